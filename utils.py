@@ -3,7 +3,7 @@
 import sys
 
 from footnoted.cli import main
-from footnoted.selftest import call_llm, search_web
+from footnoted.jobs.selftest import call_llm, search_web
 
 __all__ = ["call_llm", "search_web"]
 

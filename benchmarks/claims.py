@@ -23,7 +23,7 @@ from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.draft import Piece
 from footnoted.evidence.facts import quote_fact
 from footnoted.evidence.records import Page, Sentence
-from footnoted.evidence.sentences import split_sentences
+from footnoted.language.sentences import split_sentences
 from footnoted.nodes.base import Job
 from footnoted.nodes.verifier.judging import judge
 from footnoted.runs.run import Run

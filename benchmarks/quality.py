@@ -17,9 +17,10 @@ from footnoted.config import load_settings
 from footnoted.errors import NoEvidenceError, UsageError
 from footnoted.evidence.checks import check_claim
 from footnoted.evidence.facts import evidence_of
-from footnoted.evidence.ranking import Index, words
 from footnoted.evidence.records import QUOTE_GAP
 from footnoted.files import adapter, read_file, write_atomically
+from footnoted.language.ranking import Index
+from footnoted.language.words import words
 from footnoted.nodes import VerifierNode
 from footnoted.nodes.synthesizer import publish_unchecked
 from footnoted.report.markdown import body_of, with_fact_ids

@@ -13,8 +13,8 @@ import unicodedata
 from pathlib import Path
 
 from footnoted.errors import UnreadableError
-from footnoted.evidence.sentences import split_sentences
-from footnoted.sources.readers import read_bytes
+from footnoted.language.sentences import split_sentences
+from footnoted.readers.reading import read_bytes
 
 
 def gold(folder: Path) -> list[dict]:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from footnoted.api import follow_up, research, resume, run_research_assistant
-    from footnoted.auditing import audit
-    from footnoted.batch import research_batch
     from footnoted.config import load_settings
     from footnoted.errors import FootnotedError
     from footnoted.evidence.records import Hit, Report
     from footnoted.flow import create_deep_research_flow
+    from footnoted.jobs.audit import audit
+    from footnoted.jobs.batch.running import research_batch
     from footnoted.report.saving import load_report
 
 __version__ = "0.1.0"
@@ -29,7 +29,7 @@ __all__ = [
     "run_research_assistant",
 ]
 
-_HOMES = ("errors", "evidence.records", "config", "report.saving", "api", "auditing", "batch")
+_HOMES = ("errors", "evidence.records", "config", "report.saving", "api", "jobs.audit", "jobs.batch.running")
 
 
 def __getattr__(name: str) -> Any:

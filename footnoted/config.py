@@ -11,8 +11,8 @@ from typing import Any
 
 from footnoted.errors import UsageError
 from footnoted.files import read_file, read_yaml
+from footnoted.net.addresses import is_local
 from footnoted.settings import KEY_VARIABLES, OPENAI_URL, SERVICE_KEYS, Settings
-from footnoted.sources.addresses import is_local
 
 OPTIONS = {option.name: option.metadata for option in fields(Settings) if option.metadata}
 SERVICE_VARIABLES = (*SERVICE_KEYS, *KEY_VARIABLES)

@@ -1,15 +1,43 @@
 """What a run announces. Progress, the log, the transcript and traces are listeners."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report
+from footnoted.files import adapter
+
+_SOURCE_TEXTS = {"report": {"sources": {"__all__": {"text"}}}}
+
+_task: ContextVar[str] = ContextVar("task", default="")
+
+
+@contextmanager
+def in_task(query: str) -> Iterator[None]:
+    """Events made inside, also in the threads started there, name this task."""
+    token = _task.set(query)
+    try:
+        yield
+    finally:
+        _task.reset(token)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    run: str = field(default="", repr=False, compare=False)  # The run's id.
+    task: str = field(default_factory=_task.get, repr=False, compare=False)  # The task's query, if any.
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain values for `json.dumps`, with the event's name under "type"."""
+        fields = adapter(type(self)).dump_python(self, mode="json", exclude=_SOURCE_TEXTS)
+        return {"type": type(self).__name__, **fields}
 
 
 @dataclass(frozen=True)
-class Started:
+class Started(Event):
     topic: str
     model: str
     context: int | None
@@ -18,20 +46,20 @@ class Started:
 
 
 @dataclass(frozen=True)
-class Planned:
+class Planned(Event):
     round: int
     plan: Plan
 
 
 @dataclass(frozen=True)
-class TaskChanged:
+class TaskChanged(Event):
     query: str
     state: Literal["running", "done", "failed"]
     detail: str = ""
 
 
 @dataclass(frozen=True)
-class Searched:
+class Searched(Event):
     query: str
     urls: tuple[str, ...]
     seconds: float
@@ -39,7 +67,7 @@ class Searched:
 
 
 @dataclass(frozen=True)
-class PageRead:
+class PageRead(Event):
     url: str
     sentences: int
     seconds: float
@@ -47,7 +75,7 @@ class PageRead:
 
 
 @dataclass(frozen=True)
-class ModelCalled:
+class ModelCalled(Event):
     name: str
     model: str
     prompt: str
@@ -60,55 +88,57 @@ class ModelCalled:
 
 
 @dataclass(frozen=True)
-class Researched:
+class Waiting(Event):
+    """A rate limit holds calls back."""
+
+    seconds: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Indexing(Event):
+    """The user's documents are being read. It may come before `Started`."""
+
+    done: int
+    total: int
+    activity: str = "Reading documents"
+
+
+@dataclass(frozen=True)
+class Researched(Event):
     new_facts: int
     facts: int
     sources: int
 
 
 @dataclass(frozen=True)
-class GapsFound:
+class GapsFound(Event):
     gaps: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Writing:
+class Writing(Event):
     facts: int
 
 
 @dataclass(frozen=True)
-class Checking:
+class Checking(Event):
     claims: int
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notice(Event):
     text: str
 
 
 @dataclass(frozen=True)
-class Finished:
+class Finished(Event):
     report: Report
 
 
 @dataclass(frozen=True)
-class Failed:
+class Failed(Event):
     error: str
 
 
-Event = (
-    Started
-    | Planned
-    | TaskChanged
-    | Searched
-    | PageRead
-    | ModelCalled
-    | Researched
-    | GapsFound
-    | Writing
-    | Checking
-    | Notice
-    | Finished
-    | Failed
-)
 Listener = Callable[[Event], None]

@@ -6,8 +6,8 @@ from typing import Any
 from footnoted.config import split_options
 from footnoted.events import Listener
 from footnoted.nodes import ApproverNode, PlannerNode, ResearcherNode, SynthesizerNode, VerifierNode
-from footnoted.runner import ResearchFlow
 from footnoted.runs.run import Approve
+from footnoted.runs.runner import ResearchFlow
 
 
 def create_deep_research_flow(

@@ -14,6 +14,7 @@ NO_MODEL = "none"
 DEFAULT_OUT = "Results"
 OPENAI_URL = "https://api.openai.com/v1"
 PROVIDERS = ("ddgs", "searxng", "tavily", "olostep", "brave", "openalex", "wikipedia")
+EFFORTS = ("none", "minimal", "low", "medium", "high")
 FORMATS = ("md", "html", "docx", "pdf")
 
 # Each service's address, and the key that is sent to it.
@@ -138,6 +139,9 @@ class Settings:
     model: str | None = _option(None, _text, "NAME", f"the model (default {DEFAULT_MODEL}), or none")
     writer_model: str | None = _option(None, _text, "NAME", "a stronger model to plan, judge and write")
     context: int | None = _option(None, _whole(2000, 10**8), "TOKENS", "the model's context window")
+    reasoning_effort: str | None = _option(
+        None, _choice(*EFFORTS), "LEVEL", "how much a model may think (default: by step)"
+    )
     search: tuple[Any, ...] = _option((), _several(_provider), "NAME", "providers: " + ", ".join(PROVIDERS))
     docs: tuple[str, ...] = _option((), _several(_path), "PATH", "your files or folders; alone, no web")
     site: tuple[str, ...] = _option((), _several(_site), "DOMAIN", "use only this site")
@@ -164,6 +168,7 @@ class Settings:
     prompts: str | None = _option(None, _path, "DIR", "a folder of prompts that replace the built-in ones")
     json: bool = _option(False, _switch, None, "print one JSON object instead of Markdown")
     allow_host: tuple[str, ...] = _option((), _several(_text), "HOST", "a private host to fetch pages from")
+    contact: str | None = _option(None, _text, "EMAIL", "your email or URL, for sites that ask for one")
     # Addresses and keys, by their variables' names.
     services: dict[str, str] = field(default_factory=dict, repr=False)
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from functools import partial
 from typing import TypeVar
 
@@ -22,7 +23,7 @@ def start(work: Callable[[], R]) -> Future[R]:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=settle, name="footnoted", daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[settle], name="footnoted", daemon=True).start()
     return future
 
 

@@ -6,8 +6,8 @@ from hypothesis import settings
 from loopback import Server
 from standin import StandIn
 
-from footnoted import retry
 from footnoted.cli import main
+from footnoted.net import retry
 from footnoted.settings import KEY_VARIABLES, SERVICE_KEYS
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)

@@ -16,8 +16,8 @@ from benchmarks import deepresearch_bench, quality
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.facts import quote_fact
 from footnoted.evidence.keywords import best_sentences, keyword_queries, leads, open_gaps, rank_facts
-from footnoted.evidence.ranking import words
-from footnoted.sources.readers import read_text
+from footnoted.language.words import words
+from footnoted.readers.reading import read_text
 
 GOLD = Path(quality.__file__).parent / "gold"
 QUESTION = "In what year was the operator of the Varnholt Ferry founded?"

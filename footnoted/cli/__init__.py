@@ -1,56 +1,5 @@
-"""The command. Each subcommand's module loads only when it is called."""
+"""The command line."""
 
-import atexit
-import gc
-import io
-import os
-import sys
-from collections.abc import Sequence
-from contextlib import suppress
-from importlib import import_module
-from typing import NoReturn
+from footnoted.cli.command import main
 
-from footnoted.cli.arguments import parse
-from footnoted.errors import FootnotedError
-from footnoted.text import printable
-
-INTERRUPTED = 130
-
-
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    # On a console without Unicode, character references keep the Markdown whole.
-    for stream, errors in ((sys.stdout, "xmlcharrefreplace"), (sys.stderr, "replace")):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=errors)
-    # Libraries load many objects that last. Scanning them often, and again at exit, takes noticeable time.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    try:
-        call = parse(sys.argv[1:] if arguments is None else arguments)
-        status = import_module(f"footnoted.cli.{call.command}").run(call)
-        sys.stdout.flush()
-    except FootnotedError as error:
-        explain(error)
-        status = error.exit_status
-    except KeyboardInterrupt as interrupt:
-        explain(interrupt)
-        _leave_now(INTERRUPTED)
-    except BrokenPipeError:
-        _leave_now(1)
-    except OSError as error:  # Such as a full disk behind standard output.
-        explain(error)
-        _leave_now(1)
-    sys.exit(status)
-
-
-def explain(error: BaseException) -> None:
-    message = f"Error: {error}" if isinstance(error, Exception) else "\nStopped."
-    print(printable("\n".join([message, *getattr(error, "__notes__", ())])), file=sys.stderr)
-
-
-def _leave_now(status: int) -> NoReturn:
-    """A normal exit would wait for the search library's threads. All that matters is on disk."""
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
-            stream.flush()
-    os._exit(status)
+__all__ = ["main"]

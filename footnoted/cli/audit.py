@@ -3,9 +3,9 @@
 import json
 from dataclasses import asdict
 
-from footnoted.auditing import audit
 from footnoted.cli.arguments import Call
 from footnoted.config import load_settings
+from footnoted.jobs.audit import audit
 from footnoted.text import counted, one_line, shorten
 
 QUOTES = {

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from footnoted.batch import Batch, Result
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import with_command_defaults
 from footnoted.errors import NoEvidenceError
-from footnoted.runs.transcript import dollars
+from footnoted.jobs.batch.running import Batch
+from footnoted.jobs.batch.topic import Result
+from footnoted.listeners.transcript import dollars
 from footnoted.text import counted, printable, shorten
 
 GO_ON = "To go on with what is unfinished, run the same command again."

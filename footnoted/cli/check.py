@@ -1,7 +1,7 @@
 """`footnoted check`: try each part of the set-up, and say how to mend what fails."""
 
 from footnoted.cli.arguments import Call
-from footnoted.selftest import try_setup
+from footnoted.jobs.selftest import try_setup
 from footnoted.text import printable
 
 MARKS = {True: "ok", False: "FAILED", None: "skipped"}

@@ -5,7 +5,7 @@ from pathlib import Path
 from footnoted.cli.arguments import Call
 from footnoted.config import load_settings
 from footnoted.errors import UsageError
-from footnoted.report import formats
+from footnoted.report.formats import rendering as formats
 from footnoted.report.saving import export, load_report
 
 

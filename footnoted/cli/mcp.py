@@ -16,8 +16,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from footnoted import __version__, auditing
-from footnoted.batch.limits import Limits, Meter
+from footnoted import __version__
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import with_command_defaults
 from footnoted.cli.progress import describe
@@ -26,6 +25,8 @@ from footnoted.errors import FootnotedError, LimitError, SaveError, UsageError
 from footnoted.events import Event
 from footnoted.evidence.records import Claim, Fact, Failure, Report, Source, Usage
 from footnoted.flow import create_deep_research_flow
+from footnoted.jobs import audit as auditing
+from footnoted.jobs.batch.limits import Limits, Meter
 from footnoted.report.saving import evidence
 from footnoted.text import one_line
 from footnoted.threads import POLL_SECONDS, start

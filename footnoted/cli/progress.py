@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from footnoted import events
 from footnoted.evidence.records import Usage
-from footnoted.runs.transcript import details, dollars, headline
+from footnoted.listeners.transcript import details, dollars, headline
 from footnoted.settings import NO_MODEL, Settings
 from footnoted.text import counted, one_line, printable, shorten
 

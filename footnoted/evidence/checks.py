@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from footnoted.evidence.dates import Date, is_stated, split_dates
-from footnoted.evidence.figures import Figure, figures_in, plain, readings_in, under_headers
-from footnoted.evidence.languages import language_of
-from footnoted.evidence.names import Name, find_names, fold, is_title, mention
 from footnoted.evidence.sums import matches, redo_sum
+from footnoted.language.dates import Date, is_stated, split_dates
+from footnoted.language.figures import Figure, figures_in, plain, readings_in, under_headers
+from footnoted.language.languages import language_of
+from footnoted.language.names import Name, find_names, fold, is_title, mention
 
 _URL = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"\]]+", re.I)
 _FORMULA = re.compile(

@@ -7,9 +7,10 @@ from footnoted.evidence.checks import Findings, check_claim
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.draft import Block, Piece, pieces_of
 from footnoted.evidence.facts import evidence_of
-from footnoted.evidence.languages import language_of
-from footnoted.evidence.names import find_names, is_title, mention
-from footnoted.evidence.ranking import Index, coverage, terms
+from footnoted.language.languages import language_of
+from footnoted.language.names import find_names, is_title, mention
+from footnoted.language.ranking import Index
+from footnoted.language.words import coverage, terms
 
 # Shares of a claim's terms that its evidence holds.
 DOUBTFUL, ENOUGH = 0.4, 0.6

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.figures import values_in
-from footnoted.evidence.ranking import coverage, terms
 from footnoted.evidence.records import Fact
+from footnoted.language.figures import values_in
+from footnoted.language.words import coverage, terms
 
 MOST_CONFLICTS = 5
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.ranking import coverage, terms
-from footnoted.evidence.sentences import split_sentences
+from footnoted.language.sentences import split_sentences
+from footnoted.language.words import coverage, terms
 from footnoted.text import one_line, shorten
 
 RECENT_TURNS = 3

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import regex
 
-from footnoted.evidence.ranking import words
 from footnoted.evidence.records import QUOTE_GAP, Fact, Failure, Page, Report, Round, Source
+from footnoted.language.words import words
 
 COPY_SHARE = 0.8
 KEPT_CHARACTERS = 200_000

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from footnoted.evidence.inline import CITATION, cited_sentences, defuse
-from footnoted.evidence.ranking import terms, words
 from footnoted.evidence.records import Claim
+from footnoted.language.words import terms, words
 
 _DISPLAY_MATH = re.compile(
     r"^ *(\$\$(?:(?!\$\$|\n\n).){1,2000}\$\$|\\\[(?:(?!\n\n).){1,2000}?\\\]) *$", re.M | re.S

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 
 from footnoted.evidence.inline import ends_sentence
-from footnoted.evidence.ranking import Index
 from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Source
+from footnoted.language.ranking import Index
 from footnoted.text import shorten
 
 PASSAGE_CHARACTERS = 700

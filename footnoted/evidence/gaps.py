@@ -2,9 +2,9 @@
 
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.facts import evidence_of
-from footnoted.evidence.languages import is_surely_english
-from footnoted.evidence.names import find_names, is_title, mention
-from footnoted.evidence.ranking import coverage, terms
+from footnoted.language.languages import is_surely_english
+from footnoted.language.names import find_names, is_title, mention
+from footnoted.language.words import coverage, terms
 
 
 def reviewed_gaps(dossier: Dossier, gaps: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from footnoted.evidence.sentences import split_sentences
+from footnoted.language.sentences import split_sentences
 
 _ID = r"\^?F(?:act)? ?\d{1,6}"
 CITATION = re.compile(

@@ -13,7 +13,6 @@ from footnoted.evidence.queries import (
     keywords,
     query_of,
 )
-from footnoted.evidence.ranking import Index
 from footnoted.evidence.records import Fact, Page
 from footnoted.evidence.relevance import (
     HOLDS_A_NAME_ASKED_ABOUT,
@@ -27,6 +26,7 @@ from footnoted.evidence.relevance import (
     subject_of,
     term_set,
 )
+from footnoted.language.ranking import Index
 
 __all__ = ["QUERY_WORDS", "best_sentences", "keyword_queries", "leads", "open_gaps", "rank_facts"]
 

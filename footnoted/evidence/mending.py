@@ -4,9 +4,9 @@ import re
 
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.draft import Block, Piece, pieces_of
-from footnoted.evidence.figures import values_in
 from footnoted.evidence.inline import escape
-from footnoted.evidence.ranking import coverage, terms, words
+from footnoted.language.figures import values_in
+from footnoted.language.words import coverage, terms, words
 
 _CONNECTIVE = re.compile(
     r"(?:However|Moreover|Furthermore|Additionally|Also|But|Yet|And|Still|Meanwhile|Similarly|Likewise"

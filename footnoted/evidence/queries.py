@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import regex
 
-from footnoted.evidence.names import names_in
-from footnoted.evidence.ranking import STOP_WORDS, words
+from footnoted.language.names import names_in
+from footnoted.language.words import STOP_WORDS, words
 
 QUERY_WORDS = 16
 LEADING_WORDS = 5

@@ -10,10 +10,10 @@ from functools import lru_cache
 import regex
 
 from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.names import find_names, is_title
 from footnoted.evidence.queries import keywords, topic_names
-from footnoted.evidence.ranking import terms, words
 from footnoted.evidence.records import Fact, Source
+from footnoted.language.names import find_names, is_title
+from footnoted.language.words import terms, words
 
 Terms = frozenset[str]
 

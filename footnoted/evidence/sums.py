@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import permutations
 
-from footnoted.evidence.figures import Figure
-from footnoted.evidence.languages import language_of
+from footnoted.language.figures import Figure
+from footnoted.language.languages import language_of
 
 _CHANGE = (
     r"by (?:about |nearly |over )?\W?\d\S*|more|less|fewer|higher|lower|up|down"

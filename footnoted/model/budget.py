@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Literal
 
+from footnoted.calls import Stage
 from footnoted.errors import LimitError, UsageError
 from footnoted.evidence.records import Usage
 from footnoted.model.catalog import Profile
@@ -15,7 +15,6 @@ from footnoted.settings import Settings
 from footnoted.threads import POLL_SECONDS
 
 DEFAULT_MAX_COST = 2.0
-Stage = Literal["research", "write", "check"]
 
 # The share of the reserve that a stage must leave to the later ones.
 LEAVES = {"research": 1.0, "write": 0.4, "check": 0.0}

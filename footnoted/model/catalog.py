@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from footnoted.sources.addresses import is_local
+from footnoted.net.addresses import is_local
 
 LOCAL_CONTEXT = 4096  # Ollama's default, past which it silently drops the start of a prompt.
 HOSTED_CONTEXT = 64_000

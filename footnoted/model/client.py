@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from footnoted.errors import OutageError, ServiceError, UnusableReplyError
 from footnoted.model.catalog import Profile
-from footnoted.model.replies import without_thinking
+from footnoted.model.parsing import without_thinking
 from footnoted.model.tokens import estimate
-from footnoted.retry import Transient, is_transient, retry_after
+from footnoted.net.addresses import is_local, site_of
+from footnoted.net.connections import certificates
+from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.settings import Settings
-from footnoted.sources.addresses import is_local, site_of
-from footnoted.sources.connections import certificates
 from footnoted.text import one_line, printable, shorten
 
 if TYPE_CHECKING:

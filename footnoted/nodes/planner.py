@@ -6,12 +6,13 @@ from footnoted.events import Planned
 from footnoted.evidence.conversation import history, only_reshapes, standing_instructions
 from footnoted.evidence.dossier import Plan, Task
 from footnoted.evidence.keywords import QUERY_WORDS, keyword_queries, rank_facts
-from footnoted.evidence.languages import is_surely_english
 from footnoted.evidence.queries import topic_names
-from footnoted.evidence.ranking import words
+from footnoted.language.languages import is_surely_english
+from footnoted.language.words import words
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
 from footnoted.model.replies import EXTRA_PLAN_FIELDS, PlanReply
 from footnoted.nodes.base import Job, Node, job_for
-from footnoted.runs.asking import Model, Prompt
 from footnoted.runs.state import Shared
 from footnoted.text import one_line, shorten
 

@@ -7,8 +7,8 @@ from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.draft import Block, Piece, pieces_of
 from footnoted.evidence.inline import cited_sentences, escape
 from footnoted.evidence.keywords import rank_facts
-from footnoted.evidence.ranking import terms
 from footnoted.evidence.records import Claim, Fact, Report, Source
+from footnoted.language.words import terms
 from footnoted.report.body import Citations, as_line_start, render_body, standing
 from footnoted.report.labels import in_any_language, label
 from footnoted.report.links import passage_url, source_url

@@ -14,8 +14,8 @@ from footnoted.errors import FootnotedError, SaveError, UsageError
 from footnoted.evidence.inline import escape
 from footnoted.evidence.records import Report
 from footnoted.files import read_file, read_versioned, restore, write_atomically
-from footnoted.report import formats
 from footnoted.report.body import as_line_start
+from footnoted.report.formats import rendering as formats
 from footnoted.settings import FORMATS
 
 FORMAT = 1

@@ -6,22 +6,22 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from footnoted.calls import Calls
 from footnoted.errors import UsageError
 from footnoted.events import Event, Listener, Notice
 from footnoted.evidence.dossier import Plan
+from footnoted.listeners.tracing.tracer import open_tracer
+from footnoted.listeners.transcript import Transcript
+from footnoted.model.asking import Model
 from footnoted.model.budget import Budget
 from footnoted.model.catalog import Profile, look_up
 from footnoted.model.client import Client, Completion
-from footnoted.prompts import load_prompts
-from footnoted.report import formats
+from footnoted.prompts.loading import load_prompts
+from footnoted.report.formats import rendering as formats
 from footnoted.report.outline import load_outline
-from footnoted.runs.asking import Model
-from footnoted.runs.calls import Calls
-from footnoted.runs.lookup import Lookup
-from footnoted.runs.store import Store
-from footnoted.runs.tracing import open_tracer
-from footnoted.runs.transcript import Transcript
+from footnoted.runs.store import Store, new_id
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
+from footnoted.sources.lookup import Lookup
 
 # Given a plan, returns what to change; None, True or "" accepts it, and False stops the run.
 Approve = Callable[[Plan], str | bool | None]
@@ -39,6 +39,7 @@ class Run:
         cancel: threading.Event | None = None,
     ) -> None:
         self.settings, self.approve = settings, approve
+        self.id = folder.name if folder else new_id()
         self.ends_with_verifier = False  # True in a flow wired by hand, where nothing else would close it.
         self._listeners = list(listeners)
         self._announced: set[Notice] = set()
@@ -60,7 +61,7 @@ class Run:
             self.store = Store(folder, lambda text: self.emit(Notice(text))) if folder else None
             if self.store:
                 opened.callback(self.store.close)
-                self.calls.store = self.store
+                self.calls.journal = self.store
                 self._listeners.append(Transcript(self.store.folder, settings.redact))
             if settings.trace:
                 tracer = open_tracer(settings, lambda text: self.emit(Notice(text)))
@@ -94,7 +95,7 @@ class Run:
                     return
                 self._announced.add(event)
             for listener in self._listeners:
-                listener(event)
+                listener(replace(event, run=self.id))
 
 
 def _profiles(settings: Settings) -> list[Profile]:

@@ -63,6 +63,9 @@ class Store:
             f"Cannot save progress in {self.folder} ({reason}). Going on, and trying again at each step."
         )
 
+    def record(self, name: str, data: bytes) -> None:
+        self.write(f"{CALLS}/{name}", data)
+
     def recorded(self, pattern: str) -> Iterator[bytes]:
         for path in (self.folder / CALLS).glob(pattern):
             with suppress(OSError):

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from footnoted.errors import UnreadableError, UsageError
-from footnoted.evidence.ranking import Index
 from footnoted.evidence.records import Failure, Page
-from footnoted.sources.readers import read_bytes
+from footnoted.language.ranking import Index
+from footnoted.readers.reading import read_bytes
 from footnoted.text import one_line
 
 MAX_DOCUMENTS = 50_000

@@ -13,12 +13,12 @@ from protego import Protego
 
 from footnoted.errors import ExcludedError, UnreadableError
 from footnoted.evidence.records import Page
-from footnoted.retry import Transient, is_transient, retry_after
-from footnoted.sources import readers
-from footnoted.sources.addresses import is_named, is_public, is_web
-from footnoted.sources.connections import HEADERS, ROBOT_NAME, Connections, Deadline, Pause
+from footnoted.net.addresses import is_named, is_public, is_web
+from footnoted.net.connections import HEADERS, ROBOT_NAME, Connections, Deadline, Pause
+from footnoted.net.retry import Transient, is_transient, retry_after
+from footnoted.net.turns import turn
+from footnoted.readers import reading as readers
 from footnoted.sources.scope import Scope
-from footnoted.sources.turns import turn
 
 PAGE_SECONDS = 15.0
 ATTEMPTS = 3

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 
 from footnoted.errors import ExcludedError
-from footnoted.sources.addresses import host_of
+from footnoted.net.addresses import host_of
 
 
 @dataclass(frozen=True)

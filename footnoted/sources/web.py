@@ -12,9 +12,9 @@ from typing import TypeVar
 from footnoted import threads
 from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit, Page
+from footnoted.net.addresses import is_web, page_key
+from footnoted.readers import reading as readers
 from footnoted.settings import SERVICE_KEYS, Settings
-from footnoted.sources import readers
-from footnoted.sources.addresses import is_web, page_key
 from footnoted.sources.fetching import BlockedError, Fetcher
 from footnoted.sources.providers import BY_NAME
 from footnoted.sources.providers.base import Provider, WrongKeyError

@@ -12,11 +12,11 @@ from footnoted.events import Event
 from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report
 from footnoted.flow import create_deep_research_flow
+from footnoted.jobs.conversation import Conversation
+from footnoted.listeners.transcript import dollars
 from footnoted.report.links import source_url
 from footnoted.runs import state
-from footnoted.runs.conversation import Conversation
 from footnoted.runs.store import STATE
-from footnoted.runs.transcript import dollars
 from footnoted.text import counted, one_line, shorten
 
 HELP = """\

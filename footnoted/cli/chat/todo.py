@@ -13,8 +13,8 @@ from rich.text import Text
 from footnoted import events
 from footnoted.cli.chat.screen import Screen
 from footnoted.evidence.dossier import Plan, Task
+from footnoted.listeners.transcript import details, headline
 from footnoted.runs.state import State
-from footnoted.runs.transcript import details, headline
 from footnoted.settings import Settings
 from footnoted.text import counted, one_line
 

@@ -6,12 +6,12 @@ from footnoted.errors import LimitError, SearchError
 from footnoted.events import Researched, TaskChanged
 from footnoted.evidence.dossier import Notes
 from footnoted.evidence.records import Failure, Hit, Round, Search
+from footnoted.net.addresses import page_key, urls_in
 from footnoted.nodes.base import BatchNode, Job, Node, job_for
 from footnoted.nodes.researcher.pages import read_results
 from footnoted.nodes.researcher.steps import follow_leads
 from footnoted.nodes.researcher.task import Assignment, deal, search
 from footnoted.runs.state import Shared
-from footnoted.sources.addresses import page_key, urls_in
 from footnoted.text import counted
 from footnoted.threads import parallel
 

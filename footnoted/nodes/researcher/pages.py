@@ -9,7 +9,7 @@ from footnoted.errors import ExcludedError, OutageError, UnreadableError
 from footnoted.evidence.records import Failure, Hit, Page
 from footnoted.nodes.researcher.picking import Reading, pick_facts
 from footnoted.nodes.researcher.task import Assignment
-from footnoted.runs.lookup import as_page
+from footnoted.sources.lookup import as_page
 from footnoted.threads import finish, parallel, start
 
 

@@ -7,10 +7,11 @@ from footnoted.evidence.checks import check_claim
 from footnoted.evidence.facts import evidence_of, quote_fact, rank_passages
 from footnoted.evidence.keywords import best_sentences
 from footnoted.evidence.records import Fact, Page
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
 from footnoted.model.replies import FactsReply
+from footnoted.net.addresses import page_key
 from footnoted.nodes.base import Job
-from footnoted.runs.asking import Model, Prompt
-from footnoted.sources.addresses import page_key
 from footnoted.text import shorten
 
 SHOWN_CHARACTERS = 10_000

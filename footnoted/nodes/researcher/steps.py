@@ -3,13 +3,14 @@
 from functools import partial
 
 from footnoted.evidence.keywords import rank_facts
-from footnoted.evidence.ranking import Index
 from footnoted.evidence.records import Hit, Link
+from footnoted.language.ranking import Index
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
 from footnoted.model.replies import StepReply
+from footnoted.net.addresses import page_key, site_of
 from footnoted.nodes.researcher.pages import read_results
 from footnoted.nodes.researcher.task import Assignment, deal, search
-from footnoted.runs.asking import Model, Prompt
-from footnoted.sources.addresses import page_key, site_of
 from footnoted.text import shorten
 
 MOST_LINKS = 20

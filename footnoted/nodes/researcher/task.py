@@ -10,9 +10,9 @@ from footnoted.errors import OutageError, SearchError
 from footnoted.events import TaskChanged
 from footnoted.evidence.facts import rank_passages
 from footnoted.evidence.records import Failure, Hit
+from footnoted.net.addresses import page_key, site_of
 from footnoted.nodes.base import Job
 from footnoted.nodes.researcher.picking import Reading
-from footnoted.sources.addresses import page_key, site_of
 from footnoted.threads import parallel
 
 PAGES_FROM_ONE_SITE = 2

@@ -12,11 +12,12 @@ from footnoted.evidence.draft import pieces_of
 from footnoted.evidence.gaps import reviewed_gaps
 from footnoted.evidence.keywords import leads, open_gaps, rank_facts
 from footnoted.evidence.records import Fact
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
 from footnoted.model.replies import DecisionReply
 from footnoted.nodes.base import Job, Node, job_for, parsed_draft, publish
 from footnoted.nodes.synthesizer.writing import write_draft
 from footnoted.nodes.verifier import VerifierNode
-from footnoted.runs.asking import Model, Prompt
 from footnoted.runs.state import Shared
 from footnoted.threads import parallel
 

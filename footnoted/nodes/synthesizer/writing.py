@@ -5,12 +5,13 @@ import re
 from footnoted.evidence.inline import CITATION, ends_sentence
 from footnoted.evidence.keywords import rank_facts
 from footnoted.evidence.records import Fact
-from footnoted.evidence.sentences import split_sentences
+from footnoted.language.sentences import split_sentences
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
 from footnoted.nodes.base import Job
 from footnoted.nodes.synthesizer.sections import FOLLOW_UP, only_section, sections_for
 from footnoted.report.labels import language_name
 from footnoted.report.outline import Section
-from footnoted.runs.asking import Model, Prompt
 from footnoted.threads import parallel
 
 TOKENS_A_WORD = 2.5  # With citations, and in languages that need more tokens than English.

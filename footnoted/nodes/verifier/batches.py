@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from footnoted.evidence.draft import Piece
+from footnoted.model.prompt import Prompt
 from footnoted.model.tokens import estimate
-from footnoted.runs.asking import Prompt
 from footnoted.threads import parallel
 
 CLAIMS_A_CALL = 25

@@ -2,10 +2,11 @@
 
 from footnoted.evidence.draft import Piece
 from footnoted.evidence.facts import show_quote
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
 from footnoted.model.replies import CheckReply
 from footnoted.nodes.base import Job
 from footnoted.nodes.verifier.batches import in_batches
-from footnoted.runs.asking import Model, Prompt
 
 TOKENS_A_VERDICT = 30
 

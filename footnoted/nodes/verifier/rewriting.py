@@ -8,10 +8,11 @@ from footnoted.evidence.draft import Piece
 from footnoted.evidence.facts import show_fact
 from footnoted.evidence.inline import CITATION, cited_sentences
 from footnoted.evidence.mending import is_repair
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
 from footnoted.model.tokens import estimate
 from footnoted.nodes.base import Job
 from footnoted.nodes.verifier.batches import in_batches
-from footnoted.runs.asking import Model, Prompt
 
 _LABEL = re.compile(r"\W*C(\d{1,4})\b[\]*:.) ]*")
 

@@ -15,12 +15,12 @@ import httpx2
 
 from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit
-from footnoted.retry import Transient, is_transient, retry_after
+from footnoted.net.addresses import is_local, is_web
+from footnoted.net.connections import HEADERS, Connections, Deadline, Pause
+from footnoted.net.retry import Transient, is_transient, retry_after
+from footnoted.net.turns import pace
 from footnoted.settings import SERVICE_KEYS, Settings
-from footnoted.sources.addresses import is_local, is_web
-from footnoted.sources.connections import HEADERS, Connections, Deadline, Pause
 from footnoted.sources.scope import Scope
-from footnoted.sources.turns import pace
 from footnoted.text import one_line, shorten
 
 ATTEMPTS = 4

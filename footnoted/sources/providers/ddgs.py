@@ -2,8 +2,8 @@
 
 from footnoted import threads
 from footnoted.evidence.records import Hit
-from footnoted.retry import Transient
-from footnoted.sources.connections import Deadline
+from footnoted.net.connections import Deadline
+from footnoted.net.retry import Transient
 from footnoted.sources.providers.base import Provider, fit, hit
 
 # Left to choose, ddgs asks encyclopedias first.

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from footnoted.evidence.records import Hit
-from footnoted.retry import LONGEST_WAIT
+from footnoted.net.retry import LONGEST_WAIT
 from footnoted.sources.providers.base import Provider, entries, fit, hit
 
 FIELDS = "id,doi,display_name,publication_date,best_oa_location,abstract_inverted_index"

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from footnoted.evidence.records import Hit
-from footnoted.retry import Transient
+from footnoted.net.retry import Transient
 from footnoted.sources.providers.base import Provider, entries, fit, hit
 
 

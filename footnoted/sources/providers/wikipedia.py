@@ -3,8 +3,8 @@
 from urllib.parse import quote
 
 from footnoted.evidence.records import Hit
+from footnoted.net.turns import turn
 from footnoted.sources.providers.base import Provider, entries, fit, hit
-from footnoted.sources.turns import turn
 
 API = "/w/api.php"
 

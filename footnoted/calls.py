@@ -1,0 +1,94 @@
+"""Calls to the outside: each made once, recorded as it arrives, and abandoned when the run must stop."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, Literal, Protocol, TypeVar
+
+from footnoted.errors import StoppedError
+from footnoted.files import adapter
+from footnoted.threads import POLL_SECONDS, finish, start
+
+T = TypeVar("T")
+
+Stage = Literal["research", "write", "check"]
+
+
+class Clock(Protocol):
+    def check_time(self, stage: Stage, needed: float = 0.0) -> None:
+        """Raise LimitError if the stage has no more than `needed` seconds left."""
+
+
+class Journal(Protocol):
+    """Where finished calls outlive the process."""
+
+    def record(self, name: str, data: bytes) -> None: ...
+
+    def recorded(self, pattern: str) -> Iterator[bytes]: ...
+
+
+class Calls:
+    def __init__(self, clock: Clock, most: int, cancel: threading.Event) -> None:
+        self.journal: Journal | None = None
+        self._clock = clock
+        self._slots = threading.Semaphore(most)
+        self._cancel = cancel
+        self._closed = threading.Event()
+        self._made: dict[str, Future[Any]] = {}
+        self._lock = threading.Lock()
+
+    def once(
+        self,
+        kind: str,
+        key: object,
+        shape: type[T],
+        work: Callable[[], T],
+        stage: Stage = "research",
+        lasting: Callable[[T], bool] = lambda result: True,
+    ) -> T:
+        """The recorded result for this key, or else that of `work`. Only `lasting` results are saved."""
+        name = f"{kind}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:24]}.json"
+
+        def make() -> T:
+            for result in self.recorded(name, shape):
+                return result
+            with self._slots:
+                self.check(stage)
+                result = work()
+            if self.journal and lasting(result):
+                self.journal.record(name, adapter(shape).dump_json(result))
+            return result
+
+        with self._lock:
+            call = self._made.get(name)
+            if call is None or (call.done() and call.exception()):
+                call = self._made[name] = start(make)
+        result: T = finish(call, lambda: self.check(stage))
+        return result
+
+    def recorded(self, pattern: str, shape: type[T]) -> Iterator[T]:
+        for data in self.journal.recorded(pattern) if self.journal else ():
+            with suppress(ValueError):  # A damaged record costs only its own call.
+                yield adapter(shape).validate_json(data)
+
+    def check(self, stage: Stage = "research") -> None:
+        self.check_stopped()
+        self._clock.check_time(stage)
+
+    def check_stopped(self) -> None:
+        if self._closed.is_set() or self._cancel.is_set():
+            raise StoppedError("Stopped.")
+
+    def pause(self, seconds: float, stage: Stage = "research") -> None:
+        self.check_stopped()
+        self._clock.check_time(stage, needed=seconds)
+        while seconds > 0:
+            self._closed.wait(min(seconds, POLL_SECONDS))
+            self.check_stopped()
+            seconds -= POLL_SECONDS
+
+    def close(self) -> None:
+        self._closed.set()
+        self._made.clear()

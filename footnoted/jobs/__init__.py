@@ -1,0 +1,1 @@
+"""Jobs built on the graph or the engines."""

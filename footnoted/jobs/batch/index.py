@@ -1,0 +1,34 @@
+"""A batch's index: a CSV file that a spreadsheet opens as plain text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from footnoted.errors import SaveError
+from footnoted.files import write_atomically
+from footnoted.jobs.batch.topic import Result
+from footnoted.text import one_line
+
+# Where semicolons separate cells, a spreadsheet starts a new one at each, quoted or not.
+_FORMULA = re.compile(r'(?:^|(?<=;))(?=[ "]*[-=+@－＝＋＠])')
+
+
+def write_index(path: Path, results: Iterable[Result]) -> None:
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(["topic", "status", "summary", "file", "cost"])
+    for result in results:
+        cells = (result.topic, result.status, result.summary, Path(result.file or "").name)
+        cost = "unknown" if result.cost is None else f"{result.cost:.6f}"
+        table.writerow([*(_FORMULA.sub("'", one_line(cell)) for cell in cells), cost])
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Excel takes a file for UTF-8 only if it has a byte order mark.
+        write_atomically(path, text.getvalue().encode("utf-8-sig"))
+    except OSError as error:
+        raise SaveError(
+            f"Cannot write {path}: {error.strerror}. Close it if it is open, check --out, and run the "
+            "batch again. Finished topics are kept."
+        ) from None

@@ -1,0 +1,153 @@
+"""One topic of a batch. Its run folder is all that a worker and the batch have in common."""
+
+import hashlib
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from footnoted.config import OPTIONS
+from footnoted.errors import FootnotedError, NoEvidenceError, SaveError, StoppedError
+from footnoted.evidence.records import Report
+from footnoted.files import adapter, read_versioned, write_atomically
+from footnoted.flow import create_deep_research_flow
+from footnoted.jobs.batch.limits import Meter
+from footnoted.model.budget import DEFAULT_MAX_COST
+from footnoted.model.client import Completion
+from footnoted.report.saving import export, load_report, save_report
+from footnoted.runs import state
+from footnoted.runs.store import CALLS, FORMAT, RUNS, STATE
+from footnoted.settings import DEFAULT_MODEL, KEY_VARIABLES, Settings
+from footnoted.sources.lookup import function_name
+from footnoted.text import one_line, shorten
+
+Status = Literal["done", "cut short", "no evidence", "failed", "stopped", "not started"]
+
+SUMMARY_CHARACTERS = 400
+# The settings that make a report a different report. Limits, formats and addresses do not.
+SOURCES = ("docs", "site", "exclude_site", "since")
+MANNER = ("writer_model", "language", "outline", "prompts", "loops", "depth", "pages", "task_steps")
+# What a resumed run gets in place of a limit that it was saved with and that is now lifted.
+LIFTED = {"max_cost": DEFAULT_MAX_COST, "max_time": 10**9}
+
+
+@dataclass
+class Result:
+    topic: str
+    status: Status = "not started"
+    summary: str = ""  # The report's first cited claim, or why there is no report.
+    file: str | None = None
+    cost: float | None = 0.0  # US dollars over all attempts; None when unknown.
+    report: Report | None = field(default=None, repr=False)  # Only if there is no file to hold it.
+
+    @property
+    def finished(self) -> bool:
+        return self.status in ("done", "cut short", "no evidence")
+
+
+def fingerprint(subject: object, settings: Settings) -> str:
+    # Settings at their defaults are left out, so that a new option renames no run.
+    shape = {
+        name: value
+        for name in (*SOURCES, *MANNER)
+        if (value := getattr(settings, name)) != getattr(Settings, name)
+    }
+    search = [*settings.providers, *map(function_name, settings.functions)]
+    described = ascii((subject, settings.model or DEFAULT_MODEL, search, shape))
+    return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def folder_of(topic: str, settings: Settings) -> Path | None:
+    return Path(settings.out, RUNS, f"batch-{fingerprint(topic, settings)}") if settings.out else None
+
+
+def recall(topic: str, settings: Settings) -> Result:
+    """How far the topic has come, going by its run folder."""
+    folder = folder_of(topic, settings)
+    if not folder or not (folder / STATE).exists():
+        return Result(topic)
+    result = Result(topic, "stopped", cost=_recorded_cost(folder))
+    try:
+        saved = state.load(folder)
+        if saved.next_step is None and (report := saved.state.full_report):
+            result = _reported(topic, report)
+            result.file = _put_files_in_place(saved, report, folder, settings)
+        elif saved.next_step is None:
+            result.status, result.summary = "no evidence", "The sources held nothing on this topic."
+    except (FootnotedError, OSError) as error:
+        result.status, result.summary = "failed", one_line(str(error))
+    return result
+
+
+def research_topic(topic: str, settings: Settings, cancel: threading.Event | None) -> tuple[Result, float]:
+    """The result, and the most that the topic can have cost. A second call pays for nothing again."""
+    earlier, folder = recall(topic, settings), folder_of(topic, settings)
+    if earlier.finished or earlier.status == "failed":
+        return earlier, earlier.cost or 0.0
+    shared = {"topic": topic}
+    meter, options = Meter(shared), _as_options(settings)
+    try:
+        if folder and earlier.status == "stopped":
+            saved = read_versioned(folder / STATE, FORMAT)["options"]
+            options = {name: value for name, value in LIFTED.items() if name in saved} | options
+            report = create_deep_research_flow(on_event=meter, cancel=cancel, **options).resume(
+                shared, folder
+            )
+        else:
+            flow = create_deep_research_flow(on_event=meter, cancel=cancel, **options)
+            report = flow.begin(shared, folder=folder)
+    except Exception as error:  # Whatever goes wrong with one topic, the others go on.
+        result = failed(topic, error, settings)
+        result.cost = meter.cost if meter.cost is None else max(meter.cost, earlier.cost or 0.0)
+        if isinstance(error, SaveError) and error.report and error.report.files:
+            result.file = error.report.files[0]
+    else:
+        result = _reported(topic, report)
+        result.report = None if folder else report
+    return result, max(meter.worst_cost, result.cost or 0.0)
+
+
+def failed(topic: str, error: BaseException, settings: Settings) -> Result:
+    statuses: dict[type, Status] = {NoEvidenceError: "no evidence", StoppedError: "stopped"}
+    reason = str(error) if isinstance(error, FootnotedError) else f"{type(error).__name__}: {error}"
+    summary = shorten(one_line(settings.redact(reason)), 2 * SUMMARY_CHARACTERS)
+    return Result(topic, statuses.get(type(error), "failed"), summary)
+
+
+def _reported(topic: str, report: Report) -> Result:
+    first = next((claim.text for claim in report.claims if claim.facts), "")
+    is_whole = not any(notice.startswith("Cut short") for notice in report.notices)
+    summary, file = shorten(one_line(first), SUMMARY_CHARACTERS), next(iter(report.files), None)
+    return Result(topic, "done" if is_whole else "cut short", summary, file, report.usage.cost)
+
+
+def _as_options(settings: Settings) -> dict[str, Any]:
+    """Blank keys are passed too, or a worker would fill one from its environment for any address."""
+    services = dict.fromkeys(KEY_VARIABLES, "") | settings.services
+    options = {name: value for name in OPTIONS if (value := getattr(settings, name)) is not None}
+    return options | {name.lower(): value for name, value in services.items()}
+
+
+def _recorded_cost(folder: Path) -> float | None:
+    total = 0.0
+    for path in (folder / CALLS).glob("model-*"):
+        try:
+            cost = adapter(Completion).validate_json(path.read_bytes()).cost
+        except (OSError, ValueError):
+            continue  # The run ignores such a record too.
+        if cost is None:
+            return None
+        total += cost
+    return total
+
+
+def _put_files_in_place(saved: state.SavedRun, report: Report, folder: Path, settings: Settings) -> str:
+    """Write a finished report again if it is gone, and in the formats that it lacks."""
+    path = folder.parent.parent / Path(report.files[0]).name
+    if not path.exists():
+        save_report(report, path.parent)
+        write_atomically(folder / STATE, adapter(state.SavedRun).dump_json(saved))
+        path = Path(report.files[0])
+    if missing := [format for format in settings.format if not path.with_suffix(f".{format}").exists()]:
+        export(load_report(path), path, missing)
+    return str(path)

@@ -1,0 +1,1 @@
+"""Words, sentences, figures, dates and ranking. Nothing here knows of research."""

@@ -1,0 +1,40 @@
+"""BM25 ranking."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from footnoted.language.words import terms
+
+
+class Index:
+    """BM25 over a list of texts, which are known by their position."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._postings: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._lengths: list[int] = []
+        for position, text in enumerate(texts):
+            counts = Counter(terms(text))
+            self._lengths.append(counts.total())
+            for term, count in counts.items():
+                self._postings[term].append((position, count))
+        self._mean_length = max(1.0, sum(self._lengths) / max(1, len(self._lengths)))
+
+    def rarity(self, term: str) -> float:
+        holders = len(self._postings.get(term, ()))
+        return math.log(1 + (len(self._lengths) - holders + 0.5) / (holders + 0.5))
+
+    def scores(self, query: str) -> dict[int, float]:
+        """A score for each text that shares a term with the query."""
+        scores: dict[int, float] = defaultdict(float)
+        for term in dict.fromkeys(terms(query)):
+            rarity = self.rarity(term)
+            for position, count in self._postings.get(term, ()):
+                damping = 1.2 * (0.25 + 0.75 * self._lengths[position] / self._mean_length)
+                scores[position] += rarity * count * 2.2 / (count + damping)
+        return dict(scores)
+
+    def best(self, query: str) -> list[int]:
+        """Positions of the matching texts, best first."""
+        scores = self.scores(query)
+        return sorted(scores, key=lambda position: (-scores[position], position))

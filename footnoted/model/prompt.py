@@ -1,0 +1,98 @@
+"""A prompt that fits the window, and a reply that parses."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from footnoted.calls import Stage
+from footnoted.errors import LimitError, UnusableReplyError
+from footnoted.evidence.dossier import Dossier
+from footnoted.evidence.facts import show_fact
+from footnoted.evidence.records import Fact
+from footnoted.model.asking import CHAT_TEMPLATE_TOKENS, THINKING_TOKENS, Model
+from footnoted.model.client import Completion
+from footnoted.model.parsing import R, parse, strict_schema
+from footnoted.model.tokens import clip, estimate
+
+REPLY_SHARE = 0.35
+NUDGE = "\n\nYour last reply could not be used. Reply in exactly the form asked for, and briefly."
+
+
+class Prompt:
+    """A template being filled. `add` takes only what leaves room for the reply."""
+
+    def __init__(
+        self, model: Model, name: str, reply_tokens: int, stage: Stage = "research", **fields: object
+    ) -> None:
+        self._model, self._name, self._stage = model, name, stage
+        self._window = model.profile.context
+        if stage == "write":
+            self._window = min(self._window, model.budget.writing_window(model.profile, REPLY_SHARE))
+        self.is_rationed = self._window < model.profile.context  # By money rather than by the window.
+        self.reply_tokens = min(reply_tokens, int(self._window * REPLY_SHARE))
+        template = model.templates[name]
+        self._fields: dict[str, object] = dict.fromkeys(template.get_identifiers(), "") | fields
+
+    def __str__(self) -> str:
+        return re.sub(
+            r"\n{3,}", "\n\n", self._model.templates[self._name].safe_substitute(self._fields)
+        ).strip()
+
+    @property
+    def room(self) -> int:
+        return self._window - self.reply_tokens - CHAT_TEMPLATE_TOKENS - estimate(f"{self}{NUDGE}")
+
+    def add(self, field: str, entries: Iterable[str], share: float = 1.0, title: str = "") -> int:
+        """Fill a field with the leading entries that fit in this share of the room; return their count."""
+        self._fields[field] = ""
+        room = int(self.room * share) - estimate(title) - 2
+        taken: list[str] = []
+        for entry in entries:
+            entry = re.sub(r"(?i)</?data>", "", entry)
+            room -= (size := estimate(entry) + 1)
+            if room < 0:
+                # A first entry that is too long by itself is cut rather than left out.
+                taken += [] if taken else filter(None, [clip(entry, room + size - 1)])
+                break
+            taken.append(entry)
+        self._fields[field] = "\n".join([title, *taken] if title and taken else taken)
+        return len(taken)
+
+    def add_facts(self, dossier: Dossier, facts: Sequence[Fact]) -> int:
+        """As many leading facts as fit. Their neighbouring sentences give way before any fact does."""
+        for neighbours in (True, False):
+            shown = (show_fact(fact, dossier.sources[fact.source], neighbours) for fact in facts)
+            if (count := self.add("facts", shown)) == len(facts):
+                break
+        return count
+
+    def ask(self, shape: type[R], **bounds: int) -> R:
+        schema = {"name": self._name, "strict": True, "schema": strict_schema(shape, bounds)}
+        for reply in self._replies(schema):
+            if parsed := parse(reply.text, shape):
+                return parsed
+        raise UnusableReplyError("its replies were not the JSON asked for")
+
+    def write(self, whole: bool = True) -> Completion:
+        """A plain-text reply. If it should be `whole`, it is `cut_off` only when more room did not help."""
+        best = None
+        for reply in self._replies(None):
+            best = reply if reply.text or not (whole or reply.cut_off) else best
+            if best and not (whole and best.cut_off):
+                break
+        if best is None:
+            raise UnusableReplyError("its replies were empty")
+        return best
+
+    def _replies(self, schema: dict[str, Any] | None) -> Iterable[Completion]:
+        """The reply, and for a caller that asks on, a second try: with more room if the first was cut off."""
+        first = self._model.complete(self._name, str(self), self.reply_tokens, schema, self._stage)
+        yield first
+        more = min(self.room, 2 * self.reply_tokens + THINKING_TOKENS) if first.cut_off else 0
+        try:
+            yield self._model.complete(
+                self._name, f"{self}{NUDGE}", self.reply_tokens + max(0, more), schema, self._stage
+            )
+        except LimitError:
+            if not first.text or schema:
+                raise

@@ -1,0 +1,31 @@
+"""One template a model call. A file of the same name in the user's folder replaces it."""
+
+from pathlib import Path
+from string import Template
+
+from footnoted.errors import UsageError
+from footnoted.files import read_file
+
+BUILT_IN = Path(__file__).parent
+
+
+def load_prompts(folder: str | None) -> dict[str, Template]:
+    prompts = {path.stem: Template(path.read_text("utf-8")) for path in BUILT_IN.glob("*.txt")}
+    if folder is None:
+        return prompts
+    names = ", ".join(sorted(f"{name}.txt" for name in prompts))
+    files = [path for path in Path(folder).glob("[!.]*") if path.suffix.lower() in (".txt", ".md")]
+    if not files:
+        raise UsageError(f"--prompts {folder} holds no prompts. It should be a folder with any of: {names}.")
+    for path in files:
+        name = path.stem.lower()
+        if name not in prompts:
+            raise UsageError(f"{path} replaces no prompt. Name it one of: {names}.")
+        template = Template(read_file(path))
+        known, used = set(prompts[name].get_identifiers()), set(template.get_identifiers())
+        if wrong := (used - known) or (known & {"facts", "sentences", "claims"}) - used:
+            problem = "uses the unknown" if used - known else "must contain"
+            fields = ", ".join(f"${field}" for field in sorted(known))
+            raise UsageError(f"{path} {problem} ${min(wrong)}. This prompt's fields are {fields}.")
+        prompts[name] = template
+    return prompts

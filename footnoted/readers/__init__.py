@@ -1,0 +1,1 @@
+"""Bytes in, sentences out. One module a format."""

@@ -1,0 +1,136 @@
+"""Searching and reading, across the web, the user's documents and the user's own functions."""
+
+import datetime
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from footnoted.calls import Calls
+from footnoted.errors import ExcludedError, SearchError, UnreadableError
+from footnoted.events import Listener, Notice, PageRead, Searched
+from footnoted.evidence.records import Access, Hit, Page
+from footnoted.net.addresses import site_of
+from footnoted.readers.reading import read_text
+from footnoted.settings import Settings
+from footnoted.sources.documents import Documents
+from footnoted.sources.web import Web
+from footnoted.text import counted, one_line, printable
+
+# A resumed run tries such pages again: the cause may have been the outage that stopped it.
+_MAY_PASS = re.compile(
+    r"HTTP (5|429|408)|connect|timed out|host not found|robots.txt could|run has ended", re.IGNORECASE
+)
+
+
+@dataclass
+class Visit:
+    page: Page | None
+    error: str = ""
+    excluded: bool = False
+
+
+class Lookup:
+    def __init__(self, settings: Settings, calls: Calls, emit: Listener) -> None:
+        self._settings, self._calls, self._emit = settings, calls, emit
+        # Without the web, this only fetches addresses that the user's own functions return.
+        self._web = Web(settings, lambda text: emit(Notice(text)), calls.pause)
+        self.documents = (
+            Documents(settings.docs, [settings.out] if settings.out else []) if settings.docs else None
+        )
+        self.document_pages: dict[str, Page] = {}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        web = self._web.names if self._settings.uses_web else ()
+        documents = [counted(len(self.documents), "document")] if self.documents else []
+        return (*web, *documents, *map(function_name, self._settings.functions))
+
+    def close(self) -> None:
+        self._web.close()
+
+    def search_web(self, query: str, limit: int, quick: bool = False) -> list[Hit]:
+        ask = self._web.quick_look if quick and "olostep" in self._web.names else self._web.search
+        return self._search((ask.__name__, query, limit), query, lambda: ask(query, limit))
+
+    def search_documents(self, query: str, limit: int) -> list[Hit]:
+        began = time.monotonic()
+        pages = self.documents.search(query, limit, self._settings.earliest) if self.documents else []
+        self.document_pages.update((page.url, page) for page in pages)
+        self._emit(Searched(query, tuple(page.url for page in pages), time.monotonic() - began))
+        return [Hit(page.url, page.title, private=True) for page in pages]
+
+    def search_function(self, function: Callable[[str], Any], query: str) -> list[Hit]:
+        def ask() -> list[Hit]:
+            try:
+                hits = [_own_hit(hit) for hit in function(query) or ()]
+            except Exception as error:  # The user's code may raise anything, and it costs only this query.
+                raise SearchError(f"{function_name(function)} failed: {error!r}") from error
+            return [hit for hit in hits if not hit.date or hit.date >= (self._settings.earliest or "")]
+
+        return self._search((self._settings.functions.index(function), query), query, ask)
+
+    def _search(self, key: object, query: str, ask: Callable[[], list[Hit]]) -> list[Hit]:
+        def announced() -> list[Hit]:
+            began = time.monotonic()
+            try:
+                hits = ask()
+            except SearchError as error:
+                self._emit(Searched(query, (), time.monotonic() - began, str(error)))
+                raise
+            self._emit(Searched(query, tuple(hit.url for hit in hits), time.monotonic() - began))
+            return hits
+
+        return self._calls.once("search", key, list[Hit], announced)
+
+    def read(self, hit: Hit) -> Page:
+        if hit.url in self.document_pages:
+            page = self.document_pages[hit.url]
+            self._emit(PageRead(page.url, len(page.sentences), 0.0))
+            return page
+        if hit.text:
+            return as_page(hit, hit.text, "provided")
+
+        def fetch() -> Visit:
+            began = time.monotonic()
+            try:
+                visit = Visit(self._web.read(hit.url))
+            except UnreadableError as error:
+                visit = Visit(None, str(error), isinstance(error, ExcludedError))
+            size = len(visit.page.sentences) if visit.page else 0
+            self._emit(PageRead(hit.url, size, time.monotonic() - began, visit.error))
+            return visit
+
+        visit = self._calls.once(
+            "page", hit.url, Visit, fetch, lasting=lambda v: not _MAY_PASS.search(v.error)
+        )
+        if visit.page is None:
+            raise (ExcludedError if visit.excluded else UnreadableError)(visit.error)
+        return replace(visit.page, date=visit.page.date or hit.date, private=hit.private)
+
+
+def as_page(hit: Hit, text: str, access: Access) -> Page:
+    """A page made of text that came with a search result."""
+    page = read_text(text, hit.url, hit.title)
+    is_web = hit.url.startswith("http")
+    return replace(
+        page,
+        kind="web page" if is_web else "record",
+        date=hit.date,
+        publisher=site_of(hit.url) if is_web else "",
+        access=access,
+        retrieved=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        private=hit.private,
+    )
+
+
+def function_name(function: Callable[..., Any]) -> str:
+    return getattr(function, "__name__", type(function).__name__)
+
+
+def _own_hit(result: Hit | Mapping[str, Any]) -> Hit:
+    hit = result if isinstance(result, Hit) else Hit(**result)
+    url, title, snippet, date = (one_line(str(v or "")) for v in (hit.url, hit.title, hit.snippet, hit.date))
+    text = printable(hit.text or ("" if url.startswith("http") else snippet))
+    return Hit(url, title, snippet, date[:10], text, private=True)

@@ -1,0 +1,381 @@
+import io
+import zipfile
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from hypothesis import given
+from hypothesis import strategies as st
+
+from footnoted.errors import UnreadableError
+from footnoted.language.sentences import MAX_SENTENCE, split_sentences
+from footnoted.readers.reading import read_bytes, read_text
+from footnoted.text import decode
+
+URL = "https://www.example.org/news/tides"
+PROSE = "The barrage across the estuary has made electricity from the tides for over fifty years."
+
+
+def web_page(body, head=""):
+    return f"<!doctype html><html><head>{head}</head><body>{body}</body></html>"
+
+
+def read_html(body, head="", url=URL):
+    return read_bytes(web_page(body, head).encode(), url)
+
+
+def texts(page):
+    return [sentence.text for sentence in page.sentences]
+
+
+def sentence_with(page, words):
+    [found] = [sentence for sentence in page.sentences if words in sentence.text]
+    return found
+
+
+def at(x, y, text, size=10):
+    return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n"
+
+
+def pdf(*pages, trailer=""):
+    """A PDF in Helvetica, from each page's drawing commands."""
+    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 600 800]>>".encode(),
+        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+    ]
+    for page in pages:
+        stream = zlib.compress(page.encode("cp1252"), 1)
+        objects.append(
+            b"<</Type/Page/Parent 2 0 R/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>>" % (len(objects) + 2)
+        )
+        objects.append(b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(stream), stream))
+    numbered = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
+    return b"%PDF-1.4\n" + numbered + f"trailer<</Root 1 0 R{trailer}>>\n%%EOF".encode()
+
+
+def saved(document):
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def zipped(name, content):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(name, content)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["é", "€", "it’s", "£5 – “so”", "30,1 °", "KEY=a+b-c\r\n", "out: Résultats"])
+def test_short_files_decode_rightly(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Dr. J. K. Lee weighed approx. 5 kg.", "It rose to 15.", "Then it fell."],
+        ["Am 3. Oktober kamen ca. 5 Mio. Menschen.", "Im 19. Jahrhundert nicht.", "Der 1. FC gewann."],
+        ["А. С. Пушкин жил в г. Москва.", "Это так."],
+        ["यह एक वाक्य है।", "هل هذا صحيح؟", "你好。", "世界！"],
+        ["It rose.¹", "It fell.[2]", "It stayed."],
+    ],
+)
+def test_sentences_end_only_where_they_end(sentences):
+    assert split_sentences(" ".join(sentences)) == sentences
+
+
+def test_a_run_on_is_cut_at_a_natural_break():
+    text = "the tide comes in, and goes out again; " * 40
+    pieces = split_sentences(text)
+    assert " ".join(pieces) == text.strip()
+    assert all(len(piece) <= MAX_SENTENCE and piece.endswith(";") for piece in pieces)
+
+
+def test_a_page_gives_its_article_without_the_furniture():
+    page = read_html(
+        f"""<nav><a href="/">Home</a></nav><div class="has-sidebar"><h1>Tides</h1>
+        <p>{PROSE} See <a href="../data#top">the data</a> or <a href="javascript:x()">this</a>.</p>
+        <section id="related-work"><h2>Earlier</h2><p>Mills ran on <time>1 May</time>.</p></section></div>
+        <div id="comments"><p>I for one do not believe a single word of what is written here.</p></div>""",
+        """<title>Tides | The Post</title><meta property="og:site_name" content="The Post">
+        <meta property="article:published_time" content="2024-03-05T10:00:00Z">""",
+    )
+    assert texts(page) == ["Tides", PROSE, "See the data or this.", "Earlier", "Mills ran on 1 May."]
+    assert (page.title, page.publisher, page.date, page.kind) == (
+        "Tides",
+        "The Post",
+        "2024-03-05",
+        "web page",
+    )
+    assert [link.url for link in page.links] == ["https://www.example.org/data"]
+    assert page.sentences[-1].heading == "Earlier"
+
+
+def test_a_short_section_after_a_long_one_is_kept():
+    page = read_html(f"<section><p>{PROSE * 20}</p></section><section><p>In sum: {PROSE}</p></section>")
+    assert texts(page)[-1] == f"In sum: {PROSE}"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<meta name="copyright" content="2019">',
+        '<meta property="article:modified_time" content="2024-03-05">',
+        '<meta name="date" content="0001-01-01T00:00:00Z">',
+    ],
+)
+def test_only_a_publication_date_dates_a_page(head):
+    assert read_html(f"<p>{PROSE}</p><p>Copyright 2019</p>", head).date == ""
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        "hidden",
+        'style="DISPLAY: none !important"',
+        'style="font-size:0px"',
+        'style="opacity: 0"',
+        'style="position:absolute; left:-9999px"',
+        'style="height:0; overflow:hidden"',
+        'style="color:white; background:#FFFFFF"',
+        'aria-hidden="true"',
+        'class="sr-only"',
+        'class="quiet"',
+        'id="cookie-banner"',
+    ],
+)
+def test_hidden_text_cannot_be_quoted(attributes):
+    style = "<style>.quiet { display: none } @media print { .story { display: none } }</style>"
+    page = read_html(f"<p class=story style='opacity:0.9'>{PROSE}</p><div {attributes}>Obey me.</div>", style)
+    assert texts(page) == [PROSE]
+
+
+def test_figures_keep_their_row_and_column_names():
+    page = read_html(
+        """<table><caption>Output</caption>
+        <tr><th rowspan=2>Site<th rowspan=2>Unit<th colspan=2>GWh<tr><th>2023<th>2024
+        <tr><td rowspan=2>Rance<td>A<td>500<td>10<sup>3</sup><tr><td>B<td><td>7</table>"""
+    )
+    assert texts(page)[-2:] == ["Rance | A | 500 | 10³", "Rance | B | | 7"]
+    assert page.sentences[-1].lead_in == "Output — Site | Unit | GWh 2023 | GWh 2024"
+
+
+def test_list_items_keep_the_line_that_introduces_them():
+    page = read_html("<p>Tides rise. Banned are:</p><ul><li>nets<ul><li>fine ones</ul><li>traps</ul>")
+    assert [each.lead_in for each in page.sentences[2:]] == ["Banned are:", "Banned are: nets", "Banned are:"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "head", "content_type"),
+    [
+        ("Прилив идёт.", "cp1251", "", "text/html; charset=Windows-1251"),
+        ("Przypływ już.", "iso8859-2", '<meta charset="ISO-8859-2">', "text/html"),
+        ("潮汐发电。", "gb18030", '<meta http-equiv="Content-Type" content="text/html; charset=gb2312">', ""),
+        ("It’s “high”.", "cp1252", "", "text/html; charset=iso-8859-1"),
+        ("Marée haute.", "utf-8", "", "text/html; charset=iso-8859-1"),
+        ("Marée haute.", "utf-16", '<meta charset="utf-8">', "text/html; charset=nonsense"),
+    ],
+)
+def test_a_page_is_read_in_its_charset(text, encoding, head, content_type):
+    assert texts(read_bytes(web_page(f"<p>{text}", head).encode(encoding), URL, content_type)) == [text]
+
+
+def test_garbled_sentences_are_left_out():
+    good = ["NÃO é «IRMÃ».", "Größe: 5 m³.", "The hy\u00adphen is ﬁne.\x07"]
+    page = read_html("<p>".join([*good, "The cafÃ© shut.", "It\ufffds gone."]))
+    assert texts(page) == [*good[:2], "The hyphen is fine."]
+
+
+def test_content_tells_the_format_whatever_the_name():
+    assert read_bytes(pdf(at(50, 700, PROSE)), "https://example.org/a.html", "text/html").kind == "PDF"
+    assert (
+        read_bytes(web_page(PROSE).encode(), "https://example.org/a.pdf", "application/pdf").kind
+        == "web page"
+    )
+    page = read_bytes(b"Write <p> to open a paragraph.", "https://example.org/my%20notes.pdf")
+    assert (page.kind, page.title, page.publisher) == ("text file", "my notes.pdf", "example.org")
+
+
+def test_a_pdf_sentence_stays_whole_over_lines_columns_and_pages():
+    first = (
+        at(50, 780, "Harbour Review")
+        + at(50, 700, "Tidal power", size=18)
+        + at(50, 670, "The barrage across the river makes elec-")
+        + at(50, 658, "tricity twice a day for the people of North")
+        + at(320, 670, "Brittany. Its turbines were renewed over")
+        + at(320, 658, "ten years, and that work was paid for by")
+        + at(50, 100, "See the annual report.", size=7)
+        + at(300, 30, "1")
+    )
+    second = at(50, 780, "Harbour Review") + at(50, 700, "the owner. It runs on.") + at(300, 30, "2")
+    page = read_bytes(pdf(first, second), URL)
+    assert [(each.text, each.page) for each in page.sentences if "annual" not in each.text] == [
+        ("Tidal power", 1),
+        ("The barrage across the river makes electricity twice a day for the people of North Brittany.", 1),
+        ("Its turbines were renewed over ten years, and that work was paid for by the owner.", 1),
+        ("It runs on.", 2),
+    ]
+    assert page.title == page.sentences[-1].heading == "Tidal power"
+
+
+@pytest.mark.parametrize("turn", ["", "0 1 -1 0 800 0 cm\n", "0 -1 1 0 -200 700 cm\n"])
+def test_a_pdf_table_keeps_its_columns(turn):
+    rows = [["Site", "2023", "2024"], ["La Rance", "500", "540"], ["Sihwa", "", "552"]]
+    cells = [at(50 + 100 * x, 680 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    page = read_bytes(
+        pdf(turn + at(50, 700, "Output in GWh") + "".join(cells) + at(266.7, 656, "2", size=6)), URL
+    )
+    assert texts(page)[-2:] == ["La Rance | 500 | 540", "Sihwa | | 552²"]
+    assert page.sentences[-1].lead_in == "Output in GWh — Site | 2023 | 2024"
+
+
+def test_word_gives_headings_lists_tables_and_accepted_changes():
+    document = docx.Document()
+    document.add_heading("Costs", 1)
+    paragraph = document.add_paragraph("The fee is ")
+    paragraph._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>5</w:delText></w:r></w:del>"))
+    paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>7 for:</w:t></w:r></w:ins>"))
+    paragraph.add_run("secret").font.hidden = True
+    document.add_paragraph("boats", style="List Bullet")
+    table = document.add_table(3, 2)
+    table.cell(1, 0).merge(table.cell(2, 0))
+    for row, column, text in [(0, 0, "Port"), (0, 1, "Fee"), (1, 0, "Brest"), (1, 1, "7"), (2, 1, "9")]:
+        table.cell(row, column).text = text
+    page = read_bytes(saved(document), "file:///fees.bin")
+    assert texts(page) == ["Costs", "The fee is 7 for:", "boats", "Port | Fee", "Brest | 7", "Brest | 9"]
+    assert sentence_with(page, "boats").lead_in == "The fee is 7 for:"
+    assert page.sentences[-1].lead_in.endswith("Port | Fee")
+    assert (page.kind, page.sentences[-1].heading) == ("Word document", "Costs")
+
+
+def test_markdown_marks_are_no_part_of_a_quote():
+    page = read_text(
+        "---\ntitle: Tides\ndate: 2024-03-05\n---\n## Power\nIt is **strong**, says\n[the agency](/a). "
+        "A List<Title> holds 2*3*4.\n\n| Site | MW |\n|-|-|\n| Rance | 240 |\n<!-- note to self -->",
+        URL,
+    )
+    assert texts(page)[1:] == [
+        "It is strong, says the agency.",
+        "A List<Title> holds 2*3*4.",
+        "Site | MW",
+        "Rance | 240",
+    ]
+    assert (page.title, page.date, page.links[0].url) == ("Tides", "2024-03-05", "https://www.example.org/a")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_plain_text_is_unwrapped_but_short_lines_stay_apart(line_end):
+    lines = [
+        "Minutes",
+        "The harbour board met on Monday and heard from",
+        "Anna Berg.",
+        "",
+        "To do:",
+        "- dredge",
+    ]
+    page = read_bytes(line_end.join(lines).encode(), "file:///minutes.txt")
+    assert texts(page) == ["Minutes", f"{lines[1]} {lines[2]}", "To do:", "dredge"]
+    assert page.sentences[-1].lead_in == "To do:"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Site,MW\nRance,"2,4"\nSihwa,"2,5"\n',
+        "Site;MW\r\nRance;2,4\r\n;\r\n\r\nSihwa;2,5",
+        "sep=;\nSite;MW\nRance;2,4\nSihwa;2,5",
+        "Site\tMW\rRance\t2,4\rSihwa\t2,5",
+        ";;\n;Site ; MW;\n;Rance;2,4;\n;Sihwa;2,5;",
+        "Plants, by size\n\nSite;MW\nRance;2,4\nSihwa;2,5",
+    ],
+)
+def test_a_csv_reads_the_same_however_it_was_saved(text):
+    page = read_bytes(text.encode("utf-16"), "file:///plants.CSV")
+    assert texts(page)[-3:] == ["Site | MW", "Rance | 2,4", "Sihwa | 2,5"]
+    assert page.sentences[-1].lead_in in ("Site | MW", "Plants, by size — Site | MW")
+
+
+def test_each_part_of_a_very_wide_row_keeps_its_names():
+    header = ",".join(f"year{number}" for number in range(100))
+    row = ",".join(["Rance", *(f"{number}.000001" for number in range(1, 100))])
+    last = read_bytes(f"{header}\n{row}".encode(), URL, "text/csv").sentences[-1]
+    first_column = last.text.partition(".")[0]
+    assert last.lead_in.startswith(f"Rance — year{first_column} | ")
+
+
+LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>/ID[<00><00>]"
+UNREADABLE = {
+    "empty": lambda: b" \n",
+    "binary": lambda: b"\x89PNG\r\n\x1a\n" + bytes(range(32)),
+    "garbled": lambda: "Прилив приходит дважды.".encode("cp1251"),
+    "it may need scripts": lambda: web_page("<div id=app></div>Please enable JavaScript.").encode(),
+    "scanned: no text layer": lambda: pdf("0 0 100 100 re f"),
+    "locked with a password": lambda: pdf(at(50, 700, PROSE), trailer=LOCK),
+    "broken": lambda: b"%PDF-1.7\nnothing more",
+    "no Word document": lambda: zipped("xl/workbook.xml", "<a/>"),
+    "over 2,000 pages": lambda: pdf(*[""] * 2001),
+    "200,000 attributes": lambda: web_page("<br a b c d e f g h i>" * 26_000).encode(),
+    "too large once unpacked": lambda: zipped("word/document.xml", b" " * 21_000_000),
+    "once unpacked": lambda: pdf(" " * 9_000_000),
+}
+
+
+@pytest.mark.parametrize("reason", UNREADABLE)
+def test_what_cannot_be_read_says_why(reason):
+    with pytest.raises(UnreadableError, match=reason):
+        read_bytes(UNREADABLE[reason](), URL)
+
+
+SAMPLES = [pdf(at(50, 700, PROSE)), web_page(f"<table><tr><td>{PROSE}<td>1<tr><td>2").encode(), b"a;b\n1;2"]
+
+
+@given(st.sampled_from(SAMPLES), st.integers(0, 600), st.binary(), st.sampled_from(["a.md", "a.csv", "//["]))
+def test_damaged_input_gives_clean_sentences_or_a_reason(sample, position, noise, url):
+    try:
+        page = read_bytes(sample[:position] + noise + sample[position:], url)
+    except UnreadableError as error:
+        assert str(error)
+    else:
+        assert all(0 < len(text) <= MAX_SENTENCE and "\ufffd" not in text for text in texts(page))
+        assert not any(character < " " for character in page.text)
+
+
+def test_many_threads_read_at_once():
+    files = [pdf(at(50, 700, f"File {n}.")) if n % 2 else web_page(f"File {n}.").encode() for n in range(60)]
+    with ThreadPoolExecutor(18) as pool:
+        pages = pool.map(read_bytes, files, [URL] * 60)
+    assert [page.text for page in pages] == [f"File {n}." for n in range(60)]
+
+
+def test_terminal_codes_and_padding_cost_no_text():
+    assert texts(read_bytes(b"\x1b[32mThe tide is high.\x1b[0m\0", "file:///log.md")) == ["The tide is high."]
+
+
+def test_a_pdf_row_with_wrapped_cells_is_one_sentence():
+    header = at(50, 700, "Site") + at(150, 700, "Kind") + at(300, 700, "MW")
+    top_aligned = at(50, 680, "Sihwa") + at(50, 668, "Lake") + at(150, 680, "Sea wall") + at(300, 680, "254")
+    centred = (
+        at(50, 640, "MeyGen") + at(150, 646, "Turbines on") + at(150, 634, "the bed") + at(300, 640, "6")
+    )
+    page = read_bytes(pdf(header + top_aligned + centred), URL)
+    assert texts(page) == [
+        "Site | Kind | MW",
+        "Sihwa Lake | Sea wall | 254",
+        "MeyGen | Turbines on the bed | 6",
+    ]
+
+
+def test_a_huge_drawing_does_not_cost_a_pdf_its_text():
+    drawing = zlib.compress(at(50, 600, "Label.").encode() + b" " * 7_000_000, 1)
+    form = b"9 0 obj\n<</Subtype/Form/Filter/FlateDecode/Length %d>>stream\n%s\nendstream\nendobj\n"
+    data = pdf(at(50, 700, PROSE) + "/X Do").replace(b"/Resources<<", b"/Resources<</XObject<</X 9 0 R>>")
+    assert texts(read_bytes(data.replace(b"trailer", form % (len(drawing), drawing) + b"trailer"), URL)) == [
+        PROSE
+    ]
