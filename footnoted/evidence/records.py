@@ -20,6 +20,7 @@ class Hit:
     date: str = ""
     text: str = ""
     private: bool = False
+    leads: tuple[int, ...] = ()  # A document's best sentences, as positions in its page, best first.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,8 @@ class Sentence:
     heading: str = ""
     lead_in: str = ""  # The line that introduces a list, or a table's caption and header row.
     page: int | None = None
+    place: str = ""  # Where a citation points when there is no page: "Sheet Prices, row 12", "Slide 4".
+    ocr: bool = False  # Read from a picture, so a figure may be misread.
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,7 @@ class Page:
     access: Access = "full"
     retrieved: str = ""
     private: bool = False  # The user's own material, which must never shape a web query.
+    omissions: list[str] = field(default_factory=list)  # Parts that were not read: "scanned pages 4-6".
 
     @property
     def text(self) -> str:

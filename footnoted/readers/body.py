@@ -67,7 +67,11 @@ class Body:
         self.sentences: list[Sentence] = []
         self.links: dict[str, Link] = {}
         self.garbled = 0  # Sentences left out as garbled.
+        self.omissions: list[str] = []
+        # New sentences take these three as they stand.
         self.page: int | None = None
+        self.place = ""
+        self.ocr = False
         self._heading = ""
         self._paragraph = -1
         self._characters = 0
@@ -105,6 +109,11 @@ class Body:
                 pairs = zip_longest(header, cells, fillvalue="")
                 header = [shorten(" ".join(dict.fromkeys(filter(None, pair))), 150) for pair in pairs]
         self._lead_ins = [""]
+
+    def leave_out(self, reason: str) -> None:
+        """Tell the report's reader of a part that was not read, such as "scanned pages 4-6"."""
+        if reason not in self.omissions:
+            self.omissions.append(reason)
 
     def link(self, base: str, target: str, text: str) -> None:
         if len(self.links) < MAX_LINKS and (text := clean(text)):
@@ -147,7 +156,8 @@ class Body:
         else:
             self._characters += len(lead_in) // 2
         self.sentences += [
-            Sentence(text, self._paragraph, self._heading, lead_in, self.page) for text in readable
+            Sentence(text, self._paragraph, self._heading, lead_in, self.page, self.place, self.ocr)
+            for text in readable
         ]
         self._characters += sum(map(len, readable))
         check_length(self._characters)

@@ -18,7 +18,7 @@ from footnoted.readers.pdf import read_pdf
 from footnoted.readers.plain import read_plain
 from footnoted.readers.spreadsheet import read_csv
 from footnoted.readers.word import read_word
-from footnoted.text import decode, one_line, shorten
+from footnoted.text import counted, decode, one_line, shorten
 
 __all__ = ["MAX_PAGE_BYTES", "MAX_PDF_BYTES", "read_bytes", "read_text"]
 
@@ -135,7 +135,10 @@ def _page(body: Body, url: str, kind: str) -> Page:
         raise UnreadableError("no readable text" + (" (it may need scripts)" if kind == "web page" else ""))
     title = shorten(one_line(body.title) or one_line(_name(url)) or _host(url), 300)
     publisher = shorten(one_line(body.publisher), 100) or _host(url)
-    return Page(url, title, body.sentences, kind, body.date, publisher, list(body.links.values()))
+    if body.garbled:
+        body.leave_out(counted(body.garbled, "garbled sentence"))
+    links = list(body.links.values())
+    return Page(url, title, body.sentences, kind, body.date, publisher, links, omissions=body.omissions)
 
 
 def _name(url: str) -> str:
