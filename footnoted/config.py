@@ -5,52 +5,58 @@ import io
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from footnoted.errors import UsageError
 from footnoted.files import read_file, read_yaml
-from footnoted.net.addresses import is_local
-from footnoted.settings import KEY_VARIABLES, OPENAI_URL, SERVICE_KEYS, Settings
+from footnoted.settings import KEY_VARIABLES, OPENAI_URL, OPTIONS, SERVICE_KEYS, Settings
+from footnoted.trust import NOT_FROM_FILES, flag_of, with_files_checked
 
-OPTIONS = {option.name: option.metadata for option in fields(Settings) if option.metadata}
 SERVICE_VARIABLES = (*SERVICE_KEYS, *KEY_VARIABLES)
 PREFIX = "FOOTNOTED_"
 
-# The current folder may be a stranger's.
-NOT_FROM_FILES = ("allow_host", "trace")
-PATH_OPTIONS = ("docs", "prompts", "outline")
 
+def load_settings(settings: Settings | None = None, **options: Any) -> Settings:
+    """Checked settings. A service's variable can be an option too, in lower case: `openai_base_url=`.
 
-def load_settings(**options: Any) -> Settings:
-    """Checked settings. A service's variable can be an option too, in lower case: `openai_base_url=`."""
+    Given `settings` that were loaded before, it reads nothing and only puts `options` on top of them.
+    """
+    if settings is not None:
+        return with_options(settings, **options)
     given, given_services = split_options(options)
     environment, dotenv = _ours(os.environ), _ours(_read_dotenv(Path(".env")))
 
     from_files = _read_settings_file(Path("footnoted.yaml")) | _from_variables(dotenv, ".env")
     for name in NOT_FROM_FILES:
         if name in from_files:
-            flag = "--" + name.replace("_", "-")
             raise UsageError(
-                f"{flag[2:]} cannot be set in .env or footnoted.yaml, which may be a stranger's. "
-                f"Remove it there, and pass {flag} or set {PREFIX}{name.upper()} in the environment."
+                f"{flag_of(name)[2:]} cannot be set in .env or footnoted.yaml, which may be a stranger's. "
+                f"Remove it there, and pass {flag_of(name)} or set {PREFIX}{name.upper()} in the environment."
             )
     trusted = _from_variables(environment, "the environment") | given
+    trusted_services = environment | given_services
+    settings = Settings(
+        **from_files | trusted,
+        services=_services(trusted_services, dotenv),
+        given=frozenset(given | given_services),
+        from_files=frozenset(from_files | dotenv) - {*trusted, *trusted_services},
+    )
+    return with_files_checked(settings)
 
-    services = _services(environment | given_services, dotenv)
-    model_url = services.get("OPENAI_BASE_URL", OPENAI_URL)
-    if "OPENAI_BASE_URL" not in environment | given_services and model_url != OPENAI_URL:
-        _refuse_outside_paths({k: v for k, v in from_files.items() if k not in trusted}, model_url)
-    return Settings(**from_files | trusted, services=services)
 
-
-def current_services(given: Mapping[str, str], saved: Mapping[str, str]) -> dict[str, str]:
-    """Today's addresses and keys. A saved address fills a blank and, coming from a file, gets no key."""
-    trusted, dotenv = _ours(os.environ) | dict(given), _ours(_read_dotenv(Path(".env")))
-    for address in saved.keys() & SERVICE_KEYS.keys() - trusted.keys() - dotenv.keys():
-        dotenv = {**dotenv, address: saved[address], str(SERVICE_KEYS[address]): ""}
-    return _services(trusted, dotenv)
+def with_options(settings: Settings, /, **options: Any) -> Settings:
+    """`settings`, but for these options."""
+    given, services = split_options(options)
+    names = frozenset(given | services)
+    return replace(
+        settings,
+        **given,
+        services=_services(settings.services | services, {}),
+        given=settings.given | names,
+        from_files=settings.from_files - names,
+    )
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
@@ -129,15 +135,3 @@ def _services(trusted: Mapping[str, str], from_file: Mapping[str, str]) -> dict[
             # An address that a file named gets only the key from that file.
             services[key] = from_file.get(key, "")
     return {name: value for name, value in services.items() if value}
-
-
-def _refuse_outside_paths(from_files: Mapping[str, Any], model_url: str) -> None:
-    """A folder's files may not choose both which of the user's files are read and who receives them."""
-    for name in PATH_OPTIONS:
-        value = from_files.get(name, ())
-        for path in [value] if isinstance(value, str) else value:
-            if not is_local(model_url) and not Path(path).resolve().is_relative_to(Path.cwd().resolve()):
-                raise UsageError(
-                    f"This folder's settings would send {path}, which is outside it, to the model server "
-                    f"named in its .env. If you want that, pass --{name} yourself."
-                )

@@ -8,6 +8,7 @@ from footnoted.events import Listener
 from footnoted.nodes import ApproverNode, PlannerNode, ResearcherNode, SynthesizerNode, VerifierNode
 from footnoted.runs.run import Approve
 from footnoted.runs.runner import ResearchFlow
+from footnoted.settings import Settings
 
 
 def create_deep_research_flow(
@@ -19,9 +20,13 @@ def create_deep_research_flow(
     approve: Approve | None = None,
     on_event: Listener | None = None,
     cancel: threading.Event | None = None,
+    settings: Settings | None = None,
     **options: Any,
 ) -> ResearchFlow:
-    """A flow to run on `{"topic": ...}`. `options` are the command's, such as `loops=1`."""
+    """A flow to run on `{"topic": ...}`. `options` are the command's, such as `loops=1`.
+
+    With `settings` from `load_settings`, neither the environment nor a settings file is read again.
+    """
     split_options(options)  # A wrong option is reported here rather than at the first run.
     planner = planner or PlannerNode()
     researcher = researcher or ResearcherNode()
@@ -44,4 +49,4 @@ def create_deep_research_flow(
     # A follow-up that needs no search.
     planner - "write" >> synthesizer
 
-    return ResearchFlow(planner, options, approve, on_event, cancel)
+    return ResearchFlow(planner, options | {"settings": settings}, approve, on_event, cancel)

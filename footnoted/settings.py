@@ -6,8 +6,9 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
+from urllib.parse import unquote
 
 DEFAULT_MODEL = "gpt-6-luna"
 NO_MODEL = "none"
@@ -30,6 +31,12 @@ SERVICE_KEYS = {
 KEY_VARIABLES = tuple(key for key in SERVICE_KEYS.values() if key)
 
 _AGE = re.compile(r"(\d{1,4}(?= ?[dwm])|\d{1,3}) ?([dwmy])")
+
+_PASSWORD = re.compile(r"://[^/\s@:\"]+:[^/\s\"]+@")
+_SECRET_PARAMETER = re.compile(
+    r"([?&;][\w.-]{0,40}?(?:key|token|secret|passw(?:or)?d|sig|signature|auth|credential)=)[^&#\s\"'\\<>)]+",
+    re.IGNORECASE,
+)
 
 Parser = Callable[[Any], Any]
 
@@ -171,6 +178,11 @@ class Settings:
     contact: str | None = _option(None, _text, "EMAIL", "your email or URL, for sites that ask for one")
     # Addresses and keys, by their variables' names.
     services: dict[str, str] = field(default_factory=dict, repr=False)
+    # The names of settings and services that were passed as options, and of those that a file set.
+    given: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
+    from_files: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
+    # What a file asked for and did not get. A run announces these.
+    notices: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def providers(self) -> tuple[str, ...]:
@@ -213,10 +225,29 @@ class Settings:
             outline=whole(self.outline) if os.path.isfile(self.outline) else self.outline,  # noqa: PTH113
         )
 
-    def redact(self, text: str) -> str:
-        """`text` without keys, and without the passwords that addresses may carry."""
-        for variable in KEY_VARIABLES:
+    def pinned(self) -> "Settings":
+        """As if every setting had been passed as an option, so that a saved run changes none."""
+        return replace(self, given=frozenset([*OPTIONS, *SERVICE_KEYS]))
+
+    def without_keys(self, text: str) -> str:
+        """`text` without the secrets that these settings hold."""
+        secrets = {self.services.get(variable, ""): f"<{variable}>" for variable in KEY_VARIABLES}
+        for variable in SERVICE_KEYS:
+            # Any parameter of a service's address may be its key, whatever it is called.
+            for name, value in re.findall(r"[?&]([^=&]+)=([^&#]+)", self.services.get(variable, "")):
+                secrets[f"{name}={value}"] = f"{name}=<hidden>"
+                if len(value) >= 16 or _SECRET_PARAMETER.match(f"?{name}={value}"):
+                    secrets[value] = secrets[unquote(value)] = "<hidden>"
+        for secret, stand_in in secrets.items():
             # Shorter ones are placeholders for local servers, such as "ollama", and occur in plain prose.
-            if len(key := self.services.get(variable, "")) >= 8:
-                text = text.replace(key, f"<{variable}>")
-        return re.sub(r"://[^/\s@:\"]+:[^/\s@\"]+@", "://", text)
+            if len(secret) >= 8:
+                text = text.replace(secret, stand_in)
+        return text
+
+    def redact(self, text: str) -> str:
+        """A message without keys, nor the secrets that any address may carry. Never for evidence."""
+        text = _PASSWORD.sub("://", self.without_keys(text))
+        return _SECRET_PARAMETER.sub(r"\1<hidden>", text)
+
+
+OPTIONS = {option.name: option.metadata for option in fields(Settings) if option.metadata}

@@ -15,9 +15,10 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path):
+def isolated(monkeypatch, tmp_path, tmp_path_factory):
     """An empty folder, none of the developer's settings, short retry waits and no host but loopback."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
     for name in list(os.environ):
         ours = name.startswith(("FOOTNOTED_", "OTEL_", "OPENAI_")) or name in (*SERVICE_KEYS, *KEY_VARIABLES)
         if ours or name.lower().endswith("_proxy"):

@@ -84,7 +84,7 @@ class Tools:
 
     def __init__(self, out: Path, options: dict[str, Any]) -> None:
         self._out, self._options = out, options | {"out": out}
-        self._settings = load_settings(**self._options)
+        self._settings = load_settings(out=out, **options)
         self._folders = [out, *(Path(path).resolve() for path in self._settings.docs)]
         # Reading the documents here would keep the client waiting for its handshake.
         self._limits = Limits(replace(self._settings, docs=()), RUNS_AT_ONCE)

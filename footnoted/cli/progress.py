@@ -108,4 +108,4 @@ def spending(usage: Usage) -> str:
 
 
 def _has_unicode() -> bool:
-    return sys.stderr.encoding.lower().startswith("utf")
+    return (sys.stderr.encoding or "utf-8").lower().startswith("utf")

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from footnoted.config import OPTIONS, current_services, load_settings, split_options
 from footnoted.errors import UsageError
 from footnoted.events import Event, ModelCalled
 from footnoted.evidence.records import Report
-from footnoted.files import adapter, damaged, read_versioned, restore
+from footnoted.files import read_versioned, restore
 from footnoted.runs import state
+from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
 from footnoted.runs.store import STATE, Store, new_id
-from footnoted.settings import KEY_VARIABLES, Settings
+from footnoted.settings import DEFAULT_OUT, Settings
 
 FORMAT = 1
 CHATS = ".chats"
@@ -38,31 +38,31 @@ class SavedConversation:
     options: dict[str, Any]
     addresses: dict[str, str]
     turns: list[Turn]
+    seal: str = ""
 
 
 class Conversation:
     """From its first turn until it is closed, it holds its folder's lock."""
 
-    def __init__(self, folder: Path, options: dict[str, Any], warn: Callable[[str], None]) -> None:
-        self.folder, self.options = folder, options
-        self.settings = load_settings(**options)
+    def __init__(self, folder: Path, settings: Settings, warn: Callable[[str], None]) -> None:
+        self.folder, self.settings = folder, settings.pinned()
         self.turns: list[Turn] = []
         self.report: Report | None = None  # The latest answer, with all the evidence so far.
         self._warn = warn
         self._store: Store | None = None
 
     @classmethod
-    def start(cls, options: dict[str, Any], warn: Callable[[str], None]) -> Self:
-        return cls(Path(options["out"], CHATS, new_id()), options, warn)
+    def start(cls, settings: Settings, warn: Callable[[str], None]) -> Self:
+        return cls(Path(settings.out or DEFAULT_OUT, CHATS, new_id()), settings, warn)
 
     @classmethod
-    def reopen(cls, out: Path, name: str, given: dict[str, Any], warn: Callable[[str], None]) -> Self:
-        """The conversation with this id, or else the latest, with its own settings but for `given`."""
-        folder = _find(out, name)
+    def reopen(cls, name: str, today: Settings, warn: Callable[[str], None]) -> Self:
+        """The conversation with this id, or else the latest. It keeps its settings but for today's options."""
+        folder = _find(Path(today.out or DEFAULT_OUT), name)
         store = Store(folder, warn)
         try:
             saved = restore(SavedConversation, read_versioned(folder / FILE, FORMAT), folder / FILE)
-            self = cls(folder, _own_options(saved, folder) | given | {"out": str(out)}, warn)
+            self = cls(folder, reopened_settings(saved, folder / FILE, today), warn)
             self.turns, self._store = saved.turns, store
             self.report = self._latest_report()
         except BaseException:
@@ -114,10 +114,9 @@ class Conversation:
 
     def save(self) -> None:
         self._store = self._store or Store(self.folder, self._warn)
-        addresses = state.saved_addresses(self.settings)
-        saved = SavedConversation(FORMAT, state.saved_options(self.settings), addresses, self.turns)
-        text = adapter(SavedConversation).dump_json(saved, indent=1).decode()
-        self._store.write(FILE, self.settings.redact(text).encode())
+        options, addresses = saved_options(self.settings), saved_addresses(self.settings)
+        saved = SavedConversation(FORMAT, options, addresses, self.turns)
+        self._store.write(FILE, sealed_json(saved, self.settings, self.folder, indent=1))
 
     def _folder_of(self, number: int) -> Path:
         return self.folder / f"turn-{number}"
@@ -155,15 +154,3 @@ def _find(out: Path, name: str) -> Path:
             f"{'Check the id, and pass' if name else 'Pass'} the --out that the chat had."
         )
     return max(files, key=lambda path: path.stat().st_mtime_ns).parent
-
-
-def _own_options(saved: SavedConversation, folder: Path) -> dict[str, Any]:
-    """Options that today's environment cannot alter. Keys are never saved, so they alone are today's."""
-    try:
-        own = split_options(saved.options)[0]
-    except UsageError:
-        raise damaged(folder / FILE) from None
-    defaults = {name: getattr(Settings(), name) for name in OPTIONS if name not in ("json", "verbose")}
-    # A blank keeps a key in the environment from going to an address that only the file names.
-    services = dict.fromkeys(KEY_VARIABLES, "") | current_services({}, saved.addresses)
-    return defaults | own | {name.lower(): value for name, value in services.items()}

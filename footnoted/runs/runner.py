@@ -13,7 +13,7 @@ import pocketflow
 from footnoted import threads
 from footnoted.config import load_settings
 from footnoted.errors import FootnotedError, NoEvidenceError, SaveError
-from footnoted.events import Failed, Finished, Listener, Started
+from footnoted.events import Failed, Finished, Listener, Notice, Started
 from footnoted.evidence.records import Report
 from footnoted.files import damaged
 from footnoted.report.saving import save_report
@@ -85,7 +85,7 @@ class ResearchFlow(Flow):
         if saved.next_step not in (SAVE, *self.nodes()):
             raise damaged(folder / STATE)
         run = Run(
-            state.resumed_settings(saved, folder, self.options),
+            state.resumed_settings(saved, folder, load_settings(**self.options)),
             folder,
             self.listeners,
             self.approve,
@@ -108,6 +108,8 @@ class ResearchFlow(Flow):
             context = run.reader.profile.context if run.reader else None
             folder = str(run.store.folder) if run.store else None
             run.emit(Started(shared["dossier"].topic, run.model_name, context, run.lookup.names, folder))
+            for text in run.settings.notices:
+                run.emit(Notice(text))
             while node:
                 run.calls.check_stopped()
                 node = node.successors.get(copy.copy(node)._run(shared) or "default")

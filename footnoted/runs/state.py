@@ -1,19 +1,19 @@
 """The shared store's keys, and how they are saved to a run's folder and read back."""
 
 import datetime
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from footnoted.config import current_services, split_options
 from footnoted.errors import UsageError
 from footnoted.evidence.dossier import Dossier, Notes
 from footnoted.evidence.records import Report
-from footnoted.files import adapter, read_versioned, restore
+from footnoted.files import read_versioned, restore
 from footnoted.report.markdown import body_of, with_fact_ids
 from footnoted.runs.run import Run
+from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
 from footnoted.runs.store import FORMAT, STATE
-from footnoted.settings import DEFAULT_OUT, SERVICE_KEYS, Settings
+from footnoted.settings import DEFAULT_OUT, Settings
 from footnoted.text import printable
 
 Shared = dict[str, Any]
@@ -45,6 +45,7 @@ class SavedRun:
     addresses: dict[str, str]
     own_sources: bool
     state: State
+    seal: str = ""
 
 
 def new_state(topic: object, previous: Report | None = None) -> State:
@@ -68,38 +69,24 @@ def save(run: Run, shared: Shared, next_step: str | None) -> None:
     state = State(**{key: shared[key] for key in State.__dataclass_fields__})
     options, addresses = saved_options(settings), saved_addresses(settings)
     saved = SavedRun(FORMAT, next_step, options, addresses, bool(settings.functions), state)
-    run.store.write(STATE, settings.redact(adapter(SavedRun).dump_json(saved).decode()).encode())
-
-
-def saved_options(settings: Settings) -> dict[str, Any]:
-    """The options that differ from their defaults, with paths that work from any folder."""
-    given = vars(settings.with_whole_paths())
-    options = {name: value for name, value in given.items() if value != getattr(Settings(), name)}
-    options["search"] = list(settings.providers)
-    return {
-        name: value for name, value in options.items() if name not in ("services", "out", "json", "verbose")
-    }
-
-
-def saved_addresses(settings: Settings) -> dict[str, str]:
-    return {name: url.partition("?")[0] for name, url in settings.services.items() if name in SERVICE_KEYS}
+    run.store.write(STATE, sealed_json(saved, settings, run.store.folder))
 
 
 def load(folder: Path) -> SavedRun:
     return restore(SavedRun, read_versioned(folder / STATE, FORMAT), folder / STATE)
 
 
-def resumed_settings(saved: SavedRun, folder: Path, options: dict[str, Any]) -> Settings:
-    """The run's own settings, but for `options`. Keys are never saved, so they come from today's sources."""
-    given, services = split_options(options)
-    if saved.own_sources and "search" not in given:
+def resumed_settings(saved: SavedRun, folder: Path, today: Settings) -> Settings:
+    """The run's own settings, but for the options passed today."""
+    if saved.own_sources and "search" not in today.given:
         raise UsageError(
             "This run used your own source function. Resume it from Python, passing search= again."
         )
-    own: dict[str, Any] = split_options(saved.options)[0] | {"out": str(folder.absolute().parent.parent)}
-    settings = Settings(**own | given, services=current_services(services, saved.addresses))
+    settings = reopened_settings(saved, folder / STATE, today)
+    if "out" not in today.given or not today.out:
+        settings = replace(settings, out=str(folder.absolute().parent.parent))
     saw_documents = any(source.private for source in saved.state.dossier.sources.values())
-    if settings.uses_web and saw_documents and not own.get("search"):
+    if settings.uses_web and saw_documents and not saved.options.get("search"):
         raise UsageError(
             "This run's queries were made from your documents, so it cannot go on with --search. "
             "Resume it without, or start a new run with both."

@@ -108,7 +108,7 @@ class Chat:
                 todo(event)
 
             approve = partial(self._approve, todo)
-            flow = create_deep_research_flow(approve=approve, on_event=listen, **conversation.options)
+            flow = create_deep_research_flow(approve=approve, on_event=listen, settings=conversation.settings)
             if saved:
                 return flow.resume({}, folder)
             return flow.begin({"topic": conversation.turns[-1].question}, conversation.report, folder)

@@ -1,7 +1,7 @@
 """`footnoted chat`: the research graph with a person in the loop."""
 
 from contextlib import closing
-from pathlib import Path
+from typing import Any
 
 from footnoted.cli.arguments import Call
 from footnoted.cli.chat.loop import Chat
@@ -19,10 +19,12 @@ def run(call: Call) -> int:
     screen, settings = Screen(), load_settings(**call.options)
     out = settings.out or DEFAULT_OUT
     if call.resume is None:
-        chosen = {"out": out, "task_steps": settings.task_steps or TASK_STEPS}
-        conversation = Conversation.start(with_command_defaults(call.options) | chosen, screen.warn)
+        chosen: dict[str, Any] = {"out": out, "task_steps": settings.task_steps or TASK_STEPS}
+        conversation = Conversation.start(
+            load_settings(**with_command_defaults(call.options) | chosen), screen.warn
+        )
     else:
-        conversation = Conversation.reopen(Path(out), call.resume, call.options, screen.warn)
+        conversation = Conversation.reopen(call.resume, load_settings(settings, out=out), screen.warn)
     with closing(conversation):
         # A wrong setting is reported now, not after a long question has been typed.
         with closing(Run(conversation.settings)) as trial:

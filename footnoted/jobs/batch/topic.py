@@ -4,20 +4,18 @@ import hashlib
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from footnoted.config import OPTIONS
 from footnoted.errors import FootnotedError, NoEvidenceError, SaveError, StoppedError
 from footnoted.evidence.records import Report
-from footnoted.files import adapter, read_versioned, write_atomically
+from footnoted.files import adapter, write_atomically
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Meter
-from footnoted.model.budget import DEFAULT_MAX_COST
 from footnoted.model.client import Completion
 from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
-from footnoted.runs.store import CALLS, FORMAT, RUNS, STATE
-from footnoted.settings import DEFAULT_MODEL, KEY_VARIABLES, Settings
+from footnoted.runs.store import CALLS, RUNS, STATE
+from footnoted.settings import DEFAULT_MODEL, Settings
 from footnoted.sources.lookup import function_name
 from footnoted.text import one_line, shorten
 
@@ -27,8 +25,6 @@ SUMMARY_CHARACTERS = 400
 # The settings that make a report a different report. Limits, formats and addresses do not.
 SOURCES = ("docs", "site", "exclude_site", "since")
 MANNER = ("writer_model", "language", "outline", "prompts", "loops", "depth", "pages", "task_steps")
-# What a resumed run gets in place of a limit that it was saved with and that is now lifted.
-LIFTED = {"max_cost": DEFAULT_MAX_COST, "max_time": 10**9}
 
 
 @dataclass
@@ -85,16 +81,12 @@ def research_topic(topic: str, settings: Settings, cancel: threading.Event | Non
     if earlier.finished or earlier.status == "failed":
         return earlier, earlier.cost or 0.0
     shared = {"topic": topic}
-    meter, options = Meter(shared), _as_options(settings)
+    meter = Meter(shared)
     try:
+        flow = create_deep_research_flow(settings=settings.pinned(), on_event=meter, cancel=cancel)
         if folder and earlier.status == "stopped":
-            saved = read_versioned(folder / STATE, FORMAT)["options"]
-            options = {name: value for name, value in LIFTED.items() if name in saved} | options
-            report = create_deep_research_flow(on_event=meter, cancel=cancel, **options).resume(
-                shared, folder
-            )
+            report = flow.resume(shared, folder)
         else:
-            flow = create_deep_research_flow(on_event=meter, cancel=cancel, **options)
             report = flow.begin(shared, folder=folder)
     except Exception as error:  # Whatever goes wrong with one topic, the others go on.
         result = failed(topic, error, settings)
@@ -119,13 +111,6 @@ def _reported(topic: str, report: Report) -> Result:
     is_whole = not any(notice.startswith("Cut short") for notice in report.notices)
     summary, file = shorten(one_line(first), SUMMARY_CHARACTERS), next(iter(report.files), None)
     return Result(topic, "done" if is_whole else "cut short", summary, file, report.usage.cost)
-
-
-def _as_options(settings: Settings) -> dict[str, Any]:
-    """Blank keys are passed too, or a worker would fill one from its environment for any address."""
-    services = dict.fromkeys(KEY_VARIABLES, "") | settings.services
-    options = {name: value for name in OPTIONS if (value := getattr(settings, name)) is not None}
-    return options | {name.lower(): value for name, value in services.items()}
 
 
 def _recorded_cost(folder: Path) -> float | None:
