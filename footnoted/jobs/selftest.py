@@ -16,6 +16,7 @@ from footnoted.runs.run import Run
 from footnoted.settings import NO_MODEL, Settings
 
 TOPIC = "How far is the Moon from the Earth?"
+HITS_TRIED = 5
 
 
 @dataclass(frozen=True)
@@ -96,17 +97,19 @@ def _plan(model: Model) -> str:
 
 
 def _search(run: Run) -> str:
-    if not (hits := run.lookup.search_web(TOPIC, 3)):
+    if not (hits := run.lookup.search_web(TOPIC, HITS_TRIED)):
         raise SearchError("The search found nothing on a common topic. Check --search, --site and --since.")
     return f"{', '.join(run.lookup.names)} gave {len(hits)} results"
 
 
 def _read(run: Run) -> str:
-    first = run.lookup.search_web(TOPIC, 3)[0]
-    try:
-        return f"{len(run.lookup.read(first).sentences)} sentences from {first.url}"
-    except UnreadableError as error:
-        raise UnreadableError(
-            f"{first.url}: {error}. If other pages fail too, check the firewall: pages are fetched "
-            "directly, not through a proxy."
-        ) from None
+    """Some sites turn programs away, so one page that can be read is enough."""
+    failures = ""
+    for hit in run.lookup.search_web(TOPIC, HITS_TRIED)[:HITS_TRIED]:
+        try:
+            return f"{len(run.lookup.read(hit).sentences)} sentences from {hit.url}{failures}"
+        except UnreadableError as error:
+            failures += f"\n    {hit.url}: {error}"
+    raise UnreadableError(
+        f"No page could be read. Check the firewall, and set HTTPS_PROXY if your network needs one.{failures}"
+    )

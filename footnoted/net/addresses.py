@@ -11,6 +11,8 @@ _TRACKING = re.compile(
     r"utm_\w+|(fb|g|d|ms|y|tw)clid|[gw]braid|mc_[ce]id|_g[al]|_hsenc|_hsmi|igshid|mkt_tok|ref_src|srsltid",
     re.IGNORECASE,
 )
+# Control characters are in no real address. Nor is an encoded NUL, which cuts a path short on some servers.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]|%00")
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 _GLOBAL_IPV6 = ip_network("2000::/3")
@@ -43,7 +45,7 @@ def site_of(url: str) -> str:
 
 
 def is_web(url: str) -> bool:
-    return _split(url).scheme in ("http", "https") and bool(site_of(url))
+    return _split(url).scheme in ("http", "https") and bool(site_of(url)) and not _CONTROL.search(url.strip())
 
 
 def page_key(url: str) -> str:
@@ -69,13 +71,20 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not any(ip in network for network in _SPECIAL)
 
 
+def literal_address(host: str) -> str | None:
+    """The IP address that a host spells out; None if it is a name."""
+    with suppress(ValueError):
+        return str(ip_address(host))
+    with suppress(OSError, ValueError):  # Old spellings, such as 127.1 and 0x7f000001.
+        return socket.inet_ntoa(socket.inet_aton(host))
+    return None
+
+
 def is_local(url: str) -> bool:
     """Whether the address plainly belongs to this machine or a private network."""
     host = host_of(url)
-    with suppress(ValueError):
-        return not is_public(host)
-    with suppress(OSError, ValueError):  # Old spellings, such as 127.1 and 0x7f000001.
-        return not is_public(socket.inet_ntoa(socket.inet_aton(host)))
+    if address := literal_address(host):
+        return not is_public(address)
     return bool(host) and ("." not in host or host.endswith(_LOCAL_SUFFIXES))
 
 
@@ -94,7 +103,8 @@ def urls_in(text: str) -> list[str]:
     """The web addresses typed in a text, each once."""
     found = (url if "/wiki/" in url else _PROSE.split(url, maxsplit=1)[0] for url in _URL.findall(text))
     urls = map(_without_punctuation, found)
-    return list(dict.fromkeys(filter(is_web, urls)))
+    # One that cannot be fetched is kept, so that the user is told of it.
+    return list(dict.fromkeys(filter(site_of, urls)))
 
 
 def _without_punctuation(url: str) -> str:

@@ -10,7 +10,7 @@ from footnoted.threads import POLL_SECONDS
 
 _lock = threading.Lock()
 _queues: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
-_next_start: dict[str, float] = {}
+_next_start: dict[str, list[float]] = {}  # For each name, when each of its places is free again.
 
 
 @contextmanager
@@ -26,11 +26,12 @@ def turn(name: str, at_once: int, pause: Callable[[float], None]) -> Iterator[No
         queue.release()
 
 
-def pace(name: str, interval: float, pause: Callable[[float], None]) -> None:
-    """Wait until `interval` seconds after the previous start of this name."""
+def pace(name: str, interval: float, pause: Callable[[float], None], most: int = 1) -> None:
+    """Wait, so that no `interval` seconds see more than `most` starts of this name."""
     with _lock:
         now = time.monotonic()
-        start = max(now, _next_start.get(name, now))
-        _next_start[name] = start + interval
+        places = _next_start.setdefault(name, [now] * most)
+        start = max(now, places.pop(0))
+        places.append(start + interval)
     if start > now:
         pause(start - now)

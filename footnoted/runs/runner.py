@@ -107,6 +107,7 @@ class ResearchFlow(Flow):
             state.save(run, shared, _name(node) if node else SAVE)
             context = run.reader.profile.context if run.reader else None
             folder = str(run.store.folder) if run.store else None
+            run.lookup.set_topic(shared["dossier"].topic)
             run.emit(Started(shared["dossier"].topic, run.model_name, context, run.lookup.names, folder))
             for text in run.settings.notices:
                 run.emit(Notice(text))

@@ -1,8 +1,9 @@
-"""Fetching a page: the address guard, robots.txt, redirects and the limits on time and size."""
+"""Fetching a page: robots.txt, redirects, cookies and the limits on time and size."""
 
 import re
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from tempfile import SpooledTemporaryFile
@@ -13,8 +14,12 @@ from protego import Protego
 
 from footnoted.errors import ExcludedError, UnreadableError
 from footnoted.evidence.records import Page
-from footnoted.net.addresses import is_named, is_public, is_web
-from footnoted.net.connections import HEADERS, ROBOT_NAME, Connections, Deadline, Pause
+from footnoted.net.addresses import host_of, is_web
+from footnoted.net.connections import Connections
+from footnoted.net.deadline import Deadline, Pause, UnavailableError
+from footnoted.net.guard import Guard, RefusedError
+from footnoted.net.identity import CONTACT_CURE, ROBOT_NAME, asks_for_contact, request_headers
+from footnoted.net.refresh import refresh_target
 from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.net.turns import turn
 from footnoted.readers import reading as readers
@@ -27,7 +32,12 @@ REQUESTS_PER_HOST = 4
 MAX_ROBOTS_BYTES = 512 * 1024
 IN_MEMORY_BYTES = 1_000_000  # A longer body waits on disk, so that many at once cost no memory.
 ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/plain;q=0.9,*/*;q=0.5"
-BLOCKS = (401, 403, 406, 429, 503, 999)  # The statuses with which sites turn programs away.
+START_BYTES = 65_536  # As much of a body as is searched for a refresh, or for the reason of a refusal.
+
+SUCCESSES = (200, 203)
+REDIRECTS = (301, 302, 303, 307, 308)
+BLOCKS = (202, 401, 403, 406, 429, 503, 999)  # The statuses with which sites turn programs away.
+CONTACT_REFUSALS = (403, 429)
 
 _PDF = re.compile(rb"\W{0,8}%PDF-\d")
 
@@ -35,19 +45,10 @@ _PDF = re.compile(rb"\W{0,8}%PDF-\d")
 class BlockedError(UnreadableError):
     """A public page that passed every check but would not show its text. A scraper may do better."""
 
-    def __init__(self, reason: str, url: str) -> None:
-        super().__init__(reason)
+    def __init__(self, failure: UnreadableError, url: str) -> None:
+        super().__init__(str(failure))
+        self.failure = failure
         self.url = url
-
-
-class _Busy(Transient):
-    def __init__(self, response: httpx2.Response) -> None:
-        super().__init__(f"HTTP {response.status_code}", retry_after(response.headers))
-        self.status = response.status_code
-
-
-class _Refused(UnreadableError):
-    """An address that we will not follow."""
 
 
 @dataclass
@@ -55,75 +56,104 @@ class _Reply:
     url: httpx2.URL
     status: int
     headers: httpx2.Headers
+    start: bytes  # The first bytes of the body.
+
+    @property
+    def onward(self) -> str | None:
+        """The address to which a browser would go on, if any."""
+        if self.status in REDIRECTS:
+            location: str | None = self.headers.get("location")
+            return location
+        if self.status in SUCCESSES and "html" in self.headers.get("content-type", "html").lower():
+            return refresh_target(self.start, self.headers.get("refresh", ""))
+        return None
+
+
+class _Busy(Transient):
+    def __init__(self, reply: _Reply) -> None:
+        super().__init__(f"HTTP {reply.status}", retry_after(reply.headers))
+        self.reply = reply
+
+
+# Takes the body of a good response, and returns its first bytes.
+Keep = Callable[[httpx2.Response], bytes]
 
 
 class Fetcher:
-    def __init__(self, scope: Scope, allowed_hosts: tuple[str, ...], pause: Pause) -> None:
+    def __init__(
+        self, scope: Scope, allowed_hosts: tuple[str, ...], contact: str | None, pause: Pause
+    ) -> None:
         self._scope = scope
-        self._allowed_hosts = allowed_hosts
+        self._contact = contact
+        self._headers = request_headers(contact) | {"Accept": ACCEPT}
         self._pause = pause
+        self._guard = Guard(allowed_hosts)
         self._connections = Connections(self._guard)
-        self._robots: dict[str, Protego | str] = {}  # An origin's rules, or why they could not be had.
+        # Each origin's rules, or why they could not be had.
+        self._robots: dict[str, Protego | UnreadableError] = {}
 
     def read(self, address: str) -> Page:
         deadline = Deadline(PAGE_SECONDS, self._pause)
         try:
             with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
                 reply = self._follow(address, deadline, partial(_save, body), self._obey_robots)
-                if reply.status not in (200, 203):
-                    raise self._failure(f"HTTP {reply.status}", reply.url, reply.status in (202, *BLOCKS))
-                return self._parse(body, reply)
+                if reply.status in SUCCESSES:
+                    return self._parse(body, reply)
         except OSError as error:
-            raise UnreadableError(f"could not be stored: {error.strerror}") from None
+            raise UnavailableError(f"could not be stored: {error.strerror}") from None
+        failure = self._status_failure(reply)
+        raise self._blocked(failure, reply.url) if reply.status in BLOCKS else failure
 
     def close(self) -> None:
         self._connections.close()
-
-    def _guard(self, host: str, port: int, addresses: list[str]) -> list[str]:
-        if is_named(host, port, self._allowed_hosts):
-            return addresses
-        if public := list(filter(is_public, addresses)):
-            return public
-        raise _Refused(f"private address; to read it, pass --allow-host {host}")
 
     def _follow(
         self,
         address: str,
         deadline: Deadline,
-        keep: Callable[[httpx2.Response], None],
+        keep: Keep,
         permit: Callable[[httpx2.URL, Deadline], None] = lambda url, deadline: None,
     ) -> _Reply:
-        """Follow redirects, checking each address afresh. `keep` takes the body of a good response."""
-        url = httpx2.URL()
+        """Follow redirects and refreshes, checking each address afresh."""
+        url = _join(httpx2.URL(), address)
+        cookies = httpx2.Cookies()  # Publishers redirect until theirs come back. None outlives this page.
         for _ in range(MAX_REDIRECTS + 1):
-            url = _join(url, address)
             self._scope.require(str(url))
             permit(url, deadline)
             try:
-                reply = deadline.retrying(partial(self._get, url, deadline, keep), ATTEMPTS)
+                reply = deadline.retrying(partial(self._get, url, cookies, deadline, keep), ATTEMPTS)
             except _Busy as busy:
-                return _Reply(url, busy.status, httpx2.Headers())
+                return busy.reply
             except Transient as failure:
-                raise UnreadableError(str(failure)) from None
-            if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
+                raise UnavailableError(str(failure)) from None
+            if (onward := reply.onward) is None:
                 return reply
-            address = reply.headers["location"]
-        raise _Refused("too many redirects")
+            url = _join(url, onward)
+            if url == reply.url and reply.status in SUCCESSES:  # A page that only reloads itself.
+                return reply
+        raise RefusedError("too many redirects")
 
-    def _get(self, url: httpx2.URL, deadline: Deadline, keep: Callable[[httpx2.Response], None]) -> _Reply:
-        request = httpx2.Request("GET", url, headers=HEADERS | {"Accept": ACCEPT})
+    def _get(self, url: httpx2.URL, cookies: httpx2.Cookies, deadline: Deadline, keep: Keep) -> _Reply:
+        request = httpx2.Request("GET", url, headers=self._headers)
+        with suppress(UnicodeError):  # A cookie that no header can hold is not sent.
+            cookies.set_cookie_header(request)
         with ExitStack() as stack:
             with deadline.suspended():
                 stack.enter_context(turn(url.host.rstrip("."), REQUESTS_PER_HOST, self._pause))
             response = stack.enter_context(self._connections.send(request, deadline))
-            if response.status_code in (200, 203):
-                keep(response)
-            elif _declared_size(response) in range(65536):
-                for _ in response.iter_raw():  # Read to the end, the connection can be used again.
-                    pass
-            if is_transient(response.status_code) and response.status_code < 600:
-                raise _Busy(response)
-            return _Reply(url, response.status_code, response.headers)
+            if "set-cookie" in response.headers:
+                cookies.extract_cookies(response)
+            status, start = response.status_code, b""
+            if status in SUCCESSES:
+                start = keep(response)
+            elif status in CONTACT_REFUSALS or _declared_size(response) in range(START_BYTES):
+                # A refusal may say why. And once a body is read, its connection can be used again.
+                with suppress(httpx2.DecodingError):
+                    start = _first_bytes(response, START_BYTES)
+        reply = _Reply(url, status, response.headers, start)
+        if is_transient(status) and status < 600:
+            raise _Busy(reply)
+        return reply
 
     def _obey_robots(self, url: httpx2.URL, deadline: Deadline) -> None:
         address = str(url.copy_with(raw_path=b"/robots.txt"))
@@ -133,34 +163,25 @@ class Fetcher:
             if address not in self._robots:
                 self._robots[address] = self._fetch_robots(address, deadline)
         rules = self._robots[address]
-        if isinstance(rules, str):
-            raise UnreadableError(rules)
+        if isinstance(rules, UnreadableError):
+            raise copy(rules)  # Several threads may raise it at once.
         if not rules.can_fetch(str(url), ROBOT_NAME):
             raise UnreadableError("disallowed by robots.txt")
 
-    def _fetch_robots(self, address: str, deadline: Deadline) -> Protego | str:
+    def _fetch_robots(self, address: str, deadline: Deadline) -> Protego | UnreadableError:
         """As RFC 9309 has it: a missing file allows everything, and a failing server nothing."""
-        start = bytearray()
         is_hurried = deadline.left() < PAGE_SECONDS / 2
-
-        def keep_start(response: httpx2.Response) -> None:
-            start.clear()
-            for chunk in response.iter_bytes():
-                start.extend(chunk[: MAX_ROBOTS_BYTES - len(start)])
-                if len(start) == MAX_ROBOTS_BYTES:
-                    break
-
         try:
-            status = self._follow(address, deadline, keep_start).status
-        except (_Refused, ExcludedError):
+            reply = self._follow(address, deadline, partial(_first_bytes, most=MAX_ROBOTS_BYTES))
+        except (RefusedError, ExcludedError):
             return Protego.parse("")
         except UnreadableError as error:
             if is_hurried:  # One slow redirect must not close a whole site for the run.
                 raise
-            return str(error)
-        if status in range(500, 600):
-            return f"HTTP {status} for robots.txt"
-        return Protego.parse(start.decode("utf-8-sig", "replace"))
+            return copy(error)  # Without its traceback, which would keep the download alive.
+        if reply.status in range(500, 600):
+            return UnavailableError(f"HTTP {reply.status} for robots.txt")
+        return Protego.parse(reply.start.decode("utf-8-sig", "replace") if reply.status in SUCCESSES else "")
 
     def _parse(self, body: IO[bytes], reply: _Reply) -> Page:
         content_type = reply.headers.get("content-type", "")
@@ -171,13 +192,23 @@ class Fetcher:
             try:
                 return readers.read_bytes(body.read(), str(reply.url), content_type)
             except UnreadableError as error:
-                raise self._failure(str(error), reply.url, "html" in content_type.lower()) from None
+                if "html" in content_type.lower():
+                    raise self._blocked(error, reply.url) from None
+                raise
 
-    def _failure(self, reason: str, url: httpx2.URL, is_block: bool) -> UnreadableError:
-        port = url.port or (443 if url.scheme == "https" else 80)
-        if is_block and not is_named(url.raw_host.decode(), port, self._allowed_hosts):
-            return BlockedError(reason, str(url))
-        return UnreadableError(reason)
+    def _status_failure(self, reply: _Reply) -> UnreadableError:
+        reason = f"HTTP {reply.status}"
+        is_anonymous = reply.status in CONTACT_REFUSALS and not self._contact
+        if is_anonymous and asks_for_contact(str(reply.url), reply.start):
+            return UnavailableError(f"{reason}: the site wants a contact; {CONTACT_CURE}")
+        if reply.status == 407:
+            return UnavailableError(f"{reason}: the proxy wants a login; put user:password@ in its address")
+        may_pass = is_transient(reply.status) and reply.status < 600
+        return UnavailableError(reason) if may_pass else UnreadableError(reason)
+
+    def _blocked(self, failure: UnreadableError, url: httpx2.URL) -> UnreadableError:
+        """A scraper is somebody else's service, so it never hears of a private page."""
+        return failure if self._guard.is_private(host_of(str(url))) else BlockedError(failure, str(url))
 
 
 def _join(base: httpx2.URL, address: str) -> httpx2.URL:
@@ -188,21 +219,31 @@ def _join(base: httpx2.URL, address: str) -> httpx2.URL:
             return url.copy_with(userinfo=b"", fragment=None)
     except (httpx2.InvalidURL, ValueError):
         pass
-    raise _Refused("not a valid http(s) address")
+    raise RefusedError("not a valid http(s) address")
 
 
 def _declared_size(response: httpx2.Response) -> int:
     return int(response.headers.get("content-length", -1))
 
 
-def _save(body: IO[bytes], response: httpx2.Response) -> None:
+def _first_bytes(response: httpx2.Response, most: int) -> bytes:
+    start = bytearray()
+    for chunk in response.iter_bytes():
+        start += chunk[: most - len(start)]
+        if len(start) == most:
+            break
+    return bytes(start)
+
+
+def _save(body: IO[bytes], response: httpx2.Response) -> bytes:
     body.seek(0)
     body.truncate()
     start = b""
     for chunk in response.iter_bytes():
-        start += chunk[: 16 - len(start)]
+        start += chunk[: START_BYTES - len(start)]
         limit = readers.MAX_PDF_BYTES if _PDF.match(start) else readers.MAX_PAGE_BYTES
-        size = max(body.tell() + len(chunk), _declared_size(response) if len(start) == 16 else 0)
+        size = max(body.tell() + len(chunk), _declared_size(response) if len(start) >= 16 else 0)
         if size > limit:
             raise UnreadableError(f"larger than {limit // 1_000_000} MB")
         body.write(chunk)
+    return start

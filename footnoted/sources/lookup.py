@@ -1,7 +1,6 @@
 """Searching and reading, across the web, the user's documents and the user's own functions."""
 
 import datetime
-import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -12,16 +11,12 @@ from footnoted.errors import ExcludedError, SearchError, UnreadableError
 from footnoted.events import Listener, Notice, PageRead, Searched
 from footnoted.evidence.records import Access, Hit, Page
 from footnoted.net.addresses import site_of
+from footnoted.net.deadline import UnavailableError
 from footnoted.readers.reading import read_text
 from footnoted.settings import Settings
 from footnoted.sources.documents import Documents
 from footnoted.sources.web import Web
 from footnoted.text import counted, one_line, printable
-
-# A resumed run tries such pages again: the cause may have been the outage that stopped it.
-_MAY_PASS = re.compile(
-    r"HTTP (5|429|408)|connect|timed out|host not found|robots.txt could|run has ended", re.IGNORECASE
-)
 
 
 @dataclass
@@ -29,6 +24,7 @@ class Visit:
     page: Page | None
     error: str = ""
     excluded: bool = False
+    may_pass: bool = False  # Such a failure is not recorded: it may be the outage that stopped the run.
 
 
 class Lookup:
@@ -49,6 +45,10 @@ class Lookup:
 
     def close(self) -> None:
         self._web.close()
+
+    def set_topic(self, topic: str) -> None:
+        """The topic's language chooses the region in which engines search."""
+        self._web.set_topic(topic)
 
     def search_web(self, query: str, limit: int, quick: bool = False) -> list[Hit]:
         ask = self._web.quick_look if quick and "olostep" in self._web.names else self._web.search
@@ -97,14 +97,14 @@ class Lookup:
             try:
                 visit = Visit(self._web.read(hit.url))
             except UnreadableError as error:
-                visit = Visit(None, str(error), isinstance(error, ExcludedError))
+                visit = Visit(
+                    None, str(error), isinstance(error, ExcludedError), isinstance(error, UnavailableError)
+                )
             size = len(visit.page.sentences) if visit.page else 0
             self._emit(PageRead(hit.url, size, time.monotonic() - began, visit.error))
             return visit
 
-        visit = self._calls.once(
-            "page", hit.url, Visit, fetch, lasting=lambda v: not _MAY_PASS.search(v.error)
-        )
+        visit = self._calls.once("page", hit.url, Visit, fetch, lasting=lambda visit: not visit.may_pass)
         if visit.page is None:
             raise (ExcludedError if visit.excluded else UnreadableError)(visit.error)
         return replace(visit.page, date=visit.page.date or hit.date, private=hit.private)

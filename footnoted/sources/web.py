@@ -13,6 +13,8 @@ from footnoted import threads
 from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit, Page
 from footnoted.net.addresses import is_web, page_key
+from footnoted.net.deadline import UnavailableError
+from footnoted.net.proxies import check_proxies
 from footnoted.readers import reading as readers
 from footnoted.settings import SERVICE_KEYS, Settings
 from footnoted.sources.fetching import BlockedError, Fetcher
@@ -43,16 +45,25 @@ class Web:
                 raise UsageError(
                     f"Searching with {name} needs {variable}. Set it in the environment or .env."
                 )
+        if settings.uses_web:
+            check_proxies()
         self._notify = notify
         self._pause = pause
         self._told: set[str] = set()
         self._lock = threading.Lock()
         self._closed = False
         self._scope = Scope(settings.site, settings.exclude_site, settings.earliest)
-        self._fetcher = Fetcher(self._scope, settings.allow_host, self._wait)
-        self._providers = [BY_NAME[name](settings, self._scope, self._wait) for name in self.names]
+        self._fetcher = Fetcher(self._scope, settings.allow_host, settings.contact, self._wait)
+        self._providers = [
+            BY_NAME[name](settings, self._scope, self._wait, self._tell) for name in self.names
+        ]
         spares = FALL_BACKS if not settings.providers and self.names == (KEYLESS_DEFAULT,) else ()
-        self._fall_backs = [BY_NAME[name](settings, self._scope, self._wait) for name in spares]
+        self._fall_backs = [BY_NAME[name](settings, self._scope, self._wait, self._tell) for name in spares]
+
+    def set_topic(self, topic: str) -> None:
+        """The topic's language chooses the region in which engines search."""
+        for provider in self._providers + self._fall_backs:
+            provider.topic = topic
 
     def search(self, query: str, limit: int) -> list[Hit]:
         """The best hits of all providers. Empty means that nothing was found, never that a search failed."""
@@ -136,7 +147,7 @@ class Web:
             if isinstance(text, str) and text:
                 with suppress(UnreadableError):
                     return replace(readers.read_text(text, block.url), access="scraper")
-        raise UnreadableError(str(block)) from None
+        raise block.failure from None
 
     def _tell(self, text: str) -> None:
         with self._lock:
@@ -148,7 +159,7 @@ class Web:
     def _wait(self, seconds: float) -> None:
         self._pause(seconds)
         if self._closed:
-            raise UnreadableError("the run has ended")
+            raise UnavailableError("the run has ended")
 
 
 def _default_provider(settings: Settings) -> str:

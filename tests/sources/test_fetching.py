@@ -7,18 +7,27 @@ import socket
 import threading
 import time
 import tracemalloc
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from loopback import Response
 
+import footnoted
 from footnoted import threads
-from footnoted.errors import ExcludedError, StoppedError, UnreadableError
+from footnoted.calls import Calls
+from footnoted.errors import ExcludedError, StoppedError, UnreadableError, UsageError
+from footnoted.evidence.records import Hit
+from footnoted.jobs.selftest import try_setup
+from footnoted.net import guard
 from footnoted.net.addresses import is_local, is_named, is_public, page_key, site_of, urls_in
 from footnoted.readers import reading as readers
 from footnoted.settings import Settings
 from footnoted.sources import fetching
+from footnoted.sources.lookup import Lookup
 from footnoted.sources.web import Web
 
 SENTENCE = "The tide rises twice a day along most of the coasts of the world."
@@ -60,7 +69,7 @@ def open_web():
 
 @pytest.fixture
 def public_loopback(monkeypatch):
-    monkeypatch.setattr(fetching, "is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr(guard, "is_public", lambda address: address == "127.0.0.1")
 
 
 def paths(server):
@@ -73,13 +82,126 @@ def reason(web, url):
     return str(caught.value)
 
 
-def test_a_page_is_read_at_its_final_address_without_cookies_or_credentials(site, open_web):
+def test_a_page_is_read_at_its_final_address_without_credentials(site, open_web):
     packed = Response(gzip.compress(PAGE.body), headers=PAGE.headers | {"Content-Encoding": "gzip"})
-    server = site({"/old": redirect("new#top", **{"Set-Cookie": "id=1"}), "/new": packed})
+    server = site({"/old": redirect("new#top"), "/new": packed})
     page = open_web().read(server.url.replace("//", "//me:pw@") + "/old")
     assert (page.url, page.text, page.access) == (server.url + "/new", SENTENCE, "full")
     assert datetime.datetime.fromisoformat(page.retrieved).utcoffset() == datetime.timedelta(0)
-    assert not any({"cookie", "authorization"} & request.headers.keys() for request in server.requests)
+    assert not any("authorization" in request.headers for request in server.requests)
+
+
+def test_cookies_last_for_one_chain_of_redirects_and_stay_with_their_host(site, open_web):
+    other = site(PAGE)
+
+    def gate(request):
+        if request.headers.get("cookie") == "id=1":
+            return redirect(f"http://localhost:{other.server_port}/")
+        return redirect("/gate", **{"Set-Cookie": "id=1; Path=/"})
+
+    server = site({"/gate": gate, "/plain": PAGE, "/odd": redirect("/plain", **{"Set-Cookie": "a=é"})})
+    web = open_web(allow_host=("127.0.0.1", "localhost"))
+    assert web.read(server.url + "/odd").text == web.read(server.url + "/gate").text == SENTENCE
+    web.read(server.url + "/plain")
+    assert not any("cookie" in request.headers for request in [server.requests[-1], *other.requests])
+
+
+ARTICLE = f"<article><p>{SENTENCE * 8}</p></article>"
+
+
+def refreshing(content, body="<p>Redirecting…</p>", wrap="{}"):
+    meta = wrap.format(f'<META content="{content}" HTTP-EQUIV="Refresh">')
+    return f"<html><head>{meta}</head><body>{body}</body></html>"
+
+
+@pytest.mark.parametrize(
+    ("page", "is_followed"),
+    [
+        (refreshing("2; url='/new?a=1&amp;b=2'"), True),
+        (refreshing("0;new?a=1&b=2", ARTICLE), True),
+        (refreshing("0;URL=/new?a=1&b=2", "", "<noscript>{}</noscript>"), True),
+        (Response("Moved", headers={"Refresh": "0; url=/new?a=1&b=2"}), True),
+        (refreshing("0;URL=/new", ARTICLE, "<noscript>{}</noscript>"), False),
+        (refreshing("0;URL=/new", ARTICLE, "<!-- {} -->"), False),
+        (refreshing("20; url=/new", ARTICLE), False),
+        (refreshing("0; url=app://new", ARTICLE), False),
+        (refreshing("0; url=/old", ARTICLE), False),
+        (refreshing("300", ARTICLE), False),
+    ],
+)
+def test_a_refresh_is_followed_if_the_page_is_not_meant_to_be_read(site, open_web, page, is_followed):
+    server = site({"/old": page, "/new": PAGE})
+    assert open_web().read(server.url + "/old").url == server.url + (
+        "/new?a=1&b=2" if is_followed else "/old"
+    )
+
+
+def test_a_refresh_is_checked_as_a_redirect_is(site, open_web):
+    inner = site(PAGE)
+    outer = site({"/in": refreshing(f"0;{inner.url}"), "/a": refreshing("0;/b"), "/b": refreshing("0;/a")})
+    web = open_web(allow_host=(f"127.0.0.1:{outer.server_port}",))
+    assert "--allow-host" in reason(web, outer.url + "/in") and inner.requests == []
+    assert reason(web, outer.url + "/a") == "too many redirects"
+
+
+def test_a_refusal_for_want_of_a_contact_says_so_and_none_is_invented(site, open_web):
+    def strict(request):
+        refusal = Response("Your Request Originates from an Undeclared Automated Tool", 403)
+        return PAGE if "@" in request.headers["user-agent"] else refusal
+
+    server = site(strict)
+    assert "--contact" in reason(open_web(), server.url)
+    assert "http" not in server.requests[-1].headers["user-agent"]
+    assert open_web(contact="Zoë (me)\r\nX-Evil: zoe@example.org").read(server.url).text == SENTENCE
+    assert server.requests[-1].headers["user-agent"].endswith("Zo%C3%AB %28me%29 X-Evil: zoe@example.org)")
+    with pytest.raises(UsageError, match="--contact"):
+        open_web(contact="Zoe")
+
+
+@pytest.mark.parametrize(
+    ("answer", "robots", "is_recorded"),
+    [
+        (MISSING, MISSING, True),
+        (Response("", 403), MISSING, True),
+        (PAGE, "User-agent: *\nDisallow: /", True),
+        (Response("", 503), MISSING, False),
+        (Response("Please set a user-agent", 403), MISSING, False),
+        (None, MISSING, False),
+        (PAGE, Response("", 500), False),
+    ],
+)
+def test_a_failure_that_may_pass_is_not_recorded(site, public_loopback, answer, robots, is_recorded):
+    records = {}
+    calls = Calls(SimpleNamespace(check_time=lambda *a, **k: None), 4, threading.Event())
+    calls.journal = SimpleNamespace(record=records.__setitem__, recorded=lambda name: [])
+    with closing(Lookup(Settings(), calls, lambda event: None)) as lookup, pytest.raises(UnreadableError):
+        lookup.read(Hit(site(answer, robots).url))
+    assert bool(records) == is_recorded
+
+
+def test_check_tries_further_hits(site, serve):
+    server = site({"/good": PAGE})
+    results = [{"url": server.url + path} for path in ("/gone", "/good")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEARXNG_URL", serve(lambda request: {"results": results}).url)
+        page = list(try_setup(model="none", allow_host="127.0.0.1"))[-1]
+        assert page.passed and "/good" in page.detail
+        results.pop()
+        page = list(try_setup(model="none", allow_host="127.0.0.1"))[-1]
+        assert page.passed is False and "/gone: HTTP 404" in page.detail
+
+
+def test_an_address_with_control_characters_costs_only_itself(site, serve, monkeypatch):
+    server = site(PAGE)
+    odd = [server.url + path for path in ("/a%00b", "/%1b[2J%0d%0a.pdf", "/?q=%00", "/a\0b")]
+    results = [{"url": url} for url in (*odd, "http://local%00host/", server.url + "/good")]
+    monkeypatch.setenv("SEARXNG_URL", serve(lambda request: {"results": results}).url)
+    topic = f"How often does the tide rise? {odd[0]}"
+    footnoted.research(topic, model="none", allow_host="127.0.0.1", out="out", format="html,docx")
+    [file] = Path("out").glob("*.md")
+    text = file.read_text(encoding="utf-8")
+    assert SENTENCE in text and "not a valid http(s) address" in text
+    assert not {"\0", "\x1b"} & set(text)
 
 
 def test_one_connection_serves_a_site_and_close_ends_it(site, open_web):
@@ -320,7 +442,7 @@ def test_the_scraper_never_sees_a_refused_missing_or_private_page(site, with_scr
 
     assert not is_scraped()
     assert not is_scraped(allow_host=("127.0.0.1",))
-    monkeypatch.setattr(fetching, "is_public", lambda address: True)
+    monkeypatch.setattr(guard, "is_public", lambda address: True)
     assert not is_scraped("/closed")
     assert not is_scraped("/missing")
     assert not is_scraped(exclude_site=("127.0.0.1",))

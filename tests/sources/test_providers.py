@@ -9,6 +9,7 @@ import pytest
 from ddgs.engines import ENGINES
 from loopback import Response
 
+import footnoted
 from footnoted.errors import SearchError, ServiceError, StoppedError, UsageError
 from footnoted.evidence.records import Hit
 from footnoted.net import turns
@@ -389,3 +390,65 @@ def test_a_generated_answer_is_only_a_lead_to_its_sources(services):
 def test_a_quick_look_survives_a_failing_answer_service(services):
     assert urls(services.web({"olostep": olostep(Response({}, 500))}).quick_look("tides", 5)) == [A, B]
     assert "HTTP 500" in services.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("topic", "query", "language", "region"),
+    [
+        ("Wie hoch ist die Miete in Berlin?", "Mietspiegel in Berlin 2026", None, "de-de"),
+        ("Wie hoch ist die Miete in Berlin?", "what are the rents in Berlin", None, "us-en"),
+        ("東京の家賃はいくらですか", "東京 家賃 相場", None, "jp-jp"),
+        ("北京的房租是多少", "北京 房租", None, "cn-zh"),
+        ("What is the rent in Seoul?", "서울 월세", None, "kr-kr"),
+        ("What is the rent in Paris?", "rent Paris", "German", "us-en"),
+        ("loyer Paris", "loyer Paris", "fr", "fr-fr"),
+        ("", "Quel est le loyer à Paris", None, "fr-fr"),
+        ("", "tides", None, "us-en"),
+    ],
+)
+def test_ddgs_searches_in_the_region_of_the_topic(services, topic, query, language, region):
+    web = services.web({"ddgs": REPLIES["ddgs"]([A])}, language=language)
+    web.set_topic(topic)
+    web.search(query, 3)
+    assert services.sent("ddgs")["l"] == region
+
+
+def test_ddgs_leaves_addresses_as_the_engine_gave_them(services):
+    found = [f"{A}/Annual%20Report.pdf", f"{A}/C%23%3F", f"{A}/C++?q=a+b%26c"]
+    assert sorted(urls(services.web({"ddgs": REPLIES["ddgs"](found)}).search("tides", 3))) == sorted(found)
+
+
+def test_searxng_with_a_date_also_asks_the_engines_that_take_none(services):
+    def answer(request):
+        return REPLIES["searxng"]([B] if "time_range" in request.query else [A, B, C])
+
+    assert urls(services.web({"searxng": answer}, since="5d").search("tides", 9)) == [B, A, C]
+
+
+def test_searxng_gets_what_its_limiter_wants_and_no_commands(services):
+    services.web({"searxng": REPLIES["searxng"]([A])}).search("the laptops <2000 :fr 1:2", 3)
+    request = services.servers["searxng"].requests[0]
+    assert request.query["q"] == "the laptops < 2000 : fr 1:2"
+    assert "text/html" in request.headers["accept"] and request.headers["accept-language"] == "en"
+
+
+@pytest.mark.parametrize(("contact", "long_waits"), [(None, 2), ("me@example.org", 0)])
+def test_wikipedia_is_asked_at_the_rate_that_it_allows(services, contact, long_waits):
+    web = services.web({"wikipedia": REPLIES["wikipedia"](["Tide"])}, contact=contact)
+    for _ in range(12):
+        web.search("tides", 3)
+    assert sum(wait > 30 for wait in services.waits) == long_waits
+    assert any("--contact" in notice for notice in services.notices) == (not contact)
+    assert ("@" in services.servers["wikipedia"].requests[0].headers["user-agent"]) == bool(contact)
+
+
+def test_wikipedia_refusing_for_want_of_a_contact_says_so(services):
+    with pytest.raises(ServiceError, match="--contact"):
+        services.web({"wikipedia": Response("", 403)}).search("tides", 3)
+
+
+def test_a_wrong_key_ends_a_whole_run(serve, monkeypatch):
+    monkeypatch.setenv("TAVILY_BASE_URL", serve(lambda request: Response({}, 401)).url)
+    monkeypatch.setenv("TAVILY_API_KEY", KEY)
+    with pytest.raises(ServiceError, match="TAVILY_API_KEY"):
+        footnoted.research("tides", model="none")

@@ -9,17 +9,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, ClassVar
-from urllib.request import getproxies, proxy_bypass
 
 import httpx2
 
 from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit
-from footnoted.net.addresses import is_local, is_web
-from footnoted.net.connections import HEADERS, Connections, Deadline, Pause
+from footnoted.net.addresses import is_web
+from footnoted.net.connections import Connections
+from footnoted.net.deadline import Deadline, Pause
+from footnoted.net.identity import request_headers
 from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.net.turns import pace
 from footnoted.settings import SERVICE_KEYS, Settings
+from footnoted.sources.locales import Locale, locale_for
 from footnoted.sources.scope import Scope
 from footnoted.text import one_line, shorten
 
@@ -43,13 +45,16 @@ class Provider:
     seconds: ClassVar[float] = 45.0  # For one call, with its retries.
     keyless_interval: ClassVar[float] = 0.0  # Seconds between requests made without a key.
 
-    def __init__(self, settings: Settings, scope: Scope, pause: Pause) -> None:
+    def __init__(self, settings: Settings, scope: Scope, pause: Pause, notify: Callable[[str], None]) -> None:
+        self.settings = settings
         self.scope = scope
         self.pause = pause
+        self.notify = notify
+        self.topic = ""
         self.key_variable = SERVICE_KEYS.get(self.url_variable) or ""
         self.key = settings.services.get(self.key_variable, "").strip()
         self.url = (settings.services.get(self.url_variable) or self.default_url).strip().rstrip("/")
-        self._redact = settings.redact
+        self._headers = request_headers(settings.contact) | {"Accept": "application/json"}
         if not re.fullmatch("[!-~]*", self.key):
             raise UsageError(f"{self.key_variable} holds a space or an odd character. Copy the key again.")
         try:
@@ -57,7 +62,7 @@ class Provider:
                 raise ValueError(self.url)
         except (httpx2.InvalidURL, ValueError):
             raise UsageError(f"{self.url_variable} must be an address that starts with http(s)://.") from None
-        self._connections = Connections(proxy=_proxy_for(self.url))
+        self._connections = Connections()
 
     def search(self, query: str, limit: int) -> list[Hit]:
         """Hits in rank order; empty only if there truly are none."""
@@ -74,6 +79,13 @@ class Provider:
     def diagnose(self, status: int, reply: str, wait: float | None) -> None:
         """Raise for a failure that this service signals in its own way. `wait` is its Retry-After."""
 
+    def wait_for_turn(self) -> None:
+        """Keep to the service's rate, together with every other run in the process."""
+        pace(self.url or self.label, 0 if self.key else self.keyless_interval, self.pause)
+
+    def locale(self, query: str) -> Locale:
+        return locale_for(query, self.topic, self.settings.language or "")
+
     def close(self) -> None:
         self._connections.close()
 
@@ -81,7 +93,7 @@ class Provider:
         """The JSON reply to a GET with `params=` or a POST with `json=`. Empty fields are left out."""
         content = {kind: {k: v for k, v in fields.items() if v} for kind, fields in content.items()}
         url = httpx2.URL(self.url + path)
-        headers = HEADERS | {"Accept": "application/json"} | (headers or {})
+        headers = self._headers | (headers or {})
         if url.userinfo:
             login = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
             headers.setdefault("Authorization", f"Basic {login}")
@@ -94,7 +106,7 @@ class Provider:
 
         def paced() -> Any:
             with deadline.suspended():
-                pace(self.url or self.label, 0 if self.key else self.keyless_interval, self.pause)
+                self.wait_for_turn()
             return attempt(deadline)
 
         try:
@@ -103,7 +115,7 @@ class Provider:
             raise self.failure(str(error)) from None
 
     def failure(self, reason: str) -> SearchError:
-        reason = shorten(one_line(self._redact(reason)), 200)
+        reason = shorten(one_line(self.settings.redact(reason)), 200)
         cure = f"Check {self.url_variable}, try" if self.url != self.default_url else "Try"
         return SearchError(
             f"{self.label} failed: {reason}. {cure} again later, or choose another provider with --search."
@@ -177,9 +189,3 @@ def _day(value: Any) -> str:
     with suppress(TypeError, ValueError, OverflowError):
         return parsedate_to_datetime(str(value)).date().isoformat()
     return ""
-
-
-def _proxy_for(address: str) -> str | None:
-    url = httpx2.URL(address)
-    proxy = getproxies().get(url.scheme, "")
-    return proxy if is_web(proxy) and not is_local(address) and not proxy_bypass(url.host) else None

@@ -1,8 +1,11 @@
 """ddgs, which reads the result pages of public search engines and needs no key."""
 
+import os
+
 from footnoted import threads
 from footnoted.evidence.records import Hit
-from footnoted.net.connections import Deadline
+from footnoted.net.deadline import Deadline
+from footnoted.net.proxies import proxy_for
 from footnoted.net.retry import Transient
 from footnoted.sources.providers.base import Provider, fit, hit
 
@@ -18,10 +21,18 @@ class Ddgs(Provider):
         from ddgs import DDGS
         from ddgs.exceptions import DDGSException, TimeoutException
 
+        _keep_addresses_as_found()
+        proxy = _proxy()
+
         def ask() -> list[dict[str, str]]:
             period = self.scope.period
-            words = fit(query, 400, self.scope.operators)
-            return DDGS().text(words, timelimit=period and period[0], max_results=limit, backend=ENGINES)
+            return DDGS(proxy=proxy).text(
+                fit(query, 400, self.scope.operators),
+                region=self.locale(query).region,
+                timelimit=period and period[0],
+                max_results=limit,
+                backend=ENGINES,
+            )
 
         def attempt(deadline: Deadline) -> list[dict[str, str]]:
             try:
@@ -35,3 +46,17 @@ class Ddgs(Provider):
                 raise Transient(cause if is_silent else "the search engines could not be reached") from None
 
         return [hit(r.get("href"), r.get("title"), r.get("body")) for r in self.persist(attempt, 2)]
+
+
+def _keep_addresses_as_found() -> None:
+    """ddgs decodes each address, and has no option not to: `A%20B.pdf` becomes `A+B.pdf`, and `C%23` `C#`."""
+    from ddgs.results import TextResult
+
+    TextResult._normalizers = {name: rule for name, rule in TextResult._normalizers.items() if name != "href"}
+
+
+def _proxy() -> str | None:
+    """ddgs takes one proxy for all its engines, so the first one's is used."""
+    from ddgs.engines.duckduckgo import Duckduckgo
+
+    return os.environ.get("DDGS_PROXY") or proxy_for(Duckduckgo.search_url)

@@ -11,7 +11,7 @@ class Olostep(Provider):
     url_variable = "OLOSTEP_BASE_URL"
     default_url = "https://api.olostep.com/v1"
     requires = "OLOSTEP_API_KEY"
-    seconds = 90.0
+    seconds = 150.0  # As long as its own client waits.
 
     def search(self, query: str, limit: int) -> list[Hit]:
         result = self._post(

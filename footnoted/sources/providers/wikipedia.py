@@ -2,18 +2,22 @@
 
 from urllib.parse import quote
 
+from footnoted.errors import ServiceError
 from footnoted.evidence.records import Hit
-from footnoted.net.turns import turn
+from footnoted.net.identity import CONTACT_CURE
+from footnoted.net.retry import Transient
+from footnoted.net.turns import pace, turn
 from footnoted.sources.providers.base import Provider, entries, fit, hit
 
 API = "/w/api.php"
+ANONYMOUS_REQUESTS_A_MINUTE = 10
 
 
 class Wikipedia(Provider):
     label = "Wikipedia"
     url_variable = "WIKIPEDIA_BASE_URL"
     default_url = "https://en.wikipedia.org"
-    keyless_interval = 0.3
+    keyless_interval = 0.3  # With a contact, it allows 200 requests a minute.
 
     def search(self, query: str, limit: int) -> list[Hit]:
         fields = {
@@ -29,6 +33,28 @@ class Wikipedia(Provider):
             raise self.failure(reply["error"]["info"])
         results = entries(reply["query"]["search"])
         return [hit(self._address(r["title"]), r["title"], r.get("snippet")) for r in results]
+
+    def wait_for_turn(self) -> None:
+        if self.settings.contact:
+            super().wait_for_turn()
+        else:
+            # A second is added, since the server's minute starts when a request arrives.
+            pace(f"{self.url} anonymously", 61, self._pause_aloud, ANONYMOUS_REQUESTS_A_MINUTE)
+
+    def diagnose(self, status: int, reply: str, wait: float | None) -> None:
+        if self.settings.contact:
+            return
+        if status == 403:
+            raise ServiceError(f"Wikipedia refuses programs that give no contact (HTTP 403): {CONTACT_CURE}.")
+        if status == 429:
+            raise Transient(f"throttled (HTTP 429); for a higher rate, {CONTACT_CURE}", wait)
+
+    def _pause_aloud(self, seconds: float) -> None:
+        self.notify(
+            f"Waiting for Wikipedia, which allows {ANONYMOUS_REQUESTS_A_MINUTE} searches a minute. "
+            f"For a higher rate, {CONTACT_CURE}."
+        )
+        self.pause(seconds)
 
     def _address(self, title: str) -> str:
         return f"{self.url.removesuffix(API)}/wiki/" + quote(title.replace(" ", "_"), safe="/:(),")
