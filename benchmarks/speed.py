@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from statistics import median
@@ -72,11 +73,12 @@ def install(folder: Path, *what: str | Path) -> None:
 
 
 def footnoted_environment(python: str) -> Path:
-    folder = environment(python, "footnoted", (ROOT / "requirements.txt").read_text())
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    folder = environment(python, "footnoted", "\n".join(dependencies))
     # Built from a copy, so that no earlier build's files get in and none are left behind.
     with tempfile.TemporaryDirectory() as copy:
         shutil.copytree(ROOT / "footnoted", Path(copy, "footnoted"))
-        for name in ("pyproject.toml", "requirements.txt", "README.md", "LICENSE"):
+        for name in ("pyproject.toml", "README.md", "LICENSE"):
             shutil.copy(ROOT / name, copy)
         install(folder, copy)
     return folder

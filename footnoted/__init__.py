@@ -1,7 +1,8 @@
 """Deep research in which every claim leads to the source's own words."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from footnoted.lazy import lazy_names
 
 if TYPE_CHECKING:
     from footnoted.api import follow_up, research, resume, run_research_assistant
@@ -29,12 +30,20 @@ __all__ = [
     "run_research_assistant",
 ]
 
-_HOMES = ("errors", "evidence.records", "config", "report.saving", "api", "jobs.audit", "jobs.batch.running")
-
-
-def __getattr__(name: str) -> Any:
-    """Names load when first used, so that `footnoted --help` is instant."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"footnoted.{home}"), name):
-            return getattr(module, name)
-    raise AttributeError(f"module 'footnoted' has no attribute {name!r}")
+__getattr__, __dir__ = lazy_names(
+    __name__,
+    {
+        "FootnotedError": "errors",
+        "Hit": "evidence.records",
+        "Report": "evidence.records",
+        "audit": "jobs.audit",
+        "create_deep_research_flow": "flow",
+        "follow_up": "api",
+        "load_report": "report.saving",
+        "load_settings": "config",
+        "research": "api",
+        "research_batch": "jobs.batch.running",
+        "resume": "api",
+        "run_research_assistant": "api",
+    },
+)

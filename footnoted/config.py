@@ -12,6 +12,7 @@ from typing import Any
 from footnoted.errors import UsageError
 from footnoted.files import read_file, read_yaml
 from footnoted.settings import KEY_VARIABLES, OPENAI_URL, OPTIONS, SERVICE_KEYS, Settings
+from footnoted.text import shorten
 from footnoted.trust import NOT_FROM_FILES, flag_of, with_files_checked
 
 SERVICE_VARIABLES = (*SERVICE_KEYS, *KEY_VARIABLES)
@@ -83,7 +84,8 @@ def _parse(values: Mapping[str, Any], origin: str, prefix: str = "") -> dict[str
         try:
             parsed[name] = OPTIONS[name]["parse"](value)
         except ValueError as expected:
-            raise UsageError(f"{spelled(name)} in {origin} must be {expected}, not {value!r}.") from None
+            shown = Settings().redact(shorten(repr(value), 200))
+            raise UsageError(f"{spelled(name)} in {origin} must be {expected}, not {shown}.") from None
     return parsed
 
 

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+MOST_YAML_VALUES = 10_000
+MOST_YAML_CHARACTERS = 1_000_000
+
 _adapters: dict[object, "TypeAdapter[Any]"] = {}
 
 
@@ -32,13 +35,23 @@ def read_yaml(path: Path) -> Any:
     """Lists, strings and mappings with plain_name keys. Values stay as typed: `no` is not False."""
     import yaml
 
+    values = characters = 0
+
     def build(node: yaml.Node | None) -> Any:
+        nonlocal values, characters
+        values += 1
+        characters += len(node.value) if node else 0
+        if values > MOST_YAML_VALUES or characters > MOST_YAML_CHARACTERS:
+            raise UsageError(
+                f"{path} holds over {MOST_YAML_VALUES:,} values or {MOST_YAML_CHARACTERS:,} characters, "
+                "counting each use of an alias (*name). Shorten it."
+            )
         if isinstance(node, yaml.SequenceNode):
             return [build(item) for item in node.value]
         if isinstance(node, yaml.MappingNode):
             mapping: dict[str, Any] = {}
             for key, value in node.value:
-                if (name := plain_name(str(key.value))) in mapping:
+                if (name := plain_name(str(build(key)))) in mapping:
                     raise UsageError(f"{path} sets {name} twice (line {key.start_mark.line + 1}). Keep one.")
                 mapping[name] = build(value)
             return mapping
@@ -78,7 +91,7 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
         is_newer = data["format"] > version
     except OSError as error:
         raise FootnotedError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         raise damaged(path) from None
     if is_newer:
         raise FootnotedError(

@@ -1,7 +1,7 @@
 """Every setting, with its default, its help text and the parser that checks it."""
 
 import datetime
-import math
+import glob
 import os
 import re
 from collections.abc import Callable
@@ -10,10 +10,13 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 from urllib.parse import unquote
 
+from footnoted import spellings
+
 DEFAULT_MODEL = "gpt-6-luna"
 NO_MODEL = "none"
 DEFAULT_OUT = "Results"
 OPENAI_URL = "https://api.openai.com/v1"
+MOST_AMOUNT = 10**9  # Of dollars or seconds. More would overflow a timer.
 PROVIDERS = ("ddgs", "searxng", "tavily", "olostep", "brave", "openalex", "wikipedia")
 EFFORTS = ("none", "minimal", "low", "medium", "high")
 FORMATS = ("md", "html", "docx", "pdf")
@@ -32,7 +35,8 @@ KEY_VARIABLES = tuple(key for key in SERVICE_KEYS.values() if key)
 
 _AGE = re.compile(r"(\d{1,4}(?= ?[dwm])|\d{1,3}) ?([dwmy])")
 
-_PASSWORD = re.compile(r"://[^/\s@:\"]+:[^/\s\"]+@")
+_UNSAVABLE = re.compile("[\x00\ud800-\udfff]")
+_PASSWORD = re.compile(r"://[^/?\s@:\"]+(?::[^/\s\"]+)?@")
 _SECRET_PARAMETER = re.compile(
     r"([?&;][\w.-]{0,40}?(?:key|token|secret|passw(?:or)?d|sig|signature|auth|credential)=)[^&#\s\"'\\<>)]+",
     re.IGNORECASE,
@@ -44,34 +48,52 @@ Parser = Callable[[Any], Any]
 def _text(value: Any) -> str:
     if not isinstance(value, str | os.PathLike) or not str(value).strip():
         raise ValueError("text")
+    if _UNSAVABLE.search(str(value)):
+        raise ValueError("text in UTF-8 (rename a file or folder whose name is not)")
     return str(value).strip()
 
 
-def _path(value: Any) -> str:
+def _name_or_path(value: Any) -> str:
     return os.path.expanduser(_text(value))  # noqa: PTH111
+
+
+def _path(value: Any) -> str:
+    path = _name_or_path(value)
+    # Whole paths go into reports and saved runs, which are UTF-8.
+    if _UNSAVABLE.search(whole := os.path.realpath(path)):
+        raise ValueError(f"a path whose folders have UTF-8 names (rename the odd one in {whole!a})")
+    return path
+
+
+def _paths(value: Any) -> tuple[str, ...]:
+    """Patterns are expanded here for settings files, and for shells that leave them alone."""
+    paths: list[str] = []
+    for name in _several(_path)(value):
+        matches = [] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))  # noqa: PTH110, PTH207
+        paths += map(_path, matches or [name])
+    return tuple(dict.fromkeys(paths))
 
 
 def _whole(least: int, most: int) -> Parser:
     def parse(value: Any) -> int:
-        digits = re.sub(r"[,_ ](?=\d{3}\b)", "", str(value).strip())
-        if not re.fullmatch(r"[0-9]{1,9}", digits) or not least <= int(digits) <= most:
+        number = spellings.count(value)
+        if not least <= number <= most or number % 1:
             raise ValueError(f"a whole number from {least:,} to {most:,}")
-        return int(digits)
+        return int(number)
 
     return parse
 
 
-def _number(value: Any) -> float:
-    try:
-        return float(str(value).strip().removeprefix("$"))
-    except ValueError:
-        return math.nan
+def _dollars(value: Any) -> float:
+    if not 0 < spellings.dollars(value) <= MOST_AMOUNT:
+        raise ValueError("a number of US dollars above zero, such as 2 or 0.50")
+    return spellings.dollars(value)
 
 
-def _positive(value: Any) -> float:
-    if not 0 < _number(value) < math.inf:
-        raise ValueError("a number above zero, such as 30 or 0.5")
-    return _number(value)
+def _seconds(value: Any) -> float:
+    if not 0 < spellings.seconds(value) <= MOST_AMOUNT:
+        raise ValueError("a time above zero, such as 90 (seconds), 10m or 1h30m")
+    return spellings.seconds(value)
 
 
 def _switch(value: Any) -> bool:
@@ -116,7 +138,9 @@ def _since(value: Any) -> str:
     text = str(value).strip().lower()
     if _AGE.fullmatch(text):
         return text
-    for spelling in ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y"):
+    if (age := spellings.age(text)) and _AGE.fullmatch(age):
+        return age
+    for spelling in ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y", "%b %Y"):
         with suppress(ValueError):
             return datetime.datetime.strptime(text.replace(",", ""), spelling).date().isoformat()
     try:
@@ -129,8 +153,9 @@ def _since(value: Any) -> str:
 
 
 def _price(value: Any) -> tuple[float, ...]:
-    prices = tuple(map(_number, value if isinstance(value, list | tuple) else str(value).split(",")))
-    if len(prices) != 2 or not all(0 <= price < math.inf for price in prices):
+    parts = value if isinstance(value, list | tuple) else re.split("[,/]", str(value))
+    prices = tuple(map(spellings.dollars, parts))
+    if len(prices) != 2 or not all(0 <= price <= MOST_AMOUNT for price in prices):
         raise ValueError("two prices per million tokens, input and output, such as 0.10,0.50")
     return prices
 
@@ -150,7 +175,7 @@ class Settings:
         None, _choice(*EFFORTS), "LEVEL", "how much a model may think (default: by step)"
     )
     search: tuple[Any, ...] = _option((), _several(_provider), "NAME", "providers: " + ", ".join(PROVIDERS))
-    docs: tuple[str, ...] = _option((), _several(_path), "PATH", "your files or folders; alone, no web")
+    docs: tuple[str, ...] = _option((), _paths, "PATH", "your files or folders; alone, no web")
     site: tuple[str, ...] = _option((), _several(_site), "DOMAIN", "use only this site")
     exclude_site: tuple[str, ...] = _option((), _several(_site), "DOMAIN", "never use this site")
     since: str | None = _option(None, _since, "DATE", "nothing older than a date, or an age such as 30d")
@@ -163,15 +188,17 @@ class Settings:
     task_steps: int | None = _option(
         None, _whole(1, 10), "N", "searches and links a task (default 1; chat 3)"
     )
-    max_cost: float | None = _option(None, _positive, "USD", "cap on model cost (default 2 a topic)")
+    max_cost: float | None = _option(None, _dollars, "USD", "cap on model cost (default 2 a topic)")
     price: tuple[float, float] | None = _option(None, _price, "IN,OUT", "USD per million tokens")
-    max_time: float | None = _option(None, _positive, "SECONDS", "cap on time")
+    max_time: float | None = _option(None, _seconds, "TIME", "cap on time, such as 90s or 10m")
     max_requests: int = _option(32, _whole(1, 1000), "N", "requests in flight at once (default 32)")
     verbose: bool = _option(False, _switch, None, "show every prompt, reply, query and page")
     trace: str | None = _option(None, _choice("otlp", "openai"), "TO", "send traces to otlp or openai")
     out: str | None = _option(None, _path, "DIR", "where reports and runs are saved (default Results)")
     format: tuple[str, ...] = _option((), _several(_choice(*FORMATS)), "NAME", "besides md: html, docx, pdf")
-    outline: str = _option("report", _path, "NAME", "report (default), brief, comparison or a YAML file")
+    outline: str = _option(
+        "report", _name_or_path, "NAME", "report (default), brief, comparison or a YAML file"
+    )
     prompts: str | None = _option(None, _path, "DIR", "a folder of prompts that replace the built-in ones")
     json: bool = _option(False, _switch, None, "print one JSON object instead of Markdown")
     allow_host: tuple[str, ...] = _option((), _several(_text), "HOST", "a private host to fetch pages from")

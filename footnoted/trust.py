@@ -35,13 +35,17 @@ def refuse_outside_paths(settings: Settings) -> None:
     """Files may not choose both which of the user's files are read and who receives them."""
     if (settings.model or "").lower() == NO_MODEL:
         return
-    for name in settings.from_files.intersection(PATH_OPTIONS):
+    here = Path.cwd()
+    for name in PATH_OPTIONS:
         value = getattr(settings, name) or ()
         for path in [value] if isinstance(value, str) else value:
-            if not is_inside(path, Path.cwd()):
+            # Where a link in this folder leads is the folder's choice, whoever named the link.
+            is_their_choice = name in settings.from_files or Path(os.path.abspath(path)).is_relative_to(here)  # noqa: PTH100
+            if is_their_choice and not is_inside(path, here):
+                whole = os.path.realpath(path)
                 raise UsageError(
-                    f"This folder's files would send {os.path.realpath(path)}, which is outside it, to a "
-                    f"model server that they name. If you want that, pass --{name} yourself."
+                    f"This folder's files would send {whole}, which is outside it, to a model server "
+                    f'that they name. If you want that, pass --{name} "{whole}" yourself.'
                 )
 
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 from loopback import Server
 from standin import StandIn
+from terminal import Terminal
 
 from footnoted.cli import main
 from footnoted.net import retry
@@ -68,3 +69,18 @@ def command(capsys):
         return leaving.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def terminal(world):
+    """`terminal(*arguments)` starts the command on a pseudo-terminal."""
+    opened = []
+
+    def start(*arguments, **options):
+        opened.append(Terminal(*arguments, **options))
+        return opened[-1]
+
+    yield start
+    for one in opened:
+        one.kill()
+        os.close(one.fd)

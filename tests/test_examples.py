@@ -45,7 +45,7 @@ def test_a_pages_python_runs(world, monkeypatch, page):
 
 def test_the_manuals_commands_are_valid():
     text = "\n".join(block for page in PAGES for block in blocks(page, "(?:sh|bash)"))
-    commands = re.findall(r"(?m)(?:^|&& |/bin/)(?:footnoted|python main\.py) ([^|>\n]*)", text)
+    commands = re.findall(r"(?m)(?:^|&& |/bin/)(?:footnoted|python main\.py) ([^|<>\n]*)", text)
     assert len(commands) > 10
     for command in commands:
         split_options(parse(shlex.split(command, comments=True)).options)

@@ -2,20 +2,25 @@ import asyncio
 import json
 import os
 import sys
+import threading
 import time
 from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
-from footnoted.cli.mcp import create_server
+import footnoted
+from footnoted.mcp import create_server
+from footnoted.model.tokens import estimate
 
 SMALL = {"loops": 0, "pages": 1}
 
 
 def talk(conversation, server=None, **options):
     async def connected():
-        async with Client(server or create_server("out", **SMALL | options)) as client:
+        async with Client(
+            server or create_server(footnoted.load_settings(out="out", **SMALL | options))
+        ) as client:
             return await conversation(client)
 
     return asyncio.run(connected())
@@ -47,7 +52,7 @@ def test_research_and_audit_over_real_stdio(world, caplog):
     tools, result, audit = talk(conversation, server)
 
     evidence = result.structured_content
-    assert tools.keys() == {"research", "audit"}
+    assert tools.keys() >= {"research", "audit"}
     assert tools["research"].output_schema["properties"].keys() == evidence.keys()
     assert result.content[0].text == evidence["report"] and "## Key Findings" in evidence["report"]
     assert {fact["source"] for fact in evidence["facts"]} == {source["id"] for source in evidence["sources"]}
@@ -104,9 +109,19 @@ def test_a_client_can_lower_the_limits_and_change_nothing_else(world, serve):
     other = serve(lambda request: {})
     Path("private.txt").write_text("The tides of the secret harbour turn at noon.")
     world.script["decision"] = {"action": "research", "gaps": ["more"]}
-    wishes = {"loops": 2, "model": "x", "openai_base_url": other.url, "docs": "private.txt", "out": "mine"}
-    evidence = call("research", {"topic": "tides", **wishes}).structured_content
-    assert len(world.prompts("plan")) == 1 and world.model.requests[0].json["model"] != "x"
+    wishes = {
+        "model": "x",
+        "openai_base_url": other.url,
+        "docs": "private.txt",
+        "out": "mine",
+        "site": "a.org",
+    }
+    for name, value in wishes.items():
+        refusal = call("research", {"topic": "tides", name: value})
+        assert refusal.is_error and f"has no argument {name}" in refusal.content[0].text
+    assert not world.prompts()
+    evidence = call("research", {"topic": "tides", "loops": 99}).structured_content
+    assert len(world.prompts("plan")) == 1
     assert not other.requests and "secret" not in json.dumps(evidence) and not Path("mine").exists()
     assert call("research", {"topic": "tides", "outline": "private.txt"}).is_error
 
@@ -169,7 +184,70 @@ def test_a_report_that_cannot_be_saved_is_still_delivered(world):
 
 
 def test_a_missing_extra_is_named(command, monkeypatch):
-    monkeypatch.delitem(sys.modules, "footnoted.cli.mcp")
+    monkeypatch.delitem(sys.modules, "footnoted.cli.mcp", raising=False)
+    monkeypatch.delitem(sys.modules, "footnoted.mcp")
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
     status, output, error = command("mcp")
     assert (status, output) == (2, "") and 'pip install ".[mcp]"' in error
+
+
+def test_a_run_is_started_watched_and_fetched_even_after_a_restart(world):
+    release = threading.Event()
+    world.fault = lambda kind, request: release.wait(30) and None
+
+    async def conversation(client):
+        started = (await client.call_tool("start_research", {"topic": "tides"})).structured_content
+        run = {"run": started["run"]}
+        early = await client.call_tool("research_status", run | {"wait": 0.1})
+        assert started["status"] == early.structured_content["status"] == "running"
+        assert "still running" in (await client.call_tool("get_report", run)).content[0].text
+        release.set()
+        assert (await client.call_tool("research_status", run)).structured_content["status"] == "done"
+        return run, await client.call_tool("get_report", run)
+
+    run, report = talk(conversation)
+    assert "## References" in report.content[0].text and report.structured_content["pages"] == 1
+    assert call("get_report", run).structured_content == report.structured_content
+    assert call("get_report", run | {"page": 2}).is_error
+    assert "no such run" in call("get_report", {"run": f"../.runs/{run['run']}"}).content[0].text
+
+
+def test_a_started_run_can_be_stopped_or_fail(world):
+    async def ending(client, tool):
+        run = (await client.call_tool("start_research", {"topic": "tides"})).structured_content["run"]
+        return (await client.call_tool(tool, {"run": run})).structured_content
+
+    world.waits["model"] = 5
+    assert talk(lambda client: ending(client, "stop_research"))["status"] == "stopped"
+    world.waits.clear()
+    world.results = lambda query: []
+    failed = talk(lambda client: ending(client, "research_status"))
+    assert failed["status"] == "failed" and "No evidence" in failed["detail"]
+
+
+def test_a_long_result_comes_in_pages_that_lose_nothing(report):
+    [path] = Path("out/.runs").glob("*/run.json")
+    saved = json.loads(path.read_bytes())
+    long = saved["state"]["full_report"]
+    long["markdown_report"] = "潮汐" * 15_000 + "The tides rise by 4.25 metres [1].\n" * 2000
+    long["facts"] = [long["facts"][0] | {"id": f"F{n}"} for n in range(500)]
+    long["topic"], long["gaps"] = "潮" * 20_000, ["汐" * 50_000]
+    path.write_text(json.dumps(saved))
+
+    async def conversation(client):
+        pages = []
+        while not pages or pages[-1].structured_content["next"]:
+            pages.append(
+                await client.call_tool("get_report", {"run": path.parent.name, "page": len(pages) + 1})
+            )
+        return pages
+
+    pages = talk(conversation)
+    assert all(estimate(page.model_dump_json()) < 25_000 for page in pages)
+    assert "".join(page.structured_content["report"] for page in pages) == long["markdown_report"]
+    assert [fact for page in pages for fact in page.structured_content["facts"]] == long["facts"]
+
+
+@pytest.mark.parametrize("name", ["max_cost", "max_time", "loops"])
+def test_an_endless_limit_is_refused(world, name):
+    assert call("research", {"topic": "tides", name: "1e999"}).is_error and not world.prompts()

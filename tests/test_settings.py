@@ -1,12 +1,16 @@
 """Where settings come from, and what a stranger's folder cannot do."""
 
 import datetime
+import os
+import sys
 from pathlib import Path
 
 import pytest
 
+import footnoted
 from footnoted.config import load_settings
 from footnoted.errors import UsageError
+from footnoted.settings import DEFAULT_MODEL
 
 
 def test_option_beats_environment_beats_dotenv_beats_yaml(monkeypatch):
@@ -78,3 +82,75 @@ def test_an_age_counts_back_from_today():
     assert (
         load_settings(since="2024/3").earliest == load_settings(since="1 Mar 2024").earliest == "2024-03-01"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "spellings", "value"),
+    [
+        ("since", ["30 days", "30 Days ago", "last 30 days", "30d"], "30d"),
+        ("since", ["1 year", "a year ago", "past year"], "1y"),
+        ("since", ["6 months", "6mo"], "6m"),
+        ("max_time", ["90m", "1h30m", "1.5 hours", "1,5h", "5400", "5,400 s", 5400.0], 5400),
+        ("context", ["16k", "16K tokens", "16,000", "0.016M", 16000], 16000),
+        ("max_cost", ["$0.50", "0,50", ".5 USD", "50 cents", "0.5$", 0.5], 0.5),
+        ("price", ["$1/$2.5", "1,2.5", [1, "2.5"]], (1, 2.5)),
+    ],
+)
+def test_values_as_people_spell_them(name, spellings, value):
+    assert {getattr(load_settings(**{name: spelling}), name) for spelling in spellings} == {value}
+
+
+@pytest.mark.parametrize("name", ["max_cost", "max_time", "context", "pages", "price", "since"])
+def test_what_is_no_sure_amount_is_refused(name):
+    for value in (
+        "1e999",
+        float("inf"),
+        "nan",
+        1e300,
+        "-5",
+        "1,1e999",
+        "1:30",
+        "1h30",
+        "5 euros",
+        "9" * 5000,
+    ):
+        with pytest.raises(UsageError, match=name.replace("_", "-")):
+            load_settings(**{name: value})
+
+
+@pytest.mark.parametrize("last", ["site: *n9", "*n9 : x"])
+def test_aliases_that_multiply_are_refused(last):
+    levels = [f"n{n + 1}: &n{n + 1} [{', '.join([f'*n{n}'] * 9)}]" for n in range(9)]
+    Path("footnoted.yaml").write_text("\n".join(["n0: &n0 a.org", *levels, last]))
+    with pytest.raises(UsageError, match="alias"):
+        load_settings()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_folder_name_that_is_not_utf8_is_refused_before_anything_is_spent(world, command, monkeypatch):
+    odd, good = Path(os.fsdecode(b"caf\xe9")), Path("good").resolve()
+    odd.mkdir()
+    refusals = [command("tides", "--out", odd)]
+    monkeypatch.chdir(odd)
+    refusals.append(command("tides"))
+    assert all(status == 2 and "UTF-8" in error for status, _, error in refusals) and not world.prompts()
+    assert command("tides", "--pages", 1, "--out", good)[0] == 0
+
+
+def test_the_command_reads_its_settings_once(world, command):
+    Path("footnoted.yaml").write_text("pages: 1")
+    Path("topics.txt").write_text("tides\nwind\n")
+    world.fault = lambda kind, request: Path("footnoted.yaml").write_text("broken") and None
+    assert command("batch", "topics.txt", "--max-requests", 1, "--loops", 0)[0] == 0
+
+
+def test_ready_settings_are_used_as_they_are(world, monkeypatch):
+    settings = load_settings(pages=1, loops=0, language="fr")
+    monkeypatch.setenv("FOOTNOTED_MODEL", "other")
+    report = footnoted.research("tides", settings=settings, language="de")
+    assert (report.model, report.language) == (DEFAULT_MODEL, "de")
+
+
+def test_the_package_lists_its_public_names():
+    assert [name for name in dir(footnoted) if not name.startswith("_")] == sorted(footnoted.__all__)
+    assert all(getattr(footnoted, name).__name__ == name for name in footnoted.__all__)

@@ -1,27 +1,38 @@
 """The command line: a subcommand or a topic, and options."""
 
 import argparse
-import re
+import glob
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, NoReturn
+from dataclasses import dataclass
+from typing import Any, NamedTuple, NoReturn
 
-from footnoted import __version__
+from footnoted import __version__, settings
+from footnoted.cli import slips
 from footnoted.errors import UsageError
-from footnoted.settings import Settings
+from footnoted.trust import flag_of
 
-# Each subcommand's usage, the least and most arguments that it takes, and what it does.
+
+class Command(NamedTuple):
+    usage: str
+    least: int  # Arguments.
+    most: int
+    purpose: str
+
+
+# A subcommand is a line here, and a module of that name in this package with `run(call, settings) -> int`.
 COMMANDS = {
-    "check": ("check", 0, 0, "try the model, the search and a page"),
-    "chat": ("chat [--resume [ID]]", 0, 0, "agree a plan, watch it run, follow up"),
-    "resume": ("resume [RUN]", 0, 1, "go on with a run that stopped"),
-    "audit": ("audit REPORT.md", 1, 1, "check a report against its sources again"),
-    "export": ("export REPORT.md --format NAME", 1, 1, "write a saved report in another format"),
-    "batch": ("batch FILE", 1, 1, "research each topic in a text or CSV file"),
-    "mcp": ("mcp", 0, 0, "serve research and audit to an MCP client"),
+    "check": Command("check", 0, 0, "try the model, the search and a page"),
+    "chat": Command("chat [--resume [ID]]", 0, 0, "agree a plan, watch it run, follow up"),
+    "resume": Command("resume [RUN]", 0, 1, "go on with a run that stopped"),
+    "audit": Command("audit REPORT.md", 1, 1, "check a report against its sources again"),
+    "export": Command("export REPORT.md --format NAME", 1, 1, "write a saved report in another format"),
+    "batch": Command("batch FILE", 1, 1, "research each topic in a text or CSV file"),
+    "mcp": Command("mcp", 0, 0, "serve research and audit to an MCP client"),
 }
-OPTIONS = {"--" + option.name.replace("_", "-"): option for option in fields(Settings) if option.metadata}
+OPTIONS = {flag_of(name): option for name, option in settings.OPTIONS.items()}
 FLAGS = [*OPTIONS, "--resume", "--help", "--version"]
+WITH_UNITS = ("--since", "--max-time", "--max-cost", "--context")
 
 
 @dataclass
@@ -38,41 +49,71 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(arguments: Sequence[str]) -> Call:
+    """Whatever follows `--` is taken as it stands."""
     split = arguments.index("--") if "--" in arguments else len(arguments)
-    dashed = [argument for argument in arguments[:split] if _is_dashed_topic(argument)]
-    given = vars(_parser().parse_intermixed_args([a for a in arguments[:split] if a not in dashed]))
+    typed, literal = _with_whole_values(arguments[:split]), list(arguments[split + 1 :])
+    dashed = [word for word in typed if word.startswith("--") and word.partition("=")[0] not in FLAGS]
+    for word in dashed:
+        slips.refuse_unknown_option(word, FLAGS)
+    parser = _parser()
+    given = vars(parser.parse_intermixed_args([word for word in typed if word not in dashed]))
     words, resume = given.pop("words"), given.pop("resume")
     if dashed and (words or len(dashed) > 1):
         raise UsageError(f'Unknown option {dashed[0]}. If it is the topic, quote all of it: --"some topic".')
 
+    if words and words[0].lower() in ("help", "?", "/?") and set(words[1:]) <= {*COMMANDS, "research"}:
+        parser.parse_args(["--help"])
+    if words == ["version"]:
+        parser.parse_args(["--version"])
     command = words.pop(0) if words and words[0] in COMMANDS else "research"
-    words += [argument[2:] for argument in dashed] + list(arguments[split + 1 :] if "--" in arguments else ())
+    if command == "research":
+        slips.refuse_unlikely_topic(words, COMMANDS, FLAGS)
+    words += [word[2:] for word in dashed] + literal
     if command == "research" and "--" in arguments and not words:
         words = [""]  # As the shell passes --"".
-    usage, least, most, _ = COMMANDS.get(command, ("", 0, len(words), ""))
-    if not least <= len(words) <= most:
+    if (known := COMMANDS.get(command)) and not known.least <= len(words) <= known.most:
         raise UsageError(
-            f"Usage: footnoted {usage}. To research a topic that starts with {command}, quote it."
+            f"Usage: footnoted {known.usage}. To research a topic that starts with {command}, quote it."
         )
     if resume is not None and command != "chat":
         raise UsageError("--resume belongs to chat. To go on with a run, use: footnoted resume [RUN]")
     return Call(command, words, {name: value for name, value in given.items() if value is not None}, resume)
 
 
-def _is_dashed_topic(argument: str) -> bool:
-    flag = argument.partition("=")[0]
-    if not argument.startswith("--") or flag in FLAGS:
-        return False
-    if re.fullmatch(r"--[A-Za-z_-]+", flag):
-        from difflib import get_close_matches
+def _with_whole_values(arguments: Sequence[str]) -> list[str]:
+    """Give an option the further words that belong to it: `--docs a.md b.md`, `--since 30 days`."""
+    result: list[str] = []
+    flag, value = "", None  # The latest option and, once it has come, its value.
+    for word in arguments:
+        if word.startswith("-"):
+            flag, equals, rest = word.partition("=")
+            value = rest if equals else None
+        elif value is None:
+            value = word
+        elif flag == "--docs" and word not in COMMANDS and _names_files(word):
+            result.append(flag)
+        elif flag in WITH_UNITS and not word[:1].isdigit() and _is_valid(flag, f"{value} {word}"):
+            value, word = f"{value} {word}", f"{result.pop()} {word}"
+        elif flag in ("--format", "--search") and _is_valid(flag, word):
+            result.append(flag)
+        elif flag in ("--site", "--exclude-site") and "." in word and _is_valid(flag, word):
+            slips.refuse(f"{word} has no option of its own. Write {flag} {value.rstrip(',')},{word}", word)
+        else:
+            flag = ""
+        result.append(word)
+    return result
 
-        name, names = flag[2:].lower().replace("_", "-"), [known[2:] for known in FLAGS]
-        abbreviated = [known for known in names if known.startswith(name) and flag.islower()]
-        if near := get_close_matches(name, names, n=1, cutoff=0.8) or abbreviated:
-            raise UsageError(
-                f"Unknown option {flag}. Did you mean --{near[0]}? If it is a topic, drop the dashes."
-            )
-    return True
+
+def _names_files(word: str) -> bool:
+    path = os.path.expanduser(word)  # noqa: PTH111
+    return os.path.exists(path) or ("*" in path and any(glob.iglob(path, recursive=True)))  # noqa: PTH110, PTH207
+
+
+def _is_valid(flag: str, value: str) -> bool:
+    try:
+        return bool(OPTIONS[flag]["parse"](value))
+    except ValueError:
+        return False
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -92,11 +133,10 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--resume", nargs="?", const="", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=f"footnoted {__version__}")
     for flag, option in OPTIONS.items():
-        metavar, help = option.metadata["metavar"], option.metadata["help"]
+        metavar, help = option["metavar"], option["help"]
         if metavar is None:
             parser.add_argument(flag, action="store_true", default=None, help=help)
         else:
-            parser.add_argument(
-                flag, action="append" if option.default == () else "store", metavar=metavar, help=help
-            )
+            is_list = getattr(settings.Settings, flag[2:].replace("-", "_")) == ()
+            parser.add_argument(flag, action="append" if is_list else "store", metavar=metavar, help=help)
     return parser

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 
 from footnoted.cli.arguments import Call
-from footnoted.config import load_settings
 from footnoted.jobs.audit import audit
+from footnoted.settings import Settings
 from footnoted.text import counted, one_line, shorten
 
 QUOTES = {
@@ -17,10 +17,10 @@ QUOTES = {
 EDITS = {"unchanged": "", "covered": "edited, still covered", "not covered": "edited, no longer covered"}
 
 
-def run(call: Call) -> int:
-    results = audit(call.words[0], **call.options)
+def run(call: Call, settings: Settings) -> int:
+    results = audit(call.words[0], settings=settings)
     failed = sum(not result.ok for result in results)
-    if load_settings(**call.options).json:
+    if settings.json:
         print(json.dumps({"ok": not failed, "claims": [asdict(result) for result in results]}))
         return int(failed > 0)
     for result in results:

@@ -14,13 +14,16 @@ from footnoted.errors import NoEvidenceError
 from footnoted.jobs.batch.running import Batch
 from footnoted.jobs.batch.topic import Result
 from footnoted.listeners.transcript import dollars
+from footnoted.settings import Settings
 from footnoted.text import counted, printable, shorten
 
 GO_ON = "To go on with what is unfinished, run the same command again."
 
 
-def run(call: Call) -> int:
-    batch = Batch(Path(call.words[0]), **with_command_defaults(call.options))
+def run(call: Call, settings: Settings) -> int:
+    batch = Batch(Path(call.words[0]), settings=with_command_defaults(settings))
+    for notice in settings.notices:
+        print(notice, file=sys.stderr)
     try:
         with _progress(len(batch.results)) as show:
             batch.run(on_result=show)

@@ -2,14 +2,15 @@
 
 from footnoted.cli.arguments import Call
 from footnoted.jobs.selftest import try_setup
+from footnoted.settings import Settings
 from footnoted.text import printable
 
 MARKS = {True: "ok", False: "FAILED", None: "skipped"}
 
 
-def run(call: Call) -> int:
+def run(call: Call, settings: Settings) -> int:
     status = 0
-    for trial in try_setup(**call.options):
-        print(printable(f"{MARKS[trial.passed]:8}{trial.name}: {trial.detail}"), flush=True)
+    for trial in try_setup(settings=settings):
+        print(printable(settings.redact(f"{MARKS[trial.passed]:8}{trial.name}: {trial.detail}")), flush=True)
         status |= trial.passed is False
     return status

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from footnoted.cli.arguments import parse
+from footnoted.config import load_settings
 from footnoted.errors import FootnotedError
 from footnoted.text import printable
 
@@ -27,7 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     atexit.register(gc.freeze)
     try:
         call = parse(sys.argv[1:] if arguments is None else arguments)
-        status = import_module(f"footnoted.cli.{call.command}").run(call)
+        settings = load_settings(**call.options)
+        status = import_module(f"footnoted.cli.{call.command}").run(call, settings)
         sys.stdout.flush()
     except FootnotedError as error:
         explain(error)

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from footnoted.cli.arguments import Call
-from footnoted.config import load_settings
 from footnoted.errors import UsageError
 from footnoted.report.formats import rendering as formats
 from footnoted.report.saving import export, load_report
+from footnoted.settings import Settings
 
 
-def run(call: Call) -> int:
-    wanted = [format for format in load_settings(**call.options).format if format != "md"]
+def run(call: Call, settings: Settings) -> int:
+    wanted = [format for format in settings.format if format != "md"]
     if not wanted:
         raise UsageError("Say what to write, with --format html, docx or pdf.")
     formats.require(wanted)

@@ -3,13 +3,14 @@
 import json
 import re
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
 
-from footnoted.config import load_settings
-from footnoted.evidence.records import Report
-from footnoted.report.saving import evidence
-from footnoted.settings import DEFAULT_OUT, NO_MODEL
-from footnoted.text import printable
+from footnoted.config import with_options
+from footnoted.settings import DEFAULT_OUT, NO_MODEL, Settings
+from footnoted.text import one_line, printable
+
+if TYPE_CHECKING:
+    from footnoted.evidence.records import Report
 
 NO_MODEL_ADVICE = (
     "No model is set, so this will be a brief of quotes. For a written report, set OPENAI_API_KEY "
@@ -17,18 +18,27 @@ NO_MODEL_ADVICE = (
 )
 
 
-def with_command_defaults(options: dict[str, Any]) -> dict[str, Any]:
+def with_command_defaults(settings: Settings) -> Settings:
     """Unlike the library, the command saves its work, and runs without a model if none is set."""
-    settings = load_settings(**options)
-    options = {"out": settings.out or DEFAULT_OUT} | options
-    if not settings.model_is_set:
-        print(NO_MODEL_ADVICE, file=sys.stderr)
-        options["model"] = NO_MODEL
-    return options
+    settings = with_options(settings, out=settings.out or DEFAULT_OUT)
+    if settings.model_is_set:
+        return settings
+    print(NO_MODEL_ADVICE, file=sys.stderr)
+    return with_options(settings, model=NO_MODEL)
 
 
-def print_report(report: Report, as_json: bool = False) -> None:
+def progress_line(icon: str, text: str) -> str:
+    return f"{icon if icon and has_unicode() else '  '} {one_line(text)}"
+
+
+def has_unicode() -> bool:
+    return (sys.stderr.encoding or "").lower().startswith("utf")
+
+
+def print_report(report: "Report", as_json: bool = False) -> None:
     if as_json:
+        from footnoted.report.saving import evidence
+
         print(json.dumps(evidence(report)))
     elif sys.stdout.isatty():
         from rich.console import Console

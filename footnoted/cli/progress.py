@@ -1,111 +1,79 @@
-"""Progress on standard error: a line for each step, and on a terminal a spinner for the current one."""
+"""Progress on standard error: a line for each step, and on a terminal a status line below them."""
 
 import sys
-from types import TracebackType
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 from footnoted import events
-from footnoted.evidence.records import Usage
-from footnoted.listeners.transcript import details, dollars, headline
-from footnoted.settings import NO_MODEL, Settings
-from footnoted.text import counted, one_line, printable, shorten
+from footnoted.cli.output import print_report, progress_line
+from footnoted.errors import SaveError
+from footnoted.evidence.records import Report
+from footnoted.listeners.narrator import Narrator
+from footnoted.listeners.transcript import details, headline
+from footnoted.settings import Settings
+from footnoted.text import printable
 
 if TYPE_CHECKING:
-    from rich.status import Status
+    from rich.live import Live
+
+
+def deliver(work: Callable[..., Report], settings: Settings, has_shown_topic: bool = False) -> int:
+    """Show the progress of one of the library's calls, and then its report."""
+    try:
+        with Progress(settings, has_shown_topic) as progress:
+            report = work(settings=settings, on_event=progress)
+    except SaveError as error:
+        if error.report:
+            print_report(error.report, settings.json)
+        raise
+    print_report(report, settings.json)
+    return 0
 
 
 class Progress:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._status: Status | None = None
-        self._pages = self._calls = 0
-        self._activity = "Starting"
+    """A listener."""
+
+    def __init__(self, settings: Settings, has_shown_topic: bool = False) -> None:
+        self._settings, self._has_shown_topic = settings, has_shown_topic
+        self._narrator = Narrator()
+        self._live: Live | None = None
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
             from rich.console import Console
+            from rich.live import Live
+
+            from footnoted.cli.status import StatusLine
 
             console = Console(stderr=True, highlight=False, markup=False, emoji=False)
-            self._status = console.status(self._activity, spinner="dots" if _has_unicode() else "line")
-            self._status.start()
+            if console.is_interactive:
+                status = StatusLine(self._narrator, self._settings, console)
+                self._live = Live(
+                    status, console=console, transient=True, refresh_per_second=8, redirect_stdout=False
+                )
+                self._live.start(refresh=True)
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        if self._status:
-            self._status.stop()
+    def __exit__(self, *error: object) -> None:
+        if self._live:
+            self._live.stop()
 
     def __call__(self, event: events.Event) -> None:
-        self._pages += isinstance(event, events.PageRead) and not event.error
-        self._calls += isinstance(event, events.ModelCalled) and not event.error
-        self._activity = _ACTIVITIES.get(type(event), self._activity)
-        if self._status:
-            self._status.update(
-                f"{self._activity} ({counted(self._pages, 'page')}, {counted(self._calls, 'call')})"
-            )
-        if self._settings.verbose and isinstance(
-            event, events.ModelCalled | events.Searched | events.PageRead
-        ):
-            self._print(f"{headline(event)}\n{details(event)}".strip(), "dim")
-        for icon, text in describe(event):
-            style = "yellow" if isinstance(event, events.Notice) else "" if icon else "dim"
-            self._print(f"{icon if icon and _has_unicode() else '  '} {one_line(text)}", style)
+        lines = self._narrator.tell(event)
+        match event:
+            case events.Started() if self._has_shown_topic:
+                lines = lines[1:]
+            case events.Indexing() if self._live:  # The bar shows it.
+                lines = []
+            case events.ModelCalled() | events.Searched() | events.PageRead() if self._settings.verbose:
+                self._print(f"{headline(event)}\n{details(event)}".strip(), "dim")
+        for icon, text in lines:
+            is_warning = isinstance(event, events.Notice | events.Waiting)
+            self._print(progress_line(icon, text), "yellow" if is_warning else "" if icon else "dim")
 
     def _print(self, text: str, style: str) -> None:
         text = printable(self._settings.redact(text))
-        if self._status:
-            self._status.console.print(text, style=style, soft_wrap=True)
+        if self._live:
+            self._live.console.print(text, style=style, soft_wrap=True)
         else:
             print(text, file=sys.stderr, flush=True)
-
-
-_ACTIVITIES: dict[type, str] = {
-    events.Started: "Planning",
-    events.Planned: "Searching and reading",
-    events.Researched: "Judging the evidence",
-    events.GapsFound: "Planning",
-    events.Writing: "Writing",
-    events.Checking: "Checking claims",
-}
-
-
-def describe(event: events.Event) -> list[tuple[str, str]]:
-    """The lines that an event is worth, each with its icon or none."""
-    match event:
-        case events.Started(topic, model, context, sources):
-            reader = "No model" if model == NO_MODEL else f"Model {model}, context {context:,} tokens"
-            return [
-                ("🤔", f"Researching: {shorten(topic, 200)}"),
-                ("", f"{reader}; sources: {', '.join(sources)}"),
-            ]
-        case events.Planned(round, plan):
-            queries = [("", f"{number}. {task.query}") for number, task in enumerate(plan.tasks, 1)]
-            return [
-                ("🔍", f"Planner, round {round}:" if queries else "Planner: no search is needed"),
-                *queries,
-            ]
-        case events.TaskChanged(_, "running", query):
-            return [("🌐", f"Searching: {query}")]
-        case events.TaskChanged(query, "failed", error):
-            return [("❗", f"Failed: {query}: {error}")]
-        case events.Researched(new, facts, sources):
-            total = f"{counted(facts, 'fact')} from {counted(sources, 'source')}"
-            return [("📚", f"Researcher: {total}" + f", {new} new" * (new != facts))]
-        case events.GapsFound(gaps):
-            return [("🤔", "Synthesizer: gaps found"), *(("", f"- {gap}") for gap in gaps)]
-        case events.Checking(claims):
-            return [("🔎", f"Verifier: checking {counted(claims, 'claim')}")]
-        case events.Notice(text):
-            return [("❗", text)]
-        case events.Finished(report):
-            saved = [("", f"Saved {path}") for path in report.files if not path.endswith(".json")]
-            return [("✅", "Report complete"), *saved, ("", spending(report.usage))]
-    return []
-
-
-def spending(usage: Usage) -> str:
-    tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens in {counted(usage.calls, 'model call')}"
-    return f"{usage.seconds:.1f} s, {tokens}, {dollars(usage.cost)}"
-
-
-def _has_unicode() -> bool:
-    return (sys.stderr.encoding or "utf-8").lower().startswith("utf")

@@ -1,39 +1,50 @@
-"""The main job: research one topic."""
+"""The main job: research one topic. Its first line of progress shows before the heavy modules load."""
 
 import sys
-from collections.abc import Callable
+from functools import partial
 
-from footnoted import api
 from footnoted.cli.arguments import Call
-from footnoted.cli.output import print_report, with_command_defaults
-from footnoted.cli.progress import Progress
-from footnoted.config import load_settings
-from footnoted.errors import SaveError
-from footnoted.evidence.records import Report
+from footnoted.cli.output import progress_line, with_command_defaults
+from footnoted.errors import UsageError
 from footnoted.settings import Settings
-from footnoted.text import decode
+from footnoted.text import decode, shorten
 
 DEFAULT_TOPIC = "The current state of quantum computing in 2025"
 MOST_INPUT_BYTES = 1_000_000
 
 
-def run(call: Call) -> int:
-    topic = " ".join(call.words) if call.words else DEFAULT_TOPIC
-    if topic == "-":
-        topic = decode(sys.stdin.buffer.read(MOST_INPUT_BYTES))
-    options = with_command_defaults(call.options)
-    return deliver(
-        lambda progress: api.research(topic, on_event=progress, **options), load_settings(**options)
-    )
+def run(call: Call, settings: Settings) -> int:
+    topic = _topic(call.words, settings)
+    settings = with_command_defaults(settings)
+    if topic.strip():
+        heading = f"Researching: {shorten(settings.redact(topic), 200)}"
+        print(progress_line("🤔", heading), file=sys.stderr, flush=True)
+
+    from footnoted import api
+    from footnoted.cli.progress import deliver
+
+    return deliver(partial(api.research, topic), settings, has_shown_topic=True)
 
 
-def deliver(work: Callable[[Progress], Report], settings: Settings) -> int:
+def _topic(words: list[str], settings: Settings) -> str:
+    if words == ["-"]:
+        return decode(sys.stdin.buffer.read(MOST_INPUT_BYTES))
+    if words:
+        return " ".join(words)
+    default = "" if settings.docs else DEFAULT_TOPIC  # Nobody's documents are about that.
+    is_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    if topic := (_ask(default) if is_terminal else default):
+        return topic
+    raise UsageError('There is no topic. Give one, as in footnoted "your question" --docs notes.')
+
+
+def _ask(default: str) -> str:
+    from footnoted.cli.keyboard import Keyboard
+
+    print("What should be researched? Press Enter twice to start, or Ctrl-C to leave.", file=sys.stderr)
+    if default:
+        print(f"With nothing typed: {default}", file=sys.stderr)
     try:
-        with Progress(settings) as progress:
-            report = work(progress)
-    except SaveError as error:
-        if error.report:
-            print_report(error.report, settings.json)
-        raise
-    print_report(report, settings.json)
-    return 0
+        return Keyboard(sys.stderr).text() or default
+    except EOFError:
+        raise KeyboardInterrupt from None

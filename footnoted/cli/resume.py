@@ -1,13 +1,12 @@
 """`footnoted resume`: go on with a run that stopped."""
 
+from functools import partial
+
 from footnoted import api
 from footnoted.cli.arguments import Call
-from footnoted.cli.research import deliver
-from footnoted.config import load_settings
-from footnoted.settings import DEFAULT_OUT
+from footnoted.cli.progress import deliver
+from footnoted.settings import DEFAULT_OUT, Settings
 
 
-def run(call: Call) -> int:
-    settings = load_settings(**call.options)
-    options = call.options | {"out": settings.out or DEFAULT_OUT}
-    return deliver(lambda progress: api.resume(*call.words, on_event=progress, **options), settings)
+def run(call: Call, settings: Settings) -> int:
+    return deliver(partial(api.resume, *call.words, out=settings.out or DEFAULT_OUT), settings)

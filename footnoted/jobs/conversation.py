@@ -57,7 +57,7 @@ class Conversation:
 
     @classmethod
     def reopen(cls, name: str, today: Settings, warn: Callable[[str], None]) -> Self:
-        """The conversation with this id, or else the latest. It keeps its settings but for today's options."""
+        """The conversation with this id, or else the latest, with its own settings but for those given."""
         folder = _find(Path(today.out or DEFAULT_OUT), name)
         store = Store(folder, warn)
         try:

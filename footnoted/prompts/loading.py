@@ -5,6 +5,7 @@ from string import Template
 
 from footnoted.errors import UsageError
 from footnoted.files import read_file
+from footnoted.trust import is_inside
 
 BUILT_IN = Path(__file__).parent
 
@@ -21,6 +22,8 @@ def load_prompts(folder: str | None) -> dict[str, Template]:
         name = path.stem.lower()
         if name not in prompts:
             raise UsageError(f"{path} replaces no prompt. Name it one of: {names}.")
+        if not is_inside(path, folder):  # It could be any of the user's files, and it is sent to the model.
+            raise UsageError(f"{path} is a link that leads out of its folder. Put a copy there instead.")
         template = Template(read_file(path))
         known, used = set(prompts[name].get_identifiers()), set(template.get_identifiers())
         if wrong := (used - known) or (known & {"facts", "sentences", "claims"}) - used:

@@ -2,11 +2,8 @@
 
 import io
 import json
-import os
 import re
-import select
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -15,13 +12,14 @@ from pathlib import Path
 import pytest
 from loopback import Response
 from standin import article, lines, name_of
+from terminal import posix
 
 import footnoted
+from footnoted.cli.chat.answers import meaning_of
 from footnoted.evidence.conversation import only_reshapes, standing_instructions
 from footnoted.report import saving
 
 SMALL = ("--search", "searxng", "--pages", "1")
-posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and a pseudo-terminal")
 
 
 @pytest.fixture
@@ -34,50 +32,6 @@ def chat(world, command, monkeypatch):
         return status, out + err
 
     return run
-
-
-class Terminal:
-    """A chat in a process of its own, on a pseudo-terminal."""
-
-    def __init__(self, *options):
-        self.fd, theirs = os.openpty()
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "footnoted", "chat", *options],
-            stdin=theirs,
-            stdout=theirs,
-            stderr=theirs,
-            env=os.environ | {"TERM": "xterm", "COLUMNS": "80", "PYTHONUTF8": "1"},
-        )
-        os.close(theirs)
-        self.unread = b""
-
-    def type(self, keys):
-        os.write(self.fd, keys.encode())
-
-    def expect(self, text):
-        while text.encode() not in self.unread:
-            assert select.select([self.fd], [], [], 30)[0], f"No {text!r} in {self.unread!r}"
-            self.unread += os.read(self.fd, 65536)
-        before, _, self.unread = self.unread.partition(text.encode())
-        return before.decode()
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-
-
-@pytest.fixture
-def terminal(world):
-    opened = []
-
-    def start(*options):
-        opened.append(Terminal(*options))
-        return opened[-1]
-
-    yield start
-    for one in opened:
-        one.kill()
-        os.close(one.fd)
 
 
 def saved_file(out="Results"):
@@ -117,7 +71,7 @@ def refuse(world, name, status):
 # Agreeing a plan
 
 
-@pytest.mark.parametrize("answer", ["", "Y", " YES. "])
+@pytest.mark.parametrize("answer", ["", " YES. ", "ok, go ahead"])
 def test_an_accepted_plan_runs_and_its_report_is_shown_and_saved(chat, world, answer):
     status, shown = chat(f"\ufeff\r\nTidal power\r\nin Orkney\r\n\r\n{answer}\r\n")
 
@@ -129,12 +83,27 @@ def test_an_accepted_plan_runs_and_its_report_is_shown_and_saved(chat, world, an
     assert [turn["question"] for turn in turns()] == ["Tidal power\nin Orkney"]
 
 
-@pytest.mark.parametrize("ending", ["", "\n\n", "\n\nno\n\n", "\n\n/quit\nyes\n", "\n\nonly Wales\n"])
+@pytest.mark.parametrize(
+    "ending", ["", "\n\n", "\n\nno\n\n", "\n\n/quit\nyes\n", "\n\nok but only Wales\n", "\n\ncancel\nquit\n"]
+)
 def test_nothing_is_searched_without_an_acceptance(chat, world, ending):
     status, shown = chat(f"Tidal power{ending}")
 
     assert (status, world.queries, reports()) == (0, [], [])
     assert "Plan\n" in shown and f"footnoted chat --resume {saved_file().parent.name}" in shown
+
+
+@pytest.mark.parametrize(
+    ("meaning", "answers"),
+    [
+        ("accept", "y|OK|Go ahead.|looks good to me|Sure, thanks!|yes please|that’s fine|no changes|👍|Oui"),
+        ("refuse", "n|No thanks|nope|not good|?"),
+        ("drop", "cancel|Stop it."),
+        ("change", "ok but in Wales|no, only 2024|go deeper|good sources only|yes and costs|shorter|2"),
+    ],
+)
+def test_a_plan_is_answered_in_ordinary_words(meaning, answers):
+    assert {meaning_of(answer) for answer in answers.split("|")} == {meaning}
 
 
 def test_a_bare_no_asks_what_to_change_and_the_change_gives_a_new_plan(chat, world):
@@ -292,7 +261,7 @@ def test_an_address_that_only_the_saved_file_names_gets_no_key(chat, world, monk
     [
         ('{"format": 1, "opt', "is damaged"),
         ('{"format": 1, "options": {}, "addresses": {}, "turns": [{}]}', "is damaged"),
-        ('{"format": 1, "options": {"loops": 9}, "addresses": {}, "turns": []}', "is damaged"),
+        ('{"format": 1, "options": {"loops": 99}, "addresses": {}, "turns": []}', "is damaged"),
         ('{"format": 2}', "newer footnoted"),
     ],
 )
@@ -322,7 +291,7 @@ def test_resume_takes_the_latest_conversation_or_the_one_named(chat):
 @posix
 def test_editing_pasting_and_a_kill_in_the_middle_of_a_plan(terminal, chat, world):
     world.waits["model"] = 0.15
-    user = terminal(*SMALL)
+    user = terminal("chat", *SMALL)
     user.expect(">>> ")
     user.type("Tidal powerx\x7f\r")
     user.expect("... ")
@@ -334,7 +303,8 @@ def test_editing_pasting_and_a_kill_in_the_middle_of_a_plan(terminal, chat, worl
     user.expect("Planning")
     user.type("\r")  # One Enter too many.
     user.expect("what to change: ")
-    user.expect("what to change: ")
+    user.type("/cost\r")
+    user.expect("1 model call")
 
     assert turns()[0]["question"] == "Tidal power\nfirst\n\nsecond" and not world.queries
     status, shown = chat("", "--resume")
@@ -350,7 +320,7 @@ def test_editing_pasting_and_a_kill_in_the_middle_of_a_plan(terminal, chat, worl
 def test_ctrl_c_keeps_the_chat_and_neither_it_nor_a_kill_loses_paid_work(terminal, chat, world):
     stepping, step = hold(world, "step")
     checking, check = hold(world, "check")
-    user = terminal(*SMALL)
+    user = terminal("chat", *SMALL)
     user.expect(">>> ")
     user.type("Tidal power\r\r")
     user.expect("what to change: ")

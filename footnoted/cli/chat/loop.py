@@ -1,11 +1,13 @@
 """The chat's loop: a question, a plan to agree, the run, its report."""
 
+import sys
 from contextlib import suppress
 from functools import partial
 
-from footnoted.cli.chat.keyboard import Keyboard
+from footnoted.cli.chat.answers import meaning_of
 from footnoted.cli.chat.screen import Screen
 from footnoted.cli.chat.todo import TodoList
+from footnoted.cli.keyboard import Keyboard
 from footnoted.cli.output import print_report
 from footnoted.errors import FootnotedError, NoEvidenceError, SaveError
 from footnoted.events import Event
@@ -21,7 +23,7 @@ from footnoted.text import counted, one_line, shorten
 
 HELP = """\
 Type a question, on one line or several, and press Enter twice.
-At a plan, press Enter or type yes to accept it, or say what to change.
+At a plan, press Enter or say "ok" to accept it, or say what to change.
 After a report, follow up: ask more, or say "shorter" or "as a table".
 
   /sources   the sources found so far
@@ -35,7 +37,7 @@ After a report, follow up: ask more, or say "shorter" or "as a table".
 class Chat:
     def __init__(self, conversation: Conversation, screen: Screen) -> None:
         self._conversation, self._screen = conversation, screen
-        self._keyboard = Keyboard(self._obey)
+        self._keyboard = Keyboard(sys.stdout, self._obey)
         self._is_in_turn = False
         self._may_ask = True  # A model that finds every topic ambiguous gets one question a turn.
 
@@ -65,7 +67,9 @@ class Chat:
 
     def _ask(self) -> None:
         self._screen.say()
-        question, stopped = self._keyboard.question(), self._conversation.unfinished
+        while not (question := self._keyboard.text()):
+            pass
+        stopped = self._conversation.unfinished
         # Asking the same again should not pay for the same again.
         if not (stopped and one_line(question).lower() in (one_line(stopped.question).lower(), "continue")):
             try:
@@ -125,11 +129,13 @@ class Chat:
             while True:
                 prompt = "What should change? " if is_refused else "Enter accepts, or say what to change: "
                 answer = self._keyboard.line(prompt)
-                word = answer.lower().rstrip(".!")
-                if word in ("yes", "y") or not (answer or is_refused):
+                meaning = meaning_of(answer) if answer or is_refused else "accept"
+                if meaning == "accept":
                     return None
-                if word not in ("no", "n", ""):
+                if meaning == "change":
                     return answer
+                if meaning == "drop":
+                    raise KeyboardInterrupt
                 is_refused = True
 
     def _show(self, report: Report) -> None:

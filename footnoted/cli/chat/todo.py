@@ -6,26 +6,20 @@ from typing import Self
 
 from rich.console import Group
 from rich.live import Live
-from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
 from footnoted import events
 from footnoted.cli.chat.screen import Screen
+from footnoted.cli.status import StatusLine
 from footnoted.evidence.dossier import Plan, Task
+from footnoted.listeners.narrator import Narrator
 from footnoted.listeners.transcript import details, headline
 from footnoted.runs.state import State
 from footnoted.settings import Settings
 from footnoted.text import counted, one_line
 
 STYLES = {"pending": "dim", "running": "cyan", "done": "green", "failed": "red"}
-ACTIVITIES: dict[type, str] = {
-    events.TaskChanged: "Searching and reading",
-    events.Researched: "Judging the evidence",
-    events.GapsFound: "Planning",
-    events.Writing: "Writing",
-    events.Checking: "Checking claims",
-}
 
 
 class TodoList:
@@ -36,9 +30,9 @@ class TodoList:
         self._rows: dict[str, tuple[str, str]] = {}  # By query, its state and a detail.
         # A plan joins the list when work on it begins: until then it may be a draft, or wait on a question.
         self._planned: list[Task] = saved.dossier.plan.tasks if saved else []
-        self._spinner = Spinner("line" if screen.console.options.ascii_only else "dots", style="cyan")
+        self._narrator = Narrator("Going on" if saved else "Planning")
+        self._status = StatusLine(self._narrator, settings, screen.console, "  Ctrl-C stops")
         self._live: Live | None = None
-        self._activity = "Going on" if saved else "Planning"
         for notes in saved.notes if saved else ():
             self._set(notes.query, "failed" if notes.error else "done", notes.error)
 
@@ -60,7 +54,7 @@ class TodoList:
         """Leave the terminal to the user for a while."""
         self._hide()
         yield
-        self._activity = "Planning"
+        self._narrator.step = "Planning"
         self._show()
 
     def show_plan(self, plan: Plan) -> None:
@@ -71,7 +65,7 @@ class TodoList:
                 self._screen.say(one_line(task.reason), "dim", indent=5)
 
     def __call__(self, event: events.Event) -> None:
-        self._activity = ACTIVITIES.get(type(event), self._activity)
+        lines = self._narrator.tell(event)
         match event:
             case events.Planned(_, plan):
                 self._planned = plan.tasks
@@ -87,6 +81,10 @@ class TodoList:
                     self._say(f"Gap: {one_line(gap)}", "dim")
             case events.Checking(claims) if not self._live:
                 self._say(f"Checking {counted(claims, 'claim')}.")
+            case events.Indexing() if lines and not self._live:
+                self._say(lines[0][1], "dim")
+            case events.Waiting() if lines:
+                self._say(lines[0][1], "yellow")
             case events.Notice(text):
                 self._say(one_line(text), "yellow")
             case events.ModelCalled() | events.Searched() | events.PageRead() if self._settings.verbose:
@@ -112,8 +110,7 @@ class TodoList:
 
     def _redraw(self) -> None:
         if self._live:
-            self._spinner.update(text=Text(f"{self._activity} (Ctrl-C stops)", "dim"))
-            self._live.update(Group(self._table(), self._spinner))
+            self._live.update(Group(self._table(), self._status))
 
     def _show(self) -> None:
         if self._screen.console.is_interactive:

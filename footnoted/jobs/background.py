@@ -1,0 +1,136 @@
+"""Research that goes on while a server answers other calls. All its runs share one cost cap."""
+
+import asyncio
+import re
+import threading
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from footnoted.config import with_options
+from footnoted.errors import FootnotedError, LimitError, SaveError, StoppedError, UsageError
+from footnoted.events import Event
+from footnoted.evidence.records import Report
+from footnoted.flow import create_deep_research_flow
+from footnoted.jobs.batch.limits import Limits, Meter
+from footnoted.listeners.narrator import Narrator
+from footnoted.runs import state
+from footnoted.runs.store import RUNS, STATE, new_id
+from footnoted.settings import Settings
+from footnoted.text import one_line
+from footnoted.threads import POLL_SECONDS, start
+
+RUNS_AT_ONCE = 4
+
+Status = Literal["running", "done", "stopped", "failed"]
+
+
+@dataclass
+class Job:
+    id: str
+    status: Status = "running"
+    narrator: Narrator = field(default_factory=lambda: Narrator("Waiting for other runs to end"))
+    news: list[str] = field(default_factory=list)  # A line for each step so far.
+    report: Report | None = None
+    error: str = ""
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+
+class Jobs:
+    """For the use of one event loop."""
+
+    def __init__(self, settings: Settings, out: Path) -> None:
+        self._settings, self._out = with_options(settings, out=out), out
+        # Reading the documents here would keep the server's first client waiting.
+        self._limits = Limits(replace(self._settings, docs=()), RUNS_AT_ONCE)
+        self._jobs: dict[str, Job] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def begin(self, topic: str, **wishes: object) -> Job:
+        """Start a run, or queue it. `wishes` are options, which can lower the limits but not raise them."""
+        state.new_state(topic)  # A wrong topic or wish is refused at once.
+        own, wished = self._settings, with_options(self._settings, **wishes)
+        settings = replace(
+            wished,
+            loops=min(wished.loops, own.loops),
+            max_time=min(filter(None, (wished.max_time, own.max_time)), default=None),
+            max_requests=self._limits.requests_each,
+        )
+        job = Job(new_id())
+        self._jobs[job.id] = job
+        task = asyncio.create_task(self._see_through(job, topic, settings))
+        self._tasks.add(task)  # The loop itself keeps no task alive.
+        task.add_done_callback(self._tasks.discard)
+        return job
+
+    def find(self, id: str) -> Job:
+        """A run of this server, or one that an earlier server left in the output folder."""
+        if id in self._jobs:
+            return self._jobs[id]
+        folder = self._out / RUNS / id
+        if not re.fullmatch(r"[\w-]{1,64}", id) or not (folder / STATE).is_file():
+            raise UsageError("There is no such run. Pass the id that was given when it started.")
+        saved = state.load(folder)
+        if saved.next_step is not None:
+            return Job(id, "stopped", error=f"It has not finished. {self._how_to_go_on(id)}")
+        if report := saved.state.full_report:
+            return Job(id, "done", report=report)
+        return Job(id, "failed", error="It found no evidence.")
+
+    async def _see_through(self, job: Job, topic: str, settings: Settings) -> None:
+        try:
+            allowance = await self._allowance(job)
+            if settings.max_cost:
+                settings = replace(settings, max_cost=min(settings.max_cost, allowance))
+            job.narrator.step = "Starting"
+            shared = {"topic": topic}
+            meter = Meter(shared)
+            try:
+                job.report = await asyncio.wrap_future(
+                    start(lambda: self._work(job, shared, settings, meter))
+                )
+            finally:
+                # Not before: a cancelled run keeps its allowance until it has really stopped.
+                self._limits.settle(allowance, meter.worst_cost)
+            job.status = "done"
+        except StoppedError:
+            job.status, job.error = "stopped", f"It was stopped. {self._how_to_go_on(job.id)}".strip()
+        except Exception as error:  # Whatever goes wrong with one run, its client hears of it.
+            reason = str(error) if isinstance(error, FootnotedError) else f"{type(error).__name__}: {error}"
+            notes = getattr(error, "__notes__", ())
+            job.status, job.error = "failed", settings.redact(" ".join([reason, *notes]))
+        finally:
+            job.cancel.set()  # If the server is going, so does the run.
+
+    async def _allowance(self, job: Job) -> float:
+        while not job.cancel.is_set():
+            if allowance := self._limits.take():
+                return allowance
+            if not self._limits.running:
+                raise LimitError(
+                    f"The server's cost limit of ${self._limits.cap:g} leaves no room for another run. "
+                    "Its owner can restart it, or raise --max-cost."
+                )
+            await asyncio.sleep(POLL_SECONDS)
+        raise StoppedError
+
+    def _work(self, job: Job, shared: dict[str, str], settings: Settings, meter: Meter) -> Report:
+        def listen(event: Event) -> None:
+            meter(event)
+            if lines := job.narrator.tell(event):
+                job.news.append(one_line(settings.redact(" ".join(text for _, text in lines))))
+
+        flow = create_deep_research_flow(settings=settings, on_event=listen, cancel=job.cancel)
+        try:
+            report = flow.begin(shared, folder=self._out / RUNS / job.id)
+        except SaveError as error:
+            if not error.report:
+                raise
+            report = error.report
+            report.notices.append(str(error))
+        # The server keeps each report, and the pages' whole text is most of its size.
+        return replace(report, sources=[replace(source, text="") for source in report.sources])
+
+    def _how_to_go_on(self, id: str) -> str:
+        folder = self._out / RUNS / id
+        return f"To go on: {state.resume_command(folder)}" if (folder / STATE).exists() else ""

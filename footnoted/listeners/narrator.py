@@ -1,0 +1,116 @@
+"""A run in plain words, for a terminal or an MCP client: what it does now, and lines worth keeping."""
+
+import math
+import time
+
+from footnoted import events
+from footnoted.evidence.records import Usage
+from footnoted.listeners.transcript import dollars
+from footnoted.settings import NO_MODEL
+from footnoted.text import counted, one_line, shorten
+
+Line = tuple[str, str]  # An icon, or none, and a text.
+
+SECONDS_BETWEEN_WAIT_LINES = 30
+FEW_DOCUMENTS = 20
+STEPS: dict[type, str] = {
+    events.Started: "Planning",
+    events.Planned: "Searching and reading",
+    events.TaskChanged: "Searching and reading",
+    events.Researched: "Judging the evidence",
+    events.GapsFound: "Planning",
+    events.Writing: "Writing",
+    events.Checking: "Checking claims",
+}
+
+
+class Narrator:
+    def __init__(self, step: str = "Starting") -> None:
+        self.step = step
+        self.indexing: events.Indexing | None = None  # While documents are being read.
+        self._pages = self._calls = 0
+        self._wait_ends = self._wait_told = -math.inf
+        self._wait_reason = ""
+        self._indexing_told: set[tuple[str, int]] = set()
+
+    @property
+    def activity(self) -> str:
+        if indexing := self.indexing:
+            return _share_done(indexing)
+        if (seconds := self._wait_ends - time.monotonic()) > 0:
+            return _wait(seconds, self._wait_reason)
+        return f"{self.step} ({counted(self._pages, 'page')}, {counted(self._calls, 'call')})"
+
+    def tell(self, event: events.Event) -> list[Line]:
+        """Take note of an event, and return its lines. Waits and documents come often, and get few."""
+        self._pages += isinstance(event, events.PageRead) and not event.error
+        self._calls += isinstance(event, events.ModelCalled) and not event.error
+        if type(event) in STEPS:
+            self.step, self.indexing = STEPS[type(event)], None
+        if isinstance(event, events.Waiting):
+            return self._tell_wait(event)
+        if isinstance(event, events.Indexing):
+            return self._tell_indexing(event)
+        return _describe(event)
+
+    def _tell_wait(self, event: events.Waiting) -> list[Line]:
+        now = time.monotonic()
+        self._wait_ends, self._wait_reason = max(self._wait_ends, now + event.seconds), event.reason
+        if now - self._wait_told < SECONDS_BETWEEN_WAIT_LINES:
+            return []
+        self._wait_told = now
+        return [("⏳", _wait(event.seconds, event.reason))]
+
+    def _tell_indexing(self, event: events.Indexing) -> list[Line]:
+        self.indexing = event if event.done < event.total else None
+        quarter = 4 * event.done // event.total if event.total >= FEW_DOCUMENTS else 0
+        if (event.activity, quarter) in self._indexing_told:
+            return []
+        self._indexing_told.add((event.activity, quarter))
+        return [("📂", _share_done(event))]
+
+
+def _wait(seconds: float, reason: str) -> str:
+    return f"Waiting {math.ceil(seconds):,} s: {one_line(reason)}"
+
+
+def _share_done(event: events.Indexing) -> str:
+    return f"{one_line(event.activity)}: {event.done:,} of {event.total:,}"
+
+
+def _describe(event: events.Event) -> list[Line]:
+    match event:
+        case events.Started(topic, model, context, sources):
+            reader = "No model" if model == NO_MODEL else f"Model {model}, context {context:,} tokens"
+            return [
+                ("🤔", f"Researching: {shorten(topic, 200)}"),
+                ("", f"{reader}; sources: {', '.join(sources)}"),
+            ]
+        case events.Planned(round, plan):
+            queries = [("", f"{number}. {task.query}") for number, task in enumerate(plan.tasks, 1)]
+            return [
+                ("🔍", f"Planner, round {round}:" if queries else "Planner: no search is needed"),
+                *queries,
+            ]
+        case events.TaskChanged(_, "running", query):
+            return [("🌐", f"Searching: {query}")]
+        case events.TaskChanged(query, "failed", error):
+            return [("❗", f"Failed: {query}: {error}")]
+        case events.Researched(new, facts, sources):
+            total = f"{counted(facts, 'fact')} from {counted(sources, 'source')}"
+            return [("📚", f"Researcher: {total}" + f", {new} new" * (new != facts))]
+        case events.GapsFound(gaps):
+            return [("🤔", "Synthesizer: gaps found"), *(("", f"- {gap}") for gap in gaps)]
+        case events.Checking(claims):
+            return [("🔎", f"Verifier: checking {counted(claims, 'claim')}")]
+        case events.Notice(text):
+            return [("❗", text)]
+        case events.Finished(report):
+            saved = [("", f"Saved {path}") for path in report.files if not path.endswith(".json")]
+            return [("✅", "Report complete"), *saved, ("", _spending(report.usage))]
+    return []
+
+
+def _spending(usage: Usage) -> str:
+    tokens = f"{usage.input_tokens + usage.output_tokens:,} tokens in {counted(usage.calls, 'model call')}"
+    return f"{usage.seconds:.1f} s, {tokens}, {dollars(usage.cost)}"

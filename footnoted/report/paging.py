@@ -1,0 +1,55 @@
+"""A long result in pages, for a model that can take only so much at a time."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from footnoted.model.tokens import clip, estimate
+
+
+def paginate(
+    text: str, lists: dict[str, list[Any]], tokens: int, text_weight: int = 1
+) -> list[tuple[str, dict[str, list[Any]]]]:
+    """Pages of about `tokens` at most, filled with the text and then with each list's items, in order.
+
+    `text_weight` is the number of times that a page's text is sent.
+    """
+    pieces: list[tuple[str | None, Any]] = [(None, part) for part in _parts(text, tokens // 20)]
+    pieces += [(name, _clipped(item, tokens)) for name, items in lists.items() for item in items]
+    pages: list[list[tuple[str | None, Any]]] = [[]]
+    room = tokens
+    for name, piece in pieces:
+        size = _size(piece) * (1 if name else text_weight)
+        if size > room and pages[-1]:
+            pages.append([])
+            room = tokens
+        pages[-1].append((name, piece))
+        room -= size
+    return [
+        (
+            "".join(piece for name, piece in page if name is None),
+            {wanted: [piece for name, piece in page if name == wanted] for wanted in lists},
+        )
+        for page in pages
+    ]
+
+
+def _size(value: Any) -> int:
+    return estimate(json.dumps(value, ensure_ascii=False))
+
+
+def _parts(text: str, characters: int) -> Iterator[str]:
+    for line in text.splitlines(keepends=True):
+        for start in range(0, len(line), characters):
+            yield line[start : start + characters]
+
+
+def _clipped(value: Any, tokens: int) -> Any:
+    """An item that no page could hold is shortened, and shows it with an ellipsis."""
+    if _size(value) <= tokens:
+        return value
+    if isinstance(value, dict):
+        return {name: _clipped(item, tokens // len(value)) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_clipped(item, tokens // 10) for item in value[:10]]
+    return clip(value, tokens // 2) if isinstance(value, str) else value

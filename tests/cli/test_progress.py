@@ -1,0 +1,49 @@
+"""Waits and the reading of documents, as progress shows them."""
+
+import io
+import os
+import subprocess
+import sys
+
+import pytest
+from rich.console import Console
+from terminal import ROOT
+
+from footnoted.cli.chat.screen import Screen
+from footnoted.cli.chat.todo import TodoList
+from footnoted.cli.progress import Progress
+from footnoted.cli.status import StatusLine
+from footnoted.events import Indexing, Waiting
+from footnoted.listeners.narrator import Narrator
+from footnoted.settings import Settings
+
+
+@pytest.mark.parametrize("listener", [lambda: Progress(Settings()), lambda: TodoList(Screen(), Settings())])
+def test_a_log_gets_few_lines_for_many_waits_and_documents(capsys, listener):
+    with listener() as listen:
+        for done in range(1001):
+            listen(Indexing(done, 1000))
+            listen(Waiting(11.2, "the model's rate limit"))
+    shown = "".join(capsys.readouterr())
+
+    assert shown.count("Waiting 12 s: the model's rate limit") == 1
+    assert "Reading documents: 1,000 of 1,000" in shown and len(shown.splitlines()) == 6
+
+
+def test_a_terminal_gets_a_bar_and_a_countdown():
+    console, narrator = Console(file=io.StringIO(), width=60, no_color=True), Narrator()
+    for event in (Indexing(5, 10), Indexing(10, 10), Waiting(600, "[b]limit")):
+        narrator.tell(event)
+        console.print(StatusLine(narrator, Settings(), console))
+    bar, after, wait = console.file.getvalue().splitlines()
+
+    assert bar.strip() == "Reading documents: 5 of 10 " + "━" * 15
+    assert "Starting" in after and "s: [b]limit" in wait
+
+
+def test_the_first_line_shows_before_the_heavy_imports(world):
+    arguments = [sys.executable, "-X", "importtime", ROOT / "main.py", "tides", "--docs", "missing"]
+    log = subprocess.run(arguments, capture_output=True, encoding="utf-8", env=os.environ).stderr
+    before, found, _ = log.partition("Researching: tides")
+
+    assert found and not any(f" {name}\n" in before for name in ("pydantic", "rich", "pocketflow", "httpx2"))
