@@ -1,8 +1,9 @@
 """Calls to the outside: each made once, recorded as it arrives, and abandoned when the run must stop."""
 
 import hashlib
+import secrets
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, Literal, Protocol, TypeVar
@@ -27,6 +28,12 @@ class Journal(Protocol):
     def record(self, name: str, data: bytes) -> None: ...
 
     def recorded(self, pattern: str) -> Iterator[bytes]: ...
+
+
+def read_records(records: Iterable[bytes], shape: type[T]) -> Iterator[T]:
+    for data in records:
+        with suppress(ValueError):  # A damaged record costs only its own call.
+            yield adapter(shape).validate_json(data)
 
 
 class Calls:
@@ -68,10 +75,13 @@ class Calls:
         result: T = finish(call, lambda: self.check(stage))
         return result
 
+    def note(self, kind: str, value: object) -> None:
+        """Record something that a resumed run must count, but that answers no call."""
+        if self.journal:
+            self.journal.record(f"{kind}-{secrets.token_hex(12)}.json", adapter(type(value)).dump_json(value))
+
     def recorded(self, pattern: str, shape: type[T]) -> Iterator[T]:
-        for data in self.journal.recorded(pattern) if self.journal else ():
-            with suppress(ValueError):  # A damaged record costs only its own call.
-                yield adapter(shape).validate_json(data)
+        return read_records(self.journal.recorded(pattern) if self.journal else (), shape)
 
     def check(self, stage: Stage = "research") -> None:
         self.check_stopped()

@@ -1,5 +1,6 @@
 """One model: each call fits the budget, is tried again if it may pass, and is made only once."""
 
+import json
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -7,94 +8,179 @@ from string import Template
 from typing import Any, TypeVar
 
 from footnoted.calls import Calls, Stage
-from footnoted.errors import FootnotedError, OutageError, ServiceError, UnusableReplyError
-from footnoted.events import Listener, ModelCalled
-from footnoted.model.budget import Budget
+from footnoted.errors import FootnotedError, OutageError, UnusableReplyError
+from footnoted.events import Listener, ModelCalled, Waiting
+from footnoted.model import reasoning
+from footnoted.model.budget import REPLIES, UNANSWERED, Budget
 from footnoted.model.catalog import Profile
-from footnoted.model.client import Client, Completion, TimedOut, TooLong
+from footnoted.model.client import Client
+from footnoted.model.completion import Completion, window_of_silent_cut
+from footnoted.model.dialects import Question
+from footnoted.model.failures import TooLong, Unanswered, server_name
 from footnoted.model.tokens import estimate
+from footnoted.model.window import Refit, Window
 from footnoted.net.retry import Transient, retrying
 
 T = TypeVar("T")
 
 ATTEMPTS = 6
-SMALLEST_CONTEXT = 1200
 CHAT_TEMPLATE_TOKENS = 80
-THINKING_TOKENS = 4000  # Reasoning counts against a reply's cap.
+SHORTEST_WAIT_SHOWN = 0.2
 
 
-@dataclass
 class Model:
-    profile: Profile
-    client: Client
-    calls: Calls
-    budget: Budget
-    templates: Mapping[str, Template]
-    emit: Listener
+    def __init__(
+        self,
+        profile: Profile,
+        client: Client,
+        calls: Calls,
+        budget: Budget,
+        templates: Mapping[str, Template],
+        emit: Listener,
+    ) -> None:
+        self.client, self.calls, self.budget = client, calls, budget
+        self.templates, self.emit = templates, emit
+        self.window = Window(profile.name, profile.context, calls.recorded(f"{REPLIES}-*", Completion))
+        self._profile = profile
+        self._thinking_seen: dict[str, int] = {}  # By call name: the most tokens that gave no answer.
+        self._wait_shown_until = 0.0
+
+    @property
+    def profile(self) -> Profile:
+        """Its `context` is the window to build prompts for."""
+        return replace(self._profile, context=self.window.size)
 
     def fitting(self, step: Callable[[], T]) -> T:
-        """Run a step that builds prompts, and again with smaller ones each time one is too long."""
-        while True:
-            try:
-                return step()
-            except TooLong:
-                if self.profile.context < SMALLEST_CONTEXT:
-                    raise ServiceError(
-                        f"{self.profile.name} refuses even short prompts as too long. "
-                        "Give it a context of at least 2,000 tokens, or choose another model."
-                    ) from None
+        """Run a step that builds prompts, and again with smaller ones each time one is too long.
+
+        Whatever depends on `profile.context` belongs inside the step, so that a resumed run finds its calls.
+        """
+        return self.window.fitting(step)
 
     def complete(
         self, name: str, prompt: str, reply_tokens: int, schema: dict[str, Any] | None, stage: Stage
     ) -> Completion:
         """One recorded call. `reply_tokens` is what the answer needs; thinking gets more if there is room."""
-        profile, prompt_tokens = self.profile, estimate(prompt) + CHAT_TEMPLATE_TOKENS
-        spare = profile.context - prompt_tokens - reply_tokens
-        cap = reply_tokens + (min(THINKING_TOKENS, max(0, spare)) if profile.context > 8192 else 0)
-        least, most = (profile.cost(prompt_tokens, tokens) or 0.0 for tokens in (reply_tokens, cap))
-
-        def attempt() -> Completion:
-            with self.budget.hold(stage, least, most, lambda: self.calls.check(stage)) as held:
-                share = (held - least) / (most - least) if held < most else 1.0
-                affordable = reply_tokens + int((cap - reply_tokens) * share)
-                began = time.monotonic()
-                try:
-                    reply = self.client.complete(
-                        profile, prompt, affordable, schema, self.budget.seconds_left(stage)
-                    )
-                except (Transient, TooLong, FootnotedError) as error:
-                    self.budget.write_off(held if isinstance(error, TimedOut) else 0.0)
-                    said = str(error) or "the prompt is too long"
-                    self.emit(
-                        ModelCalled(
-                            name, profile.name, prompt, "", 0, 0, None, time.monotonic() - began, said
-                        )
-                    )
-                    raise
-                seconds, tokens = time.monotonic() - began, (reply.input_tokens, reply.output_tokens)
-                reply.cost = profile.cost(*tokens, reply.cached_tokens)
-                self.budget.spend(*tokens, reply.cost, seconds)
-            self.emit(ModelCalled(name, profile.name, prompt, reply.text, *tokens, reply.cost, seconds))
-            return reply
-
-        def call() -> Completion:
-            return retrying(attempt, lambda seconds: self.calls.pause(seconds, stage), ATTEMPTS)
-
-        try:
-            reply = self.calls.once("model", (profile.name, prompt, reply_tokens), Completion, call, stage)
-            if reply.truncated:
-                raise TooLong
-        except TooLong:
-            smaller = int((prompt_tokens + reply_tokens) * 0.7)
-            self.profile = replace(profile, context=min(self.profile.context, smaller))
-            raise
-        except Transient as error:
-            self.calls.check(stage)
-            wait = f" It asks for a wait of {error.retry_after:.0f} s." if error.retry_after else ""
-            raise OutageError(
-                f"{self.client.server} keeps failing: {error}.{wait} "
-                "Check that it is running and that OPENAI_BASE_URL is right, or try again later."
-            ) from None
+        call = _Call(self, name, prompt, reply_tokens, schema, stage)
+        key = (self._profile.name, prompt, reply_tokens)
+        reply = self.calls.once(REPLIES, key, Completion, call.make, stage)
+        if reply.truncated:
+            self.window.check_current()
+            limit = window_of_silent_cut(prompt, reply.input_tokens)
+            self.window.shrink(TooLong("the server dropped its start", limit), call.needed, call.needed)
+            raise Refit
         if reply.refusal:
             raise UnusableReplyError(f"the model refused: {reply.refusal}")
+        if reply.cut_off and not reply.text:
+            self._thinking_seen[name] = max(self._thinking_seen.get(name, 0), reply.output_tokens)
         return reply
+
+    def room_to_think(self, name: str, effort: str) -> int:
+        """The tokens to add to a reply's cap, window and money permitting."""
+        room = 2 * self._thinking_seen.get(name, 0)
+        if self.window.size > reasoning.SMALL_WINDOW or self.client.settings.reasoning_effort:
+            # A server that takes no level leaves the model to think as it likes.
+            level = self.client.dialect(self._profile).level_for(effort) or "low"
+            room = max(room, reasoning.ROOM_TO_THINK[effort], reasoning.ROOM_TO_THINK[level])
+        return room
+
+    def show_wait(self, seconds: float) -> None:
+        """Announce a wait once, however many calls share it."""
+        until = time.monotonic() + seconds
+        if seconds >= SHORTEST_WAIT_SHOWN and until >= self._wait_shown_until + SHORTEST_WAIT_SHOWN:
+            self._wait_shown_until = until
+            self.emit(Waiting(round(seconds, 1), f"the rate limit of {self._profile.name}"))
+
+
+@dataclass
+class _Call:
+    """One prompt on its way to a reply."""
+
+    model: Model
+    name: str
+    prompt: str
+    reply_tokens: int
+    schema: dict[str, Any] | None
+    stage: Stage
+    cap: int = 0  # Of the latest attempt, as is the time at which its request went out.
+    sent_at: float = 0.0
+
+    @property
+    def needed(self) -> int:
+        return estimate(self.prompt) + CHAT_TEMPLATE_TOKENS + self.reply_tokens
+
+    def make(self) -> Completion:
+        calls = self.model.calls
+        self.model.window.check_current()
+        try:
+            return retrying(self._attempt, lambda seconds: calls.pause(seconds, self.stage), ATTEMPTS)
+        except TooLong as refusal:
+            self.model.window.shrink(refusal, self.needed, self.needed - self.reply_tokens + self.cap)
+            raise Refit from None
+        except Transient as error:
+            calls.check(self.stage)
+            wait = f" It asks for a wait of {error.retry_after:.0f} s." if error.retry_after else ""
+            raise OutageError(
+                f"{server_name(self.model.client.settings)} keeps failing: {error}.{wait} "
+                "Check that it is running and that OPENAI_BASE_URL is right, or try again later."
+            ) from None
+
+    def seconds_left(self) -> float:
+        return self.model.budget.seconds_left(self.stage)
+
+    def waiting(self, seconds: float) -> None:
+        self.model.calls.check_stopped()
+        self.model.budget.check_time(self.stage, needed=seconds)
+        self.model.window.check_current()
+        self.model.show_wait(seconds)
+        self.sent_at = time.monotonic()
+
+    def rejected(self, said: str) -> None:
+        self._announce(Completion("", False, 0, 0), said)
+
+    def _attempt(self) -> Completion:
+        model, profile = self.model, self.model.profile
+        chosen_effort = model.client.settings.reasoning_effort
+        effort = chosen_effort or reasoning.EFFORT_OF_CALL.get(self.name, reasoning.OTHER_CALLS)
+        room = max(0, min(model.room_to_think(self.name, effort), profile.context - self.needed))
+        input_tokens = self.needed - self.reply_tokens + estimate(json.dumps(self.schema))
+
+        def worst_cost(thinking: int) -> float:
+            return profile.worst_cost(input_tokens, self.reply_tokens + thinking)
+
+        with model.budget.hold(self.stage, worst_cost, room, lambda: model.calls.check(self.stage)) as room:
+            self.cap = self.reply_tokens + room
+            effort = chosen_effort or reasoning.effort_within(room, effort)
+            try:
+                reply = model.client.complete(
+                    profile, Question(self.prompt, self.cap, self.schema, effort), self
+                )
+            except (Transient, TooLong, FootnotedError) as error:
+                if isinstance(error, Unanswered):
+                    model.budget.write_off(worst_cost(room))
+                    model.calls.note(UNANSWERED, worst_cost(room))
+                self.rejected(str(error))
+                raise
+            reply.cost = profile.cost(
+                reply.input_tokens, reply.output_tokens, reply.cached_tokens, reply.cache_write_tokens
+            )
+            reply.model, reply.window, reply.full_window = (
+                profile.name,
+                profile.context,
+                model.window.full_size,
+            )
+            model.budget.spend(reply, time.monotonic() - self.sent_at)
+
+        if reply.broke_off:
+            model.calls.note(REPLIES, reply)  # It is billed, so a resumed run must count it.
+            self._announce(reply, "the reply broke off")
+            raise Transient("its provider failed in the middle of a reply")
+        self._announce(reply)
+        return reply
+
+    def _announce(self, reply: Completion, error: str = "") -> None:
+        tokens, seconds = (reply.input_tokens, reply.output_tokens), time.monotonic() - self.sent_at
+        model = self.model.profile.name
+        self.model.emit(
+            ModelCalled(self.name, model, self.prompt, reply.text, *tokens, reply.cost, seconds, error)
+        )

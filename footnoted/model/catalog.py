@@ -7,6 +7,7 @@ from footnoted.net.addresses import is_local
 
 LOCAL_CONTEXT = 4096  # Ollama's default, past which it silently drops the start of a prompt.
 HOSTED_CONTEXT = 64_000
+CACHE_WRITE_SURCHARGE = 0.25  # Of the input price, as at OpenAI and Anthropic.
 
 
 @dataclass(frozen=True)
@@ -20,17 +21,30 @@ class Profile:
     def priced(self) -> bool:
         return bool(self.price or self.listing)
 
-    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float | None:
+    def cost(
+        self, input_tokens: int, output_tokens: int, cached_tokens: int = 0, cache_write_tokens: int = 0
+    ) -> float | None:
+        """`input_tokens` includes those read from and written to the cache."""
+        written = min(cache_write_tokens, input_tokens)
         if self.price:
-            return (input_tokens * self.price[0] + output_tokens * self.price[1]) / 1e6
+            billed_input = input_tokens + written * CACHE_WRITE_SURCHARGE
+            return (billed_input * self.price[0] + output_tokens * self.price[1]) / 1e6
         if not self.listing:
             return None
         from genai_prices import Usage
 
         provider, model = self.listing
-        cached = min(cached_tokens, input_tokens)
-        usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=cached)
+        usage = Usage(
+            input_tokens=input_tokens,
+            output_tokens=output_tokens,
+            cache_read_tokens=min(cached_tokens, input_tokens - written),
+            cache_write_tokens=written,
+        )
         return float(model.calc_price(usage, provider).total_price)
+
+    def worst_cost(self, input_tokens: int, output_tokens: int) -> float:
+        """The cost if the whole prompt is written to the cache; 0 if the price is unknown."""
+        return self.cost(input_tokens, output_tokens, cache_write_tokens=input_tokens) or 0.0
 
 
 def look_up(name: str, url: str, context: int | None, price: tuple[float, float] | None) -> Profile:

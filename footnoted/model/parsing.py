@@ -1,16 +1,19 @@
 """The schema that asks for a reply, and reading one."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
-
-from pydantic import ValidationError
 
 from footnoted.model.replies import MOST_CHARACTERS, Reply
 
 R = TypeVar("R", bound=Reply)
+
+MOST_STARTS = 100  # Each try may read to the end of the reply, so their number is bounded.
+MOST_DIGITS = 15
 
 
 def strict_schema(shape: type[Reply], bounds: Mapping[str, int]) -> dict[str, Any]:
@@ -40,16 +43,23 @@ def _schema_of(shape: type[Reply]) -> dict[str, Any]:
     return shape.model_json_schema()
 
 
-def without_thinking(text: str) -> str:
-    return text.rpartition("</think>")[2].partition("<think>")[0].strip()
-
-
 def parse(text: str, shape: type[R]) -> R | None:
     """The first JSON object in `text` that has this shape, whatever fence or preamble is around it."""
-    decoder = json.JSONDecoder(strict=False)
-    for brace in re.finditer(r'\{(?=\s*")', text):
+    decoder = json.JSONDecoder(
+        strict=False, parse_int=_sane_integer, parse_float=_sane_float, parse_constant=_sane_float
+    )
+    for brace in islice(re.finditer(r'\{(?=\s*")', text), MOST_STARTS):
         try:
             return shape.model_validate(decoder.raw_decode(text, brace.start())[0])
-        except (json.JSONDecodeError, ValidationError, RecursionError):
+        except (ValueError, RecursionError):
             continue
     return None
+
+
+def _sane_integer(digits: str) -> int | None:
+    return int(digits) if len(digits) <= MOST_DIGITS else None
+
+
+def _sane_float(digits: str) -> float | None:
+    """1e999 and NaN are read as null."""
+    return number if math.isfinite(number := float(digits)) and abs(number) < 10**MOST_DIGITS else None

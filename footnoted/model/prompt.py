@@ -9,13 +9,28 @@ from footnoted.errors import LimitError, UnusableReplyError
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.facts import show_fact
 from footnoted.evidence.records import Fact
-from footnoted.model.asking import CHAT_TEMPLATE_TOKENS, THINKING_TOKENS, Model
-from footnoted.model.client import Completion
+from footnoted.model.asking import CHAT_TEMPLATE_TOKENS, Model
+from footnoted.model.completion import Completion
 from footnoted.model.parsing import R, parse, strict_schema
 from footnoted.model.tokens import clip, estimate
 
 REPLY_SHARE = 0.35
+SECOND_TRY_TOKENS = 4000
 NUDGE = "\n\nYour last reply could not be used. Reply in exactly the form asked for, and briefly."
+
+# Whatever a model might read as the tag that ends a data block, or as a bare one that starts another:
+# in any case, with look-alike characters, and with spaces or invisible characters inside.
+_INVISIBLE = r"\x00-\x1f\xad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe0f\ufeff\U000e0000-\U000e007f"
+_GAP = rf"[\s\\{_INVISIBLE}]*+"
+_DATA = _GAP.join(["[d\uff44\u0501]", "[a\uff41\u0430]", "[t\uff54]", "[a\uff41\u0430]"])
+_DATA_TAG = re.compile(
+    rf"(?i)[<\uff1c\ufe64](?={_GAP}(?:[/\uff0f\u2044\u2215]{_GAP}{_DATA}(?![\w-])|{_DATA}{_GAP}[>\uff1e\ufe65]))"
+)
+
+
+def as_data(text: str) -> str:
+    """Text that cannot close the block around it. Tags are escaped, as deleting one could splice another."""
+    return _DATA_TAG.sub("&lt;", text)
 
 
 class Prompt:
@@ -34,9 +49,9 @@ class Prompt:
         self._fields: dict[str, object] = dict.fromkeys(template.get_identifiers(), "") | fields
 
     def __str__(self) -> str:
-        return re.sub(
-            r"\n{3,}", "\n\n", self._model.templates[self._name].safe_substitute(self._fields)
-        ).strip()
+        fields = {name: as_data(str(value)) for name, value in self._fields.items()}
+        text = self._model.templates[self._name].safe_substitute(fields)
+        return re.sub(r"\n{3,}", "\n\n", text).strip()
 
     @property
     def room(self) -> int:
@@ -48,7 +63,7 @@ class Prompt:
         room = int(self.room * share) - estimate(title) - 2
         taken: list[str] = []
         for entry in entries:
-            entry = re.sub(r"(?i)</?data>", "", entry)
+            entry = as_data(entry)
             room -= (size := estimate(entry) + 1)
             if room < 0:
                 # A first entry that is too long by itself is cut rather than left out.
@@ -88,7 +103,7 @@ class Prompt:
         """The reply, and for a caller that asks on, a second try: with more room if the first was cut off."""
         first = self._model.complete(self._name, str(self), self.reply_tokens, schema, self._stage)
         yield first
-        more = min(self.room, 2 * self.reply_tokens + THINKING_TOKENS) if first.cut_off else 0
+        more = min(self.room, 2 * self.reply_tokens + SECOND_TRY_TOKENS) if first.cut_off else 0
         try:
             yield self._model.complete(
                 self._name, f"{self}{NUDGE}", self.reply_tokens + max(0, more), schema, self._stage

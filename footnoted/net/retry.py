@@ -1,5 +1,6 @@
 """The one retry layer, shared by the model client and the search providers."""
 
+import math
 import random
 import time
 from collections.abc import Callable, Mapping
@@ -29,12 +30,12 @@ def is_transient(status: int) -> bool:
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """The seconds that a server asked us to wait, if it did."""
-    with suppress(KeyError, ValueError):
-        return float(headers["retry-after-ms"]) / 1000
-    with suppress(KeyError, ValueError):
-        return float(headers["retry-after"])
-    with suppress(KeyError, ValueError):
-        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            if math.isfinite(seconds := float(headers[name]) * unit):
+                return max(0.0, seconds)
+    with suppress(KeyError, ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     return None
 
 

@@ -15,7 +15,7 @@ from footnoted.listeners.transcript import Transcript
 from footnoted.model.asking import Model
 from footnoted.model.budget import Budget
 from footnoted.model.catalog import Profile, look_up
-from footnoted.model.client import Client, Completion
+from footnoted.model.client import Client
 from footnoted.prompts.loading import load_prompts
 from footnoted.report.formats import rendering as formats
 from footnoted.report.outline import load_outline
@@ -70,8 +70,8 @@ class Run:
             opened.callback(self.calls.close)
             self._opened = opened.pop_all()
 
-        for reply in self.calls.recorded("model-*", Completion):
-            self.budget.spend(reply.input_tokens, reply.output_tokens, reply.cost)
+        if self.store:
+            self.budget.restore(self.store)
         models = [Model(p, client, self.calls, self.budget, self.templates, self.emit) for p in profiles]
         self.reader: Model | None = models[0] if models else None
         self.writer: Model | None = models[-1] if models else None

@@ -1,6 +1,7 @@
 """Money, time and context."""
 
 import json
+import re
 import time
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from loopback import Response
 from standin import article, completion, lines, name_of, prompt_of
 
 import footnoted
-from footnoted.errors import FootnotedError, UsageError
+from footnoted.errors import FootnotedError, ServiceError, UsageError
 from footnoted.events import Started
+from footnoted.model.budget import recorded_usage
 from footnoted.model.tokens import estimate
+from utils import call_llm
 
 MORE = {"action": "research", "gaps": ["Who owns it?"]}
 
@@ -127,3 +130,109 @@ def test_a_topic_past_the_limit_is_refused_before_anything_is_spent(world):
     with pytest.raises(UsageError, match="20,000"):
         footnoted.research("x" * 20_001, out="out")
     assert not world.prompts() and not Path("out").exists()
+
+
+def answer(world, request):
+    name, prompt = name_of(request), prompt_of(request)
+    reply = getattr(world, name)(prompt)
+    return completion(reply if isinstance(reply, str) else json.dumps(reply), prompt=prompt)
+
+
+@pytest.mark.parametrize("counted_in", ["total_tokens", "completion_tokens"])
+def test_the_cost_cap_holds_where_the_cap_on_a_reply_does_not_bound_thinking(world, counted_in):
+    bills = []
+
+    def think_at_length(kind, request):
+        if kind != "model":
+            return None
+        usage = (body := answer(world, request))["usage"]
+        bills.append((usage["prompt_tokens"] + (usage["completion_tokens"] + 20_000) * 2) / 1e6)
+        usage["total_tokens"] = usage["prompt_tokens"] + usage["completion_tokens"]
+        usage[counted_in] += 20_000
+        return body
+
+    world.fault = think_at_length
+    report = footnoted.research("tides", price="1,2", max_cost=0.5)
+    assert report.usage.cost == pytest.approx(sum(bills)) and sum(bills) <= 0.5 and report.claims
+
+
+@pytest.mark.parametrize("price", [None, "0.1,0.5"])
+def test_cache_writes_cost_a_quarter_more(world, price):
+    def write_to_cache(kind, request):
+        if kind != "model":
+            return None
+        usage = (body := answer(world, request))["usage"]
+        usage["prompt_tokens_details"] = {"cache_write_tokens": usage["prompt_tokens"]}
+        return body
+
+    world.fault = write_to_cache
+    usage = footnoted.research("tides", pages=1, price=price).usage
+    assert usage.cost == pytest.approx((usage.input_tokens * 0.125 + usage.output_tokens * 0.50) / 1e6)
+
+
+def too_large(status, limit):
+    message = f"Request too large for it on tokens per min (TPM): Limit {limit}, Requested 9000."
+    return Response({"error": {"message": message, "code": "rate_limit_exceeded"}}, status)
+
+
+LONG_PAGE = article("T", " ".join(f"Tidal plant {n} gives power." for n in range(400)))
+
+
+@pytest.mark.parametrize("status", [429, 413])
+def test_a_request_too_large_shrinks_to_the_named_limit_in_one_step(world, status):
+    def is_too_large(request):
+        return len(prompt_of(request)) // 4 + request.json["max_tokens"] > 2000
+
+    world.pages = {"/a": LONG_PAGE}
+    world.fault = lambda kind, r: too_large(status, 2000) if kind == "model" and is_too_large(r) else None
+    assert footnoted.research("tidal").claims
+    assert sum(map(is_too_large, world.model.requests)) == 1
+
+
+def test_a_prompt_that_cannot_shrink_stops(world):
+    world.script["plain"] = Response({"error": {"code": "context_length_exceeded"}}, 400)
+    with pytest.raises(FootnotedError, match="cannot shrink"):
+        call_llm("word " * 20_000)
+    assert len(world.prompts()) <= 3
+
+
+def test_a_limit_too_small_for_any_prompt_stops_with_the_cause(world):
+    world.script["plan"] = too_large(429, 500)
+    with pytest.raises(ServiceError, match="Limit 500"):
+        footnoted.research("tides")
+    assert len(world.prompts()) == 1
+
+
+@pytest.mark.parametrize("options", [{}, {"context": 2500}])
+def test_a_resumed_run_repeats_no_finished_call_after_the_window_shrank(world, options):
+    answered, is_down = [], True
+
+    def fault(kind, request):
+        if kind != "model":
+            return None
+        if name_of(request) == "facts":
+            if len(prompt_of(request)) > 6000:
+                time.sleep(0.2)  # So that the short page is read in the full window.
+                return too_large(429, 3000)
+            if is_down and "Tidal dam" in prompt_of(request):
+                return Response(status=401)
+            answered.append(re.search("Tidal (plant|mill|dam)", prompt_of(request))[0])
+        return None
+
+    names = {"history": "plant", "costs": "mill", "output": "dam"}
+    world.pages = {f"/{name}": LONG_PAGE.replace("plant", name) for name in names.values()}
+    world.pages["/mill"] = article("T", " ".join(f"Tidal mill {n} gives power." for n in range(30)))
+    world.results = lambda query: [{"url": world.url("/" + names[query.split()[-1]]), "title": "T"}]
+    world.fault = fault
+    with pytest.raises(ServiceError):
+        footnoted.research("tidal", out="out", task_steps=1)
+    is_down = False
+    assert footnoted.resume(out="out", **options).claims
+    assert sorted(answered) == ["Tidal dam", "Tidal mill", "Tidal plant"]
+
+
+def test_replies_stored_in_format_1_count_against_the_cap():
+    folder = next((Path(__file__).parents[1] / "stored/format-1/stopped-in-planner/.runs").iterdir())
+    records = [path.read_bytes() for path in folder.glob("calls/model-*")]
+    cost = sum(json.loads(record)["cost"] for record in records)
+    assert recorded_usage([*records, b"damaged"]).cost == pytest.approx(cost) and cost > 0

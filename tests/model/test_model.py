@@ -114,7 +114,7 @@ def test_schemas_are_strict_and_every_reply_is_bounded(world):
 
     footnoted.research("tides", pages=1, task_steps=2)
     for request in world.model.requests:
-        assert request.json["max_tokens"] < 10_000
+        assert request.json["max_tokens"] < 30_000
         if name_of(request) != "write":
             check(request.json["response_format"]["json_schema"]["schema"])
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -11,7 +12,7 @@ from footnoted.evidence.records import Report
 from footnoted.files import adapter, write_atomically
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Meter
-from footnoted.model.client import Completion
+from footnoted.model.budget import REPLIES, recorded_usage
 from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
 from footnoted.runs.store import CALLS, RUNS, STATE
@@ -114,16 +115,11 @@ def _reported(topic: str, report: Report) -> Result:
 
 
 def _recorded_cost(folder: Path) -> float | None:
-    total = 0.0
-    for path in (folder / CALLS).glob("model-*"):
-        try:
-            cost = adapter(Completion).validate_json(path.read_bytes()).cost
-        except (OSError, ValueError):
-            continue  # The run ignores such a record too.
-        if cost is None:
-            return None
-        total += cost
-    return total
+    records = []
+    for path in (folder / CALLS).glob(f"{REPLIES}-*"):
+        with suppress(OSError):  # The run ignores such a record too.
+            records.append(path.read_bytes())
+    return recorded_usage(records).cost
 
 
 def _put_files_in_place(saved: state.SavedRun, report: Report, folder: Path, settings: Settings) -> str:
