@@ -1,6 +1,5 @@
 """One model: each call fits the budget, is tried again if it may pass, and is made only once."""
 
-import json
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -143,7 +142,7 @@ class _Call:
         chosen_effort = model.client.settings.reasoning_effort
         effort = chosen_effort or reasoning.EFFORT_OF_CALL.get(self.name, reasoning.OTHER_CALLS)
         room = max(0, min(model.room_to_think(self.name, effort), profile.context - self.needed))
-        input_tokens = self.needed - self.reply_tokens + estimate(json.dumps(self.schema))
+        input_tokens = self.needed - self.reply_tokens
 
         def worst_cost(thinking: int) -> float:
             return profile.worst_cost(input_tokens, self.reply_tokens + thinking)

@@ -77,7 +77,7 @@ class Budget:
 
     def writing_window(self, profile: Profile, reply_share: float) -> int:
         """The tokens of prompt and reply that the writer's part of the reserve is sure to pay for."""
-        per_thousand = profile.worst_cost(int(1000 * (1 - reply_share)), int(1000 * reply_share))
+        per_thousand = profile.worst_cost(int(10_000 * (1 - reply_share)), int(10_000 * reply_share)) / 10
         if not per_thousand or self.cost_reserve < self.max_cost / 2:
             return profile.context
         return max(1500, int(1000 * self.cost_reserve * (1 - LEAVES["write"]) / per_thousand))

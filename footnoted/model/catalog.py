@@ -7,6 +7,7 @@ from footnoted.net.addresses import is_local
 
 LOCAL_CONTEXT = 4096  # Ollama's default, past which it silently drops the start of a prompt.
 HOSTED_CONTEXT = 64_000
+SHORTEST_CACHED = 1024
 CACHE_WRITE_SURCHARGE = 0.25  # Of the input price, as at OpenAI and Anthropic.
 
 
@@ -44,7 +45,8 @@ class Profile:
 
     def worst_cost(self, input_tokens: int, output_tokens: int) -> float:
         """The cost if the whole prompt is written to the cache; 0 if the price is unknown."""
-        return self.cost(input_tokens, output_tokens, cache_write_tokens=input_tokens) or 0.0
+        written = input_tokens if input_tokens >= SHORTEST_CACHED else 0
+        return self.cost(input_tokens, output_tokens, cache_write_tokens=written) or 0.0
 
 
 def look_up(name: str, url: str, context: int | None, price: tuple[float, float] | None) -> Profile:
