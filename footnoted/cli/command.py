@@ -13,6 +13,7 @@ from typing import NoReturn
 from footnoted.cli.arguments import parse
 from footnoted.config import load_settings
 from footnoted.errors import FootnotedError
+from footnoted.settings import Settings
 from footnoted.text import printable
 
 INTERRUPTED = 130
@@ -26,28 +27,29 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Libraries load many objects that last. Scanning them often, and again at exit, takes noticeable time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    settings = Settings()
     try:
         call = parse(sys.argv[1:] if arguments is None else arguments)
         settings = load_settings(**call.options)
         status = import_module(f"footnoted.cli.{call.command}").run(call, settings)
         sys.stdout.flush()
     except FootnotedError as error:
-        explain(error)
+        _explain(error, settings)
         status = error.exit_status
     except KeyboardInterrupt as interrupt:
-        explain(interrupt)
+        _explain(interrupt, settings)
         _leave_now(INTERRUPTED)
     except BrokenPipeError:
         _leave_now(1)
     except OSError as error:  # Such as a full disk behind standard output.
-        explain(error)
+        _explain(error, settings)
         _leave_now(1)
     sys.exit(status)
 
 
-def explain(error: BaseException) -> None:
+def _explain(error: BaseException, settings: Settings) -> None:
     message = f"Error: {error}" if isinstance(error, Exception) else "\nStopped."
-    print(printable("\n".join([message, *getattr(error, "__notes__", ())])), file=sys.stderr)
+    print(printable(settings.redact("\n".join([message, *getattr(error, "__notes__", ())]))), file=sys.stderr)
 
 
 def _leave_now(status: int) -> NoReturn:

@@ -48,8 +48,14 @@ class Progress:
             console = Console(stderr=True, highlight=False, markup=False, emoji=False)
             if console.is_interactive:
                 status = StatusLine(self._narrator, self._settings, console)
+                # Redirected streams would hide the terminal's encoding, which decides on icons.
                 self._live = Live(
-                    status, console=console, transient=True, refresh_per_second=8, redirect_stdout=False
+                    status,
+                    console=console,
+                    transient=True,
+                    refresh_per_second=8,
+                    redirect_stdout=False,
+                    redirect_stderr=False,
                 )
                 self._live.start(refresh=True)
         return self

@@ -41,7 +41,7 @@ def _topic(words: list[str], settings: Settings) -> str:
 def _ask(default: str) -> str:
     from footnoted.cli.keyboard import Keyboard
 
-    print("What should be researched? Press Enter twice to start, or Ctrl-C to leave.", file=sys.stderr)
+    print("Type a topic and press Enter twice. Ctrl-C leaves.", file=sys.stderr)
     if default:
         print(f"With nothing typed: {default}", file=sys.stderr)
     try:

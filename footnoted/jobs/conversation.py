@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -45,7 +45,9 @@ class Conversation:
     """From its first turn until it is closed, it holds its folder's lock."""
 
     def __init__(self, folder: Path, settings: Settings, warn: Callable[[str], None]) -> None:
-        self.folder, self.settings = folder, settings.pinned()
+        for notice in settings.notices:  # Once, and not at every turn.
+            warn(notice)
+        self.folder, self.settings = folder, replace(settings.pinned(), notices=())
         self.turns: list[Turn] = []
         self.report: Report | None = None  # The latest answer, with all the evidence so far.
         self._warn = warn

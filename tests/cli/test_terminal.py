@@ -50,6 +50,7 @@ def test_the_readmes_offline_run_in_colour(terminal):
 
     assert user.finish() == 0 and COLOUR.search(user.output)
     assert user.shown.count("Researching: How are claims checked?") == 1 and "References" in user.shown
+    assert "✅ Report complete".encode() in user.output
     assert "0 calls)" not in user.shown  # The status line has gone.
 
 
