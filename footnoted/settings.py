@@ -53,16 +53,17 @@ def _text(value: Any) -> str:
     return str(value).strip()
 
 
-def _name_or_path(value: Any) -> str:
-    return os.path.expanduser(_text(value))  # noqa: PTH111
-
-
 def _path(value: Any) -> str:
-    path = _name_or_path(value)
+    path = os.path.expanduser(_text(value))  # noqa: PTH111
     # Whole paths go into reports and saved runs, which are UTF-8.
     if _UNSAVABLE.search(whole := os.path.realpath(path)):
         raise ValueError(f"a path whose folders have UTF-8 names (rename the odd one in {whole!a})")
     return path
+
+
+def _name_or_path(value: Any) -> str:
+    name = os.path.expanduser(_text(value))  # noqa: PTH111
+    return _path(name) if os.path.isfile(name) else name  # noqa: PTH113
 
 
 def _paths(value: Any) -> tuple[str, ...]:

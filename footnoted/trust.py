@@ -49,6 +49,14 @@ def refuse_outside_paths(settings: Settings) -> None:
                 )
 
 
+def refuse_links(folder: Path) -> None:
+    """Logs are added to and old turns are deleted, which a link would turn against other files."""
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in folders + files):
+            if path.is_symlink():
+                raise UsageError(f"{path} is a link, which footnoted never saves. Delete it to go on.")
+
+
 def is_inside(path: str | Path, folder: str | Path) -> bool:
     """After following links."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))

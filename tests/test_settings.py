@@ -132,7 +132,8 @@ def test_a_folder_name_that_is_not_utf8_is_refused_before_anything_is_spent(worl
     odd.mkdir()
     refusals = [command("tides", "--out", odd)]
     monkeypatch.chdir(odd)
-    refusals.append(command("tides"))
+    Path("outline.yaml").write_text("sections: [Tides]")
+    refusals += [command("tides"), command("tides", "--outline", "outline.yaml", "--out", good)]
     assert all(status == 2 and "UTF-8" in error for status, _, error in refusals) and not world.prompts()
     assert command("tides", "--pages", 1, "--out", good)[0] == 0
 

@@ -1,7 +1,6 @@
 """The settings of a run or a conversation: how they are saved, and how far they are believed later."""
 
 import json
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -77,7 +76,6 @@ def reopened_settings(saved: Saved, file: Path, today: Settings) -> Settings:
         return settings
 
     # It is from an earlier release, another machine or a stranger, so it counts as one of the folder's files.
-    _refuse_links(file.parent)
     own_choices = {name for name in names - today.from_files if own[name] == getattr(today, name)}
     settings = replace(settings, from_files=(today.from_files | names | addresses.keys()) - own_choices)
     if addresses.get("OPENAI_BASE_URL", OPENAI_URL) != OPENAI_URL:
@@ -100,11 +98,3 @@ def _with_addresses(settings: Settings, addresses: dict[str, str]) -> Settings:
         if (key := SERVICE_KEYS[name]) and url.rstrip("/") != OPENAI_URL:
             options[key] = ""
     return replace(settings, services=with_options(settings, **options).services)
-
-
-def _refuse_links(folder: Path) -> None:
-    """Logs are added to and old turns are deleted, which a link would turn against other files."""
-    for parent, folders, files in os.walk(folder):
-        for path in (Path(parent, name) for name in folders + files):
-            if path.is_symlink():
-                raise UsageError(f"{path} is a link, which footnoted never saves. Delete it to go on.")

@@ -1,10 +1,11 @@
 """The shared store's keys, and how they are saved to a run's folder and read back."""
 
 import datetime
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from footnoted.config import with_options
 from footnoted.errors import UsageError
 from footnoted.evidence.dossier import Dossier, Notes
 from footnoted.evidence.records import Report
@@ -84,7 +85,7 @@ def resumed_settings(saved: SavedRun, folder: Path, today: Settings) -> Settings
         )
     settings = reopened_settings(saved, folder / STATE, today)
     if "out" not in today.given or not today.out:
-        settings = replace(settings, out=str(folder.absolute().parent.parent))
+        settings = with_options(settings, out=folder.absolute().parent.parent)
     saw_documents = any(source.private for source in saved.state.dossier.sources.values())
     if settings.uses_web and saw_documents and not saved.options.get("search"):
         raise UsageError(

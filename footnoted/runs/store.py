@@ -11,6 +11,7 @@ from pathlib import Path
 
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.files import write_atomically
+from footnoted.trust import refuse_links
 
 FORMAT = 1
 RUNS = ".runs"
@@ -28,6 +29,7 @@ class Store:
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         from filelock import FileLock, Timeout
 
+        refuse_links(folder)
         self.folder = folder
         self._warn = warn
         self._unwritten: dict[Path, bytes] = {}
