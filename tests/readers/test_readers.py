@@ -1,14 +1,11 @@
 import io
 import zipfile
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 
-import docx
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
+from pdf_files import at, pdf
 
 from footnoted.errors import UnreadableError
 from footnoted.language.sentences import MAX_SENTENCE, split_sentences
@@ -34,34 +31,6 @@ def texts(page):
 def sentence_with(page, words):
     [found] = [sentence for sentence in page.sentences if words in sentence.text]
     return found
-
-
-def at(x, y, text, size=10):
-    return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n"
-
-
-def pdf(*pages, trailer=""):
-    """A PDF in Helvetica, from each page's drawing commands."""
-    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 600 800]>>".encode(),
-        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
-    ]
-    for page in pages:
-        stream = zlib.compress(page.encode("cp1252"), 1)
-        objects.append(
-            b"<</Type/Page/Parent 2 0 R/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>>" % (len(objects) + 2)
-        )
-        objects.append(b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(stream), stream))
-    numbered = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
-    return b"%PDF-1.4\n" + numbered + f"trailer<</Root 1 0 R{trailer}>>\n%%EOF".encode()
-
-
-def saved(document):
-    file = io.BytesIO()
-    document.save(file)
-    return file.getvalue()
 
 
 def zipped(name, content):
@@ -203,58 +172,6 @@ def test_content_tells_the_format_whatever_the_name():
     assert (page.kind, page.title, page.publisher) == ("text file", "my notes.pdf", "example.org")
 
 
-def test_a_pdf_sentence_stays_whole_over_lines_columns_and_pages():
-    first = (
-        at(50, 780, "Harbour Review")
-        + at(50, 700, "Tidal power", size=18)
-        + at(50, 670, "The barrage across the river makes elec-")
-        + at(50, 658, "tricity twice a day for the people of North")
-        + at(320, 670, "Brittany. Its turbines were renewed over")
-        + at(320, 658, "ten years, and that work was paid for by")
-        + at(50, 100, "See the annual report.", size=7)
-        + at(300, 30, "1")
-    )
-    second = at(50, 780, "Harbour Review") + at(50, 700, "the owner. It runs on.") + at(300, 30, "2")
-    page = read_bytes(pdf(first, second), URL)
-    assert [(each.text, each.page) for each in page.sentences if "annual" not in each.text] == [
-        ("Tidal power", 1),
-        ("The barrage across the river makes electricity twice a day for the people of North Brittany.", 1),
-        ("Its turbines were renewed over ten years, and that work was paid for by the owner.", 1),
-        ("It runs on.", 2),
-    ]
-    assert page.title == page.sentences[-1].heading == "Tidal power"
-
-
-@pytest.mark.parametrize("turn", ["", "0 1 -1 0 800 0 cm\n", "0 -1 1 0 -200 700 cm\n"])
-def test_a_pdf_table_keeps_its_columns(turn):
-    rows = [["Site", "2023", "2024"], ["La Rance", "500", "540"], ["Sihwa", "", "552"]]
-    cells = [at(50 + 100 * x, 680 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
-    page = read_bytes(
-        pdf(turn + at(50, 700, "Output in GWh") + "".join(cells) + at(266.7, 656, "2", size=6)), URL
-    )
-    assert texts(page)[-2:] == ["La Rance | 500 | 540", "Sihwa | | 552²"]
-    assert page.sentences[-1].lead_in == "Output in GWh — Site | 2023 | 2024"
-
-
-def test_word_gives_headings_lists_tables_and_accepted_changes():
-    document = docx.Document()
-    document.add_heading("Costs", 1)
-    paragraph = document.add_paragraph("The fee is ")
-    paragraph._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>5</w:delText></w:r></w:del>"))
-    paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>7 for:</w:t></w:r></w:ins>"))
-    paragraph.add_run("secret").font.hidden = True
-    document.add_paragraph("boats", style="List Bullet")
-    table = document.add_table(3, 2)
-    table.cell(1, 0).merge(table.cell(2, 0))
-    for row, column, text in [(0, 0, "Port"), (0, 1, "Fee"), (1, 0, "Brest"), (1, 1, "7"), (2, 1, "9")]:
-        table.cell(row, column).text = text
-    page = read_bytes(saved(document), "file:///fees.bin")
-    assert texts(page) == ["Costs", "The fee is 7 for:", "boats", "Port | Fee", "Brest | 7", "Brest | 9"]
-    assert sentence_with(page, "boats").lead_in == "The fee is 7 for:"
-    assert page.sentences[-1].lead_in.endswith("Port | Fee")
-    assert (page.kind, page.sentences[-1].heading) == ("Word document", "Costs")
-
-
 def test_markdown_marks_are_no_part_of_a_quote():
     page = read_text(
         "---\ntitle: Tides\ndate: 2024-03-05\n---\n## Power\nIt is **strong**, says\n[the agency](/a). "
@@ -356,26 +273,3 @@ def test_many_threads_read_at_once():
 
 def test_terminal_codes_and_padding_cost_no_text():
     assert texts(read_bytes(b"\x1b[32mThe tide is high.\x1b[0m\0", "file:///log.md")) == ["The tide is high."]
-
-
-def test_a_pdf_row_with_wrapped_cells_is_one_sentence():
-    header = at(50, 700, "Site") + at(150, 700, "Kind") + at(300, 700, "MW")
-    top_aligned = at(50, 680, "Sihwa") + at(50, 668, "Lake") + at(150, 680, "Sea wall") + at(300, 680, "254")
-    centred = (
-        at(50, 640, "MeyGen") + at(150, 646, "Turbines on") + at(150, 634, "the bed") + at(300, 640, "6")
-    )
-    page = read_bytes(pdf(header + top_aligned + centred), URL)
-    assert texts(page) == [
-        "Site | Kind | MW",
-        "Sihwa Lake | Sea wall | 254",
-        "MeyGen | Turbines on the bed | 6",
-    ]
-
-
-def test_a_huge_drawing_does_not_cost_a_pdf_its_text():
-    drawing = zlib.compress(at(50, 600, "Label.").encode() + b" " * 7_000_000, 1)
-    form = b"9 0 obj\n<</Subtype/Form/Filter/FlateDecode/Length %d>>stream\n%s\nendstream\nendobj\n"
-    data = pdf(at(50, 700, PROSE) + "/X Do").replace(b"/Resources<<", b"/Resources<</XObject<</X 9 0 R>>")
-    assert texts(read_bytes(data.replace(b"trailer", form % (len(drawing), drawing) + b"trailer"), URL)) == [
-        PROSE
-    ]
