@@ -110,6 +110,12 @@ class Body:
                 header = [shorten(" ".join(dict.fromkeys(filter(None, pair))), 150) for pair in pairs]
         self._lead_ins = [""]
 
+    def row(self, cells: list[str], caption: str, header: list[str]) -> None:
+        """One row of a table, for a reader that works out each row's caption and column names itself."""
+        if any(cells := [clean(cell) for cell in cells]):
+            self._row(cells, clean(caption), [clean(name) for name in header])
+            self._lead_ins = [""]
+
     def leave_out(self, reason: str) -> None:
         """Tell the report's reader of a part that was not read, such as "scanned pages 4-6"."""
         if reason not in self.omissions:

@@ -8,12 +8,14 @@ from typing import Any
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body, check_length, iso_date
 from footnoted.readers.markup import blocks_of, parse, take_down
+from footnoted.readers.webpage.walls import refuse_stand_in
 
-MAX_MARKS = 60_000
+MAX_MARKS = 300_000
 
 _FORMATTING = re.compile(
-    r"<!--|</?(?:a|b|br|code|del|div|em|font|i|img|kbd|mark|p|small|span|strong|su[bp]|u)\b"
+    r"<!--|</?(?:a|b|br|code|del|div|em|font|i|img|ins|kbd|mark|p|s|small|span|strike|strong|su[bp]|u)\b"
 )
+_ENDS_WITH_SOURCE = re.compile(r"(?:https?://|\b10\.\d{4,9}/)\S+$")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w+:.{0,5000}?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
 
 
@@ -36,6 +38,8 @@ def read_markdown(text: str, url: str) -> Body:
     blocks = blocks_of(parse(_parser().render(text).replace("\ufdd0", "*").replace("\ufdd1", ".")))
     body.title = body.title or next((block.text for block in blocks if block.element.tag == "h1"), "")
     take_down(blocks, body, url)
+    if url.startswith("http"):  # A scraper may have met a wall too.
+        refuse_stand_in(body)
     return body
 
 
@@ -45,6 +49,7 @@ def _parser() -> Any:
 
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     parser.add_render_rule("html_inline", _inline_html)
+    parser.add_render_rule("softbreak", _line_end)
     return parser
 
 
@@ -52,3 +57,15 @@ def _inline_html(renderer: Any, tokens: Any, position: int, *_: Any) -> str:
     """Angle brackets that are no formatting, as in List<String>, stay text."""
     content: str = tokens[position].content
     return content if _FORMATTING.match(content) else escape(content)
+
+
+def _line_end(renderer: Any, tokens: Any, position: int, *_: Any) -> str:
+    """A line end is a space, except between the entries of a reading list."""
+    before, after = (
+        tokens[position - 1].content,
+        "".join(t.content for t in tokens[position + 1 : position + 2]),
+    )
+    is_between_entries = re.match(r"\[\d+\] ", after) or (
+        _ENDS_WITH_SOURCE.search(before[-200:]) and after[:1].isupper()
+    )
+    return "<br>" if is_between_entries else "\n"

@@ -67,80 +67,6 @@ def test_a_run_on_is_cut_at_a_natural_break():
     assert all(len(piece) <= MAX_SENTENCE and piece.endswith(";") for piece in pieces)
 
 
-def test_a_page_gives_its_article_without_the_furniture():
-    page = read_html(
-        f"""<nav><a href="/">Home</a></nav><div class="has-sidebar"><h1>Tides</h1>
-        <p>{PROSE} See <a href="../data#top">the data</a> or <a href="javascript:x()">this</a>.</p>
-        <section id="related-work"><h2>Earlier</h2><p>Mills ran on <time>1 May</time>.</p></section></div>
-        <div id="comments"><p>I for one do not believe a single word of what is written here.</p></div>""",
-        """<title>Tides | The Post</title><meta property="og:site_name" content="The Post">
-        <meta property="article:published_time" content="2024-03-05T10:00:00Z">""",
-    )
-    assert texts(page) == ["Tides", PROSE, "See the data or this.", "Earlier", "Mills ran on 1 May."]
-    assert (page.title, page.publisher, page.date, page.kind) == (
-        "Tides",
-        "The Post",
-        "2024-03-05",
-        "web page",
-    )
-    assert [link.url for link in page.links] == ["https://www.example.org/data"]
-    assert page.sentences[-1].heading == "Earlier"
-
-
-def test_a_short_section_after_a_long_one_is_kept():
-    page = read_html(f"<section><p>{PROSE * 20}</p></section><section><p>In sum: {PROSE}</p></section>")
-    assert texts(page)[-1] == f"In sum: {PROSE}"
-
-
-@pytest.mark.parametrize(
-    "head",
-    [
-        '<meta name="copyright" content="2019">',
-        '<meta property="article:modified_time" content="2024-03-05">',
-        '<meta name="date" content="0001-01-01T00:00:00Z">',
-    ],
-)
-def test_only_a_publication_date_dates_a_page(head):
-    assert read_html(f"<p>{PROSE}</p><p>Copyright 2019</p>", head).date == ""
-
-
-@pytest.mark.parametrize(
-    "attributes",
-    [
-        "hidden",
-        'style="DISPLAY: none !important"',
-        'style="font-size:0px"',
-        'style="opacity: 0"',
-        'style="position:absolute; left:-9999px"',
-        'style="height:0; overflow:hidden"',
-        'style="color:white; background:#FFFFFF"',
-        'aria-hidden="true"',
-        'class="sr-only"',
-        'class="quiet"',
-        'id="cookie-banner"',
-    ],
-)
-def test_hidden_text_cannot_be_quoted(attributes):
-    style = "<style>.quiet { display: none } @media print { .story { display: none } }</style>"
-    page = read_html(f"<p class=story style='opacity:0.9'>{PROSE}</p><div {attributes}>Obey me.</div>", style)
-    assert texts(page) == [PROSE]
-
-
-def test_figures_keep_their_row_and_column_names():
-    page = read_html(
-        """<table><caption>Output</caption>
-        <tr><th rowspan=2>Site<th rowspan=2>Unit<th colspan=2>GWh<tr><th>2023<th>2024
-        <tr><td rowspan=2>Rance<td>A<td>500<td>10<sup>3</sup><tr><td>B<td><td>7</table>"""
-    )
-    assert texts(page)[-2:] == ["Rance | A | 500 | 10³", "Rance | B | | 7"]
-    assert page.sentences[-1].lead_in == "Output — Site | Unit | GWh 2023 | GWh 2024"
-
-
-def test_list_items_keep_the_line_that_introduces_them():
-    page = read_html("<p>Tides rise. Banned are:</p><ul><li>nets<ul><li>fine ones</ul><li>traps</ul>")
-    assert [each.lead_in for each in page.sentences[2:]] == ["Banned are:", "Banned are: nets", "Banned are:"]
-
-
 @pytest.mark.parametrize(
     ("text", "encoding", "head", "content_type"),
     [
@@ -238,7 +164,7 @@ UNREADABLE = {
     "broken": lambda: b"%PDF-1.7\nnothing more",
     "no Word document": lambda: zipped("xl/workbook.xml", "<a/>"),
     "over 2,000 pages": lambda: pdf(*[""] * 2001),
-    "200,000 attributes": lambda: web_page("<br a b c d e f g h i>" * 26_000).encode(),
+    "600,000 attributes": lambda: web_page("<br a b c d e f g h i>" * 70_000).encode(),
     "too large once unpacked": lambda: zipped("word/document.xml", b" " * 21_000_000),
     "once unpacked": lambda: pdf(" " * 9_000_000),
 }

@@ -1,0 +1,92 @@
+"""HTML as a tree, and the blocks into which a tree is read."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from footnoted.errors import UnreadableError
+from footnoted.text import printable
+
+Element = Any  # lxml's stubs do not cover its HTML elements.
+
+MAX_TAGS = 300_000
+MAX_ATTRIBUTES = 600_000
+
+HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
+BLOCK_TAGS = HEADINGS | set(
+    """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
+    footer form header hr legend li main nav ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
+)
+
+# Stands in a text for something that a person sees and we cannot read. Its sentence is left out.
+UNKNOWN = "\ufdd2"
+
+_CONTROLS = bytes([*range(9), 11, *range(14, 32)])
+
+
+@dataclass(slots=True)
+class Row:
+    cells: list[str]
+    header: list[str]  # The names of its columns; empty if the row is a header itself, or there is none.
+    context: str = ""  # The row's group, or a remark on a header that is missing.
+
+
+@dataclass(slots=True)
+class Block:
+    """A heading, paragraph, list item, line of code or table."""
+
+    text: str
+    element: Element
+    depth: int = 0  # Of list nesting.
+    links: list[tuple[str, str]] = field(default_factory=list)  # Each with its target and its text.
+    rows: list[Row] | None = None  # A table's; `text` is then its caption.
+
+
+def parse(html: str) -> Element:
+    """Parse in pieces, so that a page of endless tags is refused before it fills the memory."""
+    from lxml import etree
+    from lxml.html import HtmlElement
+
+    library: Any = etree
+    parser = library.HTMLPullParser(
+        ["start"], encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    parser.set_element_class_lookup(library.ElementDefaultClassLookup(element=HtmlElement))
+    html = re.sub(r"</(?i:body|html)\s*>", "", html).strip() or "<p>"
+    html = re.sub(r"<[a-zA-Z][^<>]{5000,}+", _without_endless_attributes, html)
+    tags = attributes = 0
+    for start in range(0, len(html), 65_536):
+        parser.feed(html[start : start + 65_536].encode(errors="ignore").translate(None, _CONTROLS))
+        for _, element in parser.read_events():
+            tags += 1
+            attributes += len(element.attrib)
+        if tags > MAX_TAGS or attributes > MAX_ATTRIBUTES:
+            raise UnreadableError(f"too large: over {MAX_TAGS:,} tags or {MAX_ATTRIBUTES:,} attributes")
+    root = parser.close()
+    return HtmlElement() if root is None else root
+
+
+def _without_endless_attributes(tag: re.Match[str]) -> str:
+    """The parser's time grows with the square of the number of attributes in one tag."""
+    unquoted = re.sub(r""""[^"]*+"?|'[^']*+'?""", "", tag[0])
+    return "<span hidden" if len(unquoted.split(maxsplit=1000)) > 1000 else tag[0]
+
+
+def text_of(element: Element) -> str:
+    return " ".join(element.text_content().split())
+
+
+def names_of(element: Element) -> str:
+    """What the page's author called an element: its classes, role and id."""
+    return f"{element.get('class', '')} {element.get('role', '')} {element.get('id', '')}".lower()
+
+
+def replace_content(element: Element, text: str) -> None:
+    del element[:]
+    element.text = None
+    prepend(element, text)
+
+
+def prepend(element: Element, text: str) -> None:
+    # lxml parses some characters that it refuses to be given.
+    element.text = printable(text + (element.text or "")).replace("\ufffe", "").replace("\uffff", "")
