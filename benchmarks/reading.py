@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/reading.py DATA_FOLDER [--misses]
 
-docs/documents.md says what the data is and where it comes from.
+docs/reading.md says what the data is and where it comes from.
 """
 
 import argparse
@@ -10,10 +10,12 @@ import gzip
 import json
 import time
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from footnoted.errors import UnreadableError
 from footnoted.language.sentences import split_sentences
+from footnoted.readers.html import read_html
 from footnoted.readers.reading import read_bytes
 
 
@@ -41,15 +43,21 @@ def saved_page(folder: Path, item: dict) -> bytes:
     return gzip.decompress((folder / "html" / f"{item['id']}.html.gz").read_bytes())
 
 
-def articles(folder: Path, show_misses: bool) -> None:
+def cpu_seconds(data: bytes, url: str) -> float:
+    """Of the HTML reader alone, in this process."""
+    started = time.process_time()
+    with suppress(UnreadableError):
+        read_html(data.decode(errors="replace"), url)
+    return time.process_time() - started
+
+
+def articles(name: str, folder: Path, items: list[dict], show_misses: bool) -> None:
     wanted = found = spacing = characters = in_article = 0
     seconds = 0.0
-    items = gold(folder)
     for item in items:
         data = saved_page(folder, item)
-        started = time.process_time()
+        seconds += cpu_seconds(data, item["url"])
         sentences, _ = read(data, item["url"])
-        seconds += time.process_time() - started
 
         text, article = plain(" ".join(sentences)), plain(item["text"])
         expected = [plain(each) for line in item["text"].splitlines() for each in split_sentences(line)]
@@ -62,7 +70,7 @@ def articles(folder: Path, show_misses: bool) -> None:
         if show_misses:
             for miss in misses:
                 print(f"  {item['id'][:8]} missed: {miss[:120]}")
-    print(f"pages: {found:,} of {wanted:,} gold sentences can be quoted ({found / wanted:.1%})")
+    print(f"pages, {name}: {found:,} of {wanted:,} gold sentences can be quoted ({found / wanted:.1%})")
     print(f"  {spacing} of the {wanted - found} misses differ from the text read only in spaces")
     print(f"  {in_article / characters:.1%} of the text read is gold text")
     print(f"  {1000 * seconds / len(items):.0f} ms of CPU a page")
@@ -99,8 +107,10 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds pages, pages-multilingual and pdfs")
     parser.add_argument("--misses", action="store_true", help="list the article sentences that were missed")
     options = parser.parse_args()
-    read_bytes(b"<p>The libraries load now, outside the timing.</p>", "")
-    articles(options.data / "pages", options.misses)
+    read_html("<style>body p { display: block }</style><p>The libraries load now, outside the timing.", "")
+    pages = gold(options.data / "pages")
+    articles("tuning half", options.data / "pages", pages[0::2], options.misses)
+    articles("other half", options.data / "pages", pages[1::2], options.misses)
     other_languages(options.data / "pages-multilingual")
     pdfs(options.data / "pdfs")
 

@@ -83,9 +83,7 @@ def _retag(element: Element, styles: dict[Element, Style]) -> None:
     style = styles.get(element, {})
     display = style.get("display", "")
     tag = element.tag
-    if tag in ("div", "span") and (
-        part := _TABLE_PARTS.get(element.get("role")) or _table_part(element, styles)
-    ):
+    if tag in ("div", "span") and (part := _table_part(element, styles)):
         element.tag = part
     elif _is_listing(element) or (
         style.get("white-space") in ("pre", "pre-wrap", "pre-line") and "\n" in (element.text or "").strip()
@@ -125,12 +123,22 @@ def _spell_fields(root: Element) -> None:
 
 
 def _table_part(element: Element, styles: dict[Element, Style]) -> str | None:
+    """The tag for which a <div> or <span> stands. A lone "table" or "cell" is only a trick of layout."""
+    part = _claimed_part(element, styles)
+    if part == "table":
+        return part if any(_claimed_part(each, styles) == "tr" for each in element.xpath("* | */*")) else None
+    if part == "tr":
+        return part if element.xpath("parent::table | ../parent::table") else None
+    return part if part and element.getparent().tag == "tr" else None
+
+
+def _claimed_part(element: Element, styles: dict[Element, Style]) -> str | None:
     display = styles.get(element, {}).get("display", "")
-    return _TABLE_PARTS.get(display) if display.startswith("table") else None
+    return _TABLE_PARTS.get(element.get("role") or (display if display.startswith("table") else ""))
 
 
 def _shift(element: Element, style: Style) -> str | None:
-    """ "sup" or "sub" for a few characters that are raised or lowered."""
+    """The tag, sup or sub, for a few characters that are raised or lowered."""
     if element.tag == "a" and element.get("href", "").startswith("#") and not len(element):
         before = element.getprevious()
         text_before = (element.getparent().text if before is None else before.tail) or " "
