@@ -5,8 +5,8 @@ from urllib.parse import urljoin
 
 from footnoted.readers.body import Body
 from footnoted.readers.markup import blocks_of, parse, take_down
-from footnoted.readers.webpage.genres import genre_of
 from footnoted.readers.webpage.furniture import cut_menus
+from footnoted.readers.webpage.genres import genre_of
 from footnoted.readers.webpage.main_text import main_text
 from footnoted.readers.webpage.metadata import describe
 from footnoted.readers.webpage.walls import asks_to_pay, declares_paywall, refuse_stand_in
