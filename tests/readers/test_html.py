@@ -338,6 +338,20 @@ def test_an_article_loses_its_trimmings_but_not_its_figures():
     assert {"Tides", "Figure 2: Output rose by 4%.", "Parts", "Gates"} <= set(texts(page))
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div class=social-security><p>Pensions rose by 4% last year, says <a href=/a>the fund</a>.</p></div>",
+        "<div class=recommended-dose>Adults take 4% of it, twice a day and with food.</div>",
+        "<div class=market-share><table><tr><th>Firm<th>All<tr><td><a href=/a>Acme</a><td>4%</table></div>",
+        "<aside><p>Frost bursts 4% of the pipes.</p></aside>",
+    ],
+)
+def test_a_name_alone_does_not_make_text_furniture(html):
+    page = read(f"<article>{ARTICLE}{html}<div class=share><a href=/s>Share</a> the noise</div></article>")
+    assert "4%" in " ".join(texts(page)) and "noise" not in " ".join(texts(page))
+
+
 def test_a_short_section_after_a_long_one_is_kept():
     page = read(f"<section><p>{PROSE * 20}</p></section><section><p>In sum: {PROSE}</p></section>")
     assert texts(page)[-1] == f"In sum: {PROSE}"

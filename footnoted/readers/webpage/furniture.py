@@ -131,13 +131,17 @@ def _is_furniture(element: Element, names: str) -> bool:
 
 
 def _only_tells(element: Element) -> bool:
-    """Furniture leads somewhere or asks for something. This has text, and nothing to click."""
-    if element.tag in ("table", "tr", "td"):
+    """Furniture leads somewhere or asks for something. This has text, and next to nothing to click."""
+    if next(element.iter("table", "blockquote"), None) is not None or element.tag in ("tr", "td"):
         return True
-    if element.find(".//blockquote") is not None:  # A post that the article quotes.
-        return True
-    has_control = next(element.iter("a", "form", "input", "blank"), None) is not None
-    return not has_control and next(element.iter("p", "table", "li", "dd"), None) is not None
+    if next(element.iter("form", "input", "blank"), None) is not None:
+        return False
+    links = list(element.iter("a"))
+    if any(link.getparent().tag != "p" or link.find("img") is not None for link in links):
+        return False
+    text = text_of(element)
+    is_text = len(text) > 40 or next(element.iter("p", "li", "dd"), None) is not None
+    return is_text and sum(len(text_of(link)) for link in links) <= 0.2 * len(text)
 
 
 def _has_plain_twin(element: Element) -> bool:
