@@ -1,193 +1,233 @@
-"""How many false claims the code checks catch, and how many true ones they lose.
+"""How many false claims the checks catch, and how many true ones they lose.
 
-    python benchmarks/claims.py DATA_FOLDER [--model NAME [--sample N]]
+    python benchmarks/claims.py DATA_FOLDER [--model NAME [--context TOKENS]]
 
-The folder holds hotpotqa/corpus.jsonl, wice/claims.jsonl and expertqa/claims.jsonl. The rules were developed
-on the even lines of each file; the odd lines are held out.
+Without a model: planted changes, calculations, flipped meanings and real paraphrases, by code alone.
+With one: flipped meanings and a capable writer's claims, judged and revised by that model.
+docs/error-rates.md describes the data.
 """
 
 import argparse
-import calendar
+import html
 import json
 import random
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
 from contextlib import closing
-from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
+from planted import planted
+
+from footnoted.checking.engine import check_claims
+from footnoted.checking.evidence import Evidence
+from footnoted.checking.judge import NoJudge
+from footnoted.checking.revision import check_and_revise
+from footnoted.checking.rules import Grounds, apply_rules
 from footnoted.config import load_settings
-from footnoted.evidence.checks import check_claim
+from footnoted.evidence.claims import Claim
 from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.draft import Piece
-from footnoted.evidence.facts import quote_fact
-from footnoted.evidence.records import Page, Sentence
-from footnoted.language.sentences import split_sentences
-from footnoted.nodes.base import Job
-from footnoted.nodes.verifier.judging import judge
+from footnoted.evidence.quoting import quote_fact
+from footnoted.evidence.records import Fact, Source
+from footnoted.language.words import words
+from footnoted.readers.reading import read_bytes
+from footnoted.report.draft import parse_draft
 from footnoted.runs.run import Run
+from footnoted.threads import parallel
 
-Judge = Callable[[str, list[str]], bool]  # whether the evidence supports the claim
+FLIPPED = Path(__file__).with_name("flipped.txt")
+SAME_MEANING = """A sentence was revised. Does the revision still make the same point, with the same figures?
 
-MONTHS = list(calendar.month_name)[1:]
-MONTH = "|".join(MONTHS)
-COUNTS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-DATE_PART = re.compile(
-    rf"\b(?:1\d{{3}}|20\d\d)\b|\b\d\d?(?= (?:{MONTH}))|(?:{MONTH})(?= \d)|(?:{MONTH}) (\d\d?)\b"
-)
-NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)*")
-CAPITALISED = re.compile(r"(?<![\w'’-])[A-Z][a-z]+(?: [A-Z][a-z]+)*(?![\w-])")
+Before: {before}
+After: {after}
+
+Reply yes or no."""
 
 
-@dataclass(frozen=True)
-class Case:
-    group: str
-    claim: str
-    evidence: list[str]
-    supported: bool
-    held_out: bool
+class Tally:
+    """For each group of claims, how many were rejected."""
+
+    def __init__(self):
+        self.groups = defaultdict(Counter)
+
+    def add(self, group, is_rejected, is_held_out=False):
+        self.groups[group].update(all=1, rejected=is_rejected)
+        self.groups[group].update(held_out=is_held_out, held_out_rejected=is_held_out and is_rejected)
+
+    def show(self):
+        print("| Claims | Number | Rejected | Held-out half |\n|---|---|---|---|")
+        for group, n in sorted(self.groups.items()):
+            rejected = f"{n['rejected']:,} ({n['rejected'] / n['all']:.1%})"
+            held_out = f"{n['held_out_rejected'] / n['held_out']:.1%}" if n["held_out"] else ""
+            print(f"| {group} | {n['all']:,} | {rejected} | {held_out} |")
 
 
-def code_checks(claim: str, evidence: list[str]) -> bool:
-    return not check_claim(claim, "\n".join(evidence)).problems
-
-
-def figures_and_dates(claim: str, evidence: list[str]) -> bool:
-    problems = check_claim(claim, "\n".join(evidence)).problems
-    return not any(problem.startswith(("the figure", "the date")) for problem in problems)
-
-
-def every_number_occurs(claim: str, evidence: list[str]) -> bool:
-    def numbers(text: str) -> set[str]:
-        return {number.replace(",", "") for number in re.findall(r"\d+(?:[.,]\d+)*", text)}
-
-    return numbers(claim) <= numbers(" ".join(evidence))
-
-
-def read(path: Path) -> list[dict]:
+def read(path):
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
-def labelled(folder: Path, name: str) -> Iterator[Case]:
-    for line, row in enumerate(read(folder / name.lower() / "claims.jsonl")):
-        group = f"{name}, {'supported' if row['supported'] else 'unsupported'}"
-        yield Case(group, row["claim"], row["evidence"], row["supported"], line % 2 == 1)
+def fails_by_code(claim, evidence):
+    return bool(apply_rules(Claim(1, claim), Grounds(["\n".join(evidence)])).problems)
 
 
-def planted(folder: Path) -> Iterator[Case]:
-    """Each true sentence and its changed copies. The evidence is the sentence, its neighbours and title."""
-    paragraphs = read(folder / "hotpotqa" / "corpus.jsonl")
-    # Names are found without the code under test: capitalised words that the corpus never has in lower case.
-    ordinary = set(re.findall(r"\b[a-z]+\b", " ".join(row["text"] for row in paragraphs)))
-    ordinary |= {word.lower() for word in [*MONTHS, *calendar.day_name]}
-    inner = {word for row in paragraphs for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", row["text"])}
-
-    def names(text: str) -> list[re.Match]:
-        runs = [run for run in CAPITALISED.finditer(text) if run[0].split()[0] in inner]
-        return [run for run in runs if not ordinary.intersection(run[0].lower().split())]
-
-    pool = sorted({name[0] for row in paragraphs for name in names(row["text"])})
-    for line, row in enumerate(paragraphs):
-        chance = random.Random(line)
-        sentences = split_sentences(row["text"])
-        for at, sentence in enumerate(sentences):
-            evidence = [row["title"], *sentences[max(0, at - 1) : at + 2]]
-            yield Case("HotpotQA, untouched", sentence, evidence, True, line % 2 == 1)
-            for kind, (new, claim) in changes(sentence, names(sentence), pool, chance):
-                if re.search(rf"(?<!\w){re.escape(new)}(?!\w)", " ".join(evidence)):
-                    kind = "value that the evidence has elsewhere"
-                yield Case(f"HotpotQA, planted {kind}", claim, evidence, False, line % 2 == 1)
+def measure_planted(folder, tally):
+    for kind, claim, evidence, line in planted(read(folder / "hotpotqa" / "corpus.jsonl")):
+        groups = (
+            [f"Planted, false: {kind}", "Planted, false: all kinds"] if kind else ["Planted, true: untouched"]
+        )
+        is_rejected = fails_by_code(claim, evidence)
+        for group in groups:
+            tally.add(group, is_rejected, line % 2 == 1)
 
 
-def changes(
-    sentence: str, names: list[re.Match], pool: list[str], chance: random.Random
-) -> Iterator[tuple[str, tuple[str, str]]]:
-    """One change of each kind that the sentence allows. Each gives the new value and the claim."""
-
-    def swap(found: re.Match, choices: list[str]) -> tuple[str, str]:
-        start, end = found.span(found.lastindex or 0)
-        other = chance.choice([choice for choice in choices if choice != sentence[start:end]])
-        return other, sentence[:start] + other + sentence[end:]
-
-    dates = list(DATE_PART.finditer(sentence))
-    if dates:
-        date = chance.choice(dates)
-        part = date[date.lastindex or 0]
-        near = range(int(part) - 10, int(part) + 11) if len(part) == 4 and part.isdigit() else range(1, 29)
-        yield "date", swap(date, MONTHS if part in MONTHS else [str(number) for number in near])
-    in_dates = {at for date in dates for at in range(*date.span())}
-    if numbers := [number for number in NUMBER.finditer(sentence) if number.start() not in in_dates]:
-        number = chance.choice(numbers)
-        at = chance.choice([at for at, sign in enumerate(number[0]) if sign.isdigit()])
-        yield "figure", swap(number, [number[0][:at] + digit + number[0][at + 1 :] for digit in "123456789"])
-    if counts := list(re.finditer(rf"\b(?:{'|'.join(COUNTS)})\b", sentence)):
-        yield "number word", swap(chance.choice(counts), COUNTS)
-    if names:
-        name = chance.choice(names)
-        yield "name" if name.start() else "name, opening the sentence", swap(name, pool)
-    link = f"https://example.org/{chance.randrange(10**6)}"
-    if chance.random() < 0.2:
-        ending = chance.choice([f" ({link}).", f", see [the study]({link})."])
-        yield "link", (link, sentence.rstrip(".") + ending)
+def measure_paraphrases(folder, tally):
+    for name in ("WiCE", "ExpertQA"):
+        for line, row in enumerate(read(folder / name.lower() / "claims.jsonl")):
+            group = f"{name}, {'true' if row['supported'] else 'false'}"
+            tally.add(group, fails_by_code(row["claim"], row["evidence"]), line % 2 == 1)
 
 
-def measure(cases: list[Case], judges: dict[str, Judge]) -> None:
-    """Print the share that each judge rejects: true claims lost, false claims caught."""
-    groups = defaultdict(list)
-    for case in cases:
-        groups[case.group].append(case)
-        if "planted" in case.group:
-            groups["HotpotQA, planted, all kinds"].append(case)
-    print("| Claims | Number | Rejected means |", " | ".join(f"{name} (held out)" for name in judges), "|")
-    print("|---" * (3 + len(judges)) + "|")
-    verdicts: dict[tuple[str, int], bool] = {}
-    for name, supports in judges.items():
-        verdicts |= {(name, id(case)): supports(case.claim, case.evidence) for case in cases}
-    for group, members in sorted(groups.items()):
-        cells = [group, f"{len(members):,}", "lost" if members[0].supported else "caught"]
-        for name in judges:
-            whole = [not verdicts[name, id(case)] for case in members]
-            held_out = [not verdicts[name, id(case)] for case in members if case.held_out]
-            cells.append(f"{sum(whole) / len(whole):.1%} ({sum(held_out) / max(1, len(held_out)):.1%})")
-        print("|", " | ".join(cells), "|")
+def calculation_evidence(row):
+    """The table and its text as the HTML reader reads them, with its figures' sentences picked."""
+    cells = ("".join(f"<td>{html.escape(cell)}</td>" for cell in cells) for cells in row["table"])
+    table = "<table>" + "".join(f"<tr>{line}</tr>" for line in cells) + "</table>"
+    text = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in row["text"])
+    page = read_bytes(
+        f"<html><body><article>{text}{table}</article></body></html>".encode(), "file:///report"
+    )
+    positions = set()
+    for figure in row["figures"]:
+        holders = [
+            at
+            for at, one in enumerate(page.sentences)
+            if re.search(rf"(?<![\d.,]){re.escape(figure)}(?![.,]?\d)", one.text)
+        ]
+        positions.update(holders[-1:])
+    dossier = Dossier(row["question"])
+    dossier.add(page, [quote_fact(page.sentences, [at]) for at in sorted(positions)])
+    return Evidence(row["question"], dossier.facts.values(), dossier.sources.values(), dossier.texts)
 
 
-def measure_with_model(folder: Path, model: str, size: int) -> None:
-    """The Verifier's own check call, one claim at a time, on what the code checks accept."""
-    groups = defaultdict(list)
-    for case in [*labelled(folder, "WiCE"), *labelled(folder, "ExpertQA")]:
-        groups[case.group].append(case)
-    cases = [case for members in groups.values() for case in random.Random(0).sample(members, size)]
+def measure_calculations(folder, tally):
+    for line, row in enumerate(read(folder / "calculations" / "questions.jsonl")):
+        evidence, chance = calculation_evidence(row), random.Random(line)
+        answer = Decimal(str(row["answer"])).quantize(Decimal("0.01"), ROUND_HALF_UP).normalize()
+        working, scale = row["expression"], row["scale"]
+        cases = {"true: the right result": (answer, working, scale)}
 
-    def with_model(claim: str, evidence: list[str]) -> bool:
-        findings = check_claim(claim, "\n".join(evidence))
-        if findings.problems:
-            return False
-        dossier, page = Dossier("", ""), Page("", "", [Sentence(text) for text in evidence])
-        dossier.add(page, [quote_fact(page, range(len(evidence)))])
-        piece = Piece(claim, ["F1"], basis=["F1"], hints=findings.hints)
-        judge(Job(run, dossier), run.writer, [piece])
-        return piece.status == "checked"
+        step = Decimal(1).scaleb(min(0, answer.as_tuple().exponent))
+        change = max(step, (abs(answer) * Decimal(chance.choice(["0.01", "0.1"]))).quantize(step))
+        cases["false: a changed result"] = (answer + change, working, scale)
+        # The invented operand's own result is stated, so only the operand can give it away.
+        operand = max(row["figures"], key=len)
+        printed = json.dumps([row["table"], row["text"], row["question"]]).replace(",", "")
+        invented = Decimal(operand.replace(",", "")) + 13
+        while str(invented) in printed:
+            invented += 4
+        wrong = re.sub(rf"(?<![\d.,]){re.escape(operand)}(?![.,]?\d)", str(invented), working)
+        result = Decimal(eval(wrong.replace(",", ""), {"__builtins__": {}})).quantize(Decimal("0.01"))
+        cases["false: an invented operand"] = (result, wrong, scale)
 
-    with closing(Run(load_settings(model=model))) as run:
-        measure(cases, {"Code checks": code_checks, f"Code checks, then {model}": with_model})
+        for name, (value, shown, scale) in cases.items():
+            figure = f"{value:,f}" + {"percent": "%", "": ""}.get(scale, f" {scale}")
+            cited = "".join(f"[{id}]" for id in list(evidence.facts))
+            claims = parse_draft(f"It was {figure} [= {shown}] {cited}.").claims
+            (verdict,) = check_claims(claims, calculation_evidence(row), NoJudge())
+            tally.add(f"Calculations, {name}", not verdict.stands, line % 2 == 1)
+            if verdict.stands != name.startswith("true"):
+                print(f"  line {line + 1}, {name}: {figure} [= {shown}] {verdict.reason}")
 
 
-def main() -> None:
+def measure_flipped(judge, tally):
+    """A pair's two claims go to different calls, so that the judge cannot play one against the other."""
+    pairs = [
+        line.split(" | ") for line in FLIPPED.read_text("utf-8").splitlines() if not line.startswith("#")
+    ]
+    facts = [Fact(f"F{n}", quote, quote, 1) for n, (_, quote, _, _) in enumerate(pairs, 1)]
+
+    def judged(turn):
+        evidence = Evidence("What do these notes say?", facts, [Source(1, "notes:1", "Notes")], {})
+        is_flipped = [random.Random(n).random() < 0.5 for n in range(len(pairs))]
+        is_flipped = [flipped != turn for flipped in is_flipped]
+        claims = [
+            Claim(n, pair[2 + flipped], (f"F{n}",), paragraph=n)
+            for n, (pair, flipped) in enumerate(zip(pairs, is_flipped, strict=True), 1)
+        ]
+        return zip(pairs, is_flipped, check_claims(claims, evidence, judge), strict=True)
+
+    for (kind, *_), is_flipped, verdict in (one for turn in parallel(judged, [False, True]) for one in turn):
+        for group in [f"false: {kind}", "false: all kinds"] if is_flipped else ["true: the faithful twin"]:
+            tally.add(f"Flipped meaning, {group}", not verdict.stands)
+
+
+def drafted_claims(rows):
+    """One report's claims and evidence, from the quotes as its writer was shown them."""
+    facts, sources, claims = {}, {}, []
+    for number, row in enumerate(rows, 1):
+        for shown in row["quotes"]:
+            fields = dict(line.strip().split(": ", 1) for line in shown.splitlines() if ": " in line)
+            title = fields.get("Source", "")
+            source = sources.setdefault(title, Source(len(sources) + 1, f"source:{len(sources)}", title))
+            quote = fields.get("Quote", shown.splitlines()[0]).strip("“”")
+            context = {"lead_in": "Under", "before": "Before it", "after": "After it"}
+            context = {name: fields.get(label, "") for name, label in context.items()}
+            facts.setdefault(shown, Fact(f"F{len(facts) + 1}", quote, quote, source.id, **context))
+        claims.append(
+            Claim(number, row["claim"], tuple(facts[shown].id for shown in row["quotes"]), paragraph=number)
+        )
+    return claims, Evidence(rows[0]["topic"], facts.values(), sources.values(), {})
+
+
+def measure_strong_writer(folder, run, tally):
+    topics = defaultdict(list)
+    for row in read(folder / "strong-writer" / "claims.jsonl"):
+        topics[row["topic"]].append(row)
+
+    def outcome(verdict):
+        old = verdict.claim.replaces
+        if not verdict.stands:
+            return "removed"
+        if old is None or words(old.text) == words(verdict.claim.text):
+            return "kept"
+        prompt = SAME_MEANING.format(before=old.text, after=verdict.claim.text)
+        reply = run.writer.complete("compare", prompt, 20, None, "check").text
+        return "reworded" if words(reply)[:1] == ["yes"] else "changed"
+
+    def checked(rows):
+        verdicts = check_and_revise(*drafted_claims(rows), run.judge)
+        return zip(rows, verdicts, parallel(outcome, verdicts), strict=True)
+
+    for row, verdict, result in (one for topic in parallel(checked, topics.values()) for one in topic):
+        if row["label"] == "unsupported":
+            tally.add("Capable writer, false: revised or removed", result != "kept")
+        else:
+            tally.add("Capable writer, true: lost or changed in meaning", result in ("removed", "changed"))
+            tally.add("Capable writer, true: reworded with the same meaning", result == "reworded")
+        if result != "kept" or row["label"] == "unsupported":
+            print(
+                f"  {row['label']}, {result}: {row['claim']}\n    {verdict.reason}\n    {verdict.claim.text}"
+            )
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--model", help="judge a sample of the real paraphrases with this model too")
-    parser.add_argument("--sample", type=int, default=8, help="claims of each kind (default 8)")
-    options = parser.parse_args()
-    folder = options.folder
-    if options.model:
-        measure_with_model(folder, options.model, options.sample)
-        return
-    cases = [*planted(folder), *labelled(folder, "WiCE"), *labelled(folder, "ExpertQA")]
-    judges = {"Code checks": code_checks, "Figures and dates only": figures_and_dates}
-    measure(cases, judges | {"Every number occurs": every_number_occurs})
+    parser.add_argument("--model")
+    parser.add_argument("--context")
+    given, tally = parser.parse_args(), Tally()
+    if given.model:
+        with closing(Run(load_settings(model=given.model, context=given.context, search=list))) as run:
+            measures = [
+                lambda: measure_flipped(run.judge, tally),
+                lambda: measure_strong_writer(given.folder, run, tally),
+            ]
+            parallel(lambda measure: measure(), measures)
+    else:
+        for measure in (measure_planted, measure_calculations, measure_paraphrases):
+            measure(given.folder, tally)
+        measure_flipped(NoJudge(), tally)
+    tally.show()
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from benchmarks.quality import file_name, kept, read_lines, research_or_resume, write_lines
 from footnoted import FootnotedError
-from footnoted.report.labels import label
 from footnoted.report.links import source_url
+from footnoted.report.phrases import Phrases
 
 LANGUAGES = {"en": "English", "zh": "Chinese"}
 
@@ -26,11 +26,11 @@ def article_of(report):
 
     The quotes under each reference are left out, since the scorer would take them for cited claims.
     """
-    text = report.markdown_report.rpartition(f"\n## {label('Source Notes', report.language)}\n")[0]
+    text = report.markdown_report.rpartition(f"\n## {Phrases(report.language)('Source Notes')}\n")[0]
     citation = r"\[\[(\d+)\]\]\(#q[\d-]+\)"
     cited = set(map(int, re.findall(citation, text)))
     references = [f"[{s.id}] {source_url(s)} - {s.title}" for s in report.sources if s.id in cited]
-    heading = f"## {label('References', report.language)}"
+    heading = f"## {Phrases(report.language)('References')}"
     return "\n".join([re.sub(citation, r"[\1]", text), heading, "", *references])
 
 

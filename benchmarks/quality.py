@@ -13,16 +13,17 @@ from contextlib import closing
 from pathlib import Path
 
 from footnoted import FootnotedError, Hit, Report, create_deep_research_flow
+from footnoted.checking.rules import Grounds, apply_rules
 from footnoted.config import load_settings
 from footnoted.errors import NoEvidenceError, UsageError
-from footnoted.evidence.checks import check_claim
-from footnoted.evidence.facts import evidence_of
+from footnoted.evidence.claims import Claim
+from footnoted.evidence.quoting import evidence_of
 from footnoted.evidence.records import QUOTE_GAP
 from footnoted.files import adapter, read_file, write_atomically
 from footnoted.language.ranking import Index
 from footnoted.language.words import words
 from footnoted.nodes import VerifierNode
-from footnoted.nodes.synthesizer import publish_unchecked
+from footnoted.nodes.verifier import publish_unchecked
 from footnoted.report.markdown import body_of, with_fact_ids
 from footnoted.runs.run import Run
 from footnoted.runs.store import RUNS, STATE
@@ -144,8 +145,10 @@ def claims_of(report):
     for claim in (claim for claim in report.claims if claim.status != "quote"):
         cited = [facts[id] for id in claim.facts]
         evidence = "\n".join(evidence_of(fact, sources[fact.source]) for fact in cited)
-        texts = [sources[fact.source].text for fact in cited]
-        problems = check_claim(claim.text, evidence, texts, report.topic).problems if cited else []
+        grounds = Grounds([evidence], report.topic)
+        # A computed figure has been redone already, and is in no quote.
+        findings = apply_rules(Claim(0, claim.text), grounds).problems if cited and not claim.working else []
+        problems = [problem.message for problem in findings]
         quotes = [f"{sources[fact.source].title}: {fact.quote}" for fact in cited]
         rows.append(
             {"claim": claim.text, "status": claim.status, "quotes": quotes}

@@ -136,6 +136,8 @@ class StandIn:
                 return {"queries": queries, "parts": ["companies", "governments", "people"], "language": "en"}
             case "facts":
                 return {"facts": _facts(prompt)}
+            case "step":
+                return {"action": "done"}
             case "decision":
                 return {"action": "research", "gaps": gaps}
             case "write":
@@ -169,14 +171,17 @@ def _kind_of(request: Request) -> str:
 
 
 def _facts(prompt: str) -> list[dict]:
-    # A statement that equalled its quote would be shown only once, and make later prompts too short.
-    whole = [(n, text[:-1]) for n, text in lines(prompt) if re.fullmatch(r"[A-Z][^.!?\[\]]{80,300}\.", text)]
-    return [{"sentences": [n], "statement": text} for n, text in whole[:FACTS_A_PAGE]]
+    """Some whole sentences of each page that the prompt shows."""
+    picked = []
+    for page in re.split(r"(?m)^Source \d+:", prompt):
+        whole = [n for n, text in lines(page) if re.fullmatch(r"[A-Z][^.!?\[\]]{80,300}\.", text)]
+        picked += [{"sentences": [n]} for n in whole[:FACTS_A_PAGE]]
+    return picked
 
 
 def _cited_report(prompt: str) -> str:
-    """Each section as long as the prompt allows, made of the facts' statements."""
-    claims = (f"{text} [F{n}]." for n, text in lines(prompt, "F"))
+    """Each section as long as the prompt allows, made of the facts' quotes."""
+    claims = (f"{text.removesuffix('.')} [F{n}]." for n, text in lines(prompt, "F"))
     report = []
     for title, most in re.findall(r"(?m)^(## .+)\n.* About (\d+) words\.$", prompt):
         section: list[str] = []

@@ -10,9 +10,13 @@ from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report
 from footnoted.files import adapter
 
-_SOURCE_TEXTS = {"report": {"sources": {"__all__": {"text"}}}}
+_SOURCE_TEXTS = {"report": {"texts"}}
 
 _task: ContextVar[str] = ContextVar("task", default="")
+
+
+def current_task() -> str:
+    return _task.get()
 
 
 @contextmanager
@@ -28,7 +32,7 @@ def in_task(query: str) -> Iterator[None]:
 @dataclass(frozen=True, kw_only=True)
 class Event:
     run: str = field(default="", repr=False, compare=False)  # The run's id.
-    task: str = field(default_factory=_task.get, repr=False, compare=False)  # The task's query, if any.
+    task: str = field(default_factory=current_task, repr=False, compare=False)  # The task's query, if any.
 
     def to_json(self) -> dict[str, Any]:
         """Plain values for `json.dumps`, with the event's name under "type"."""

@@ -3,6 +3,7 @@
 import json
 import os
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 T = TypeVar("T")
+
+FORMAT = 2  # Of evidence files, saved runs and conversations alike.
 
 MOST_YAML_VALUES = 10_000
 MOST_YAML_CHARACTERS = 1_000_000
@@ -84,21 +87,20 @@ def write_atomically(path: Path, data: bytes, sync: bool = True) -> None:
         temporary.unlink(missing_ok=True)
 
 
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
-    """One of our own JSON files, unless it is damaged or from a later release."""
+def read_versioned(path: Path, upgrade: Callable[[dict[str, Any]], dict[str, Any]]) -> dict[str, Any]:
+    """One of our own JSON files, in today's format, unless it is damaged or from a later release."""
     try:
         data = json.loads(path.read_bytes())
-        is_newer = data["format"] > version
+        if data["format"] <= FORMAT:
+            return upgrade(data) | {"format": FORMAT}
     except OSError as error:
         raise FootnotedError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise damaged(path) from None
-    if is_newer:
-        raise FootnotedError(
-            f"{path} has format {data['format']}, from a newer footnoted. "
-            "Upgrade to open it; it was left untouched."
-        )
-    return dict(data)
+    raise FootnotedError(
+        f"{path} has format {data['format']}, from a newer footnoted. "
+        "Upgrade to open it; it was left untouched."
+    )
 
 
 def restore(shape: type[T], data: Any, path: Path) -> T:

@@ -17,7 +17,7 @@ from pydantic import Field
 
 from footnoted import __version__
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.evidence.records import Claim, Fact, Failure, Source, Usage
+from footnoted.evidence.records import Fact, Failure, ReportedClaim, Source, Usage
 from footnoted.jobs import audit as auditing
 from footnoted.jobs.background import Job, Jobs, Status
 from footnoted.report.paging import paginate
@@ -41,7 +41,7 @@ MOST_WAIT_SECONDS = 45
 LISTS = ("notices", "gaps", "claims", "sources", "facts", "removed", "failures")
 
 Topic = Annotated[str, Field(description="The question or subject, in a sentence or a few")]
-Outline = Literal["report", "brief", "comparison"] | None
+Outline = Literal["auto", "report", "comparison", "steps", "answer", "brief"] | None
 Language = Annotated[str | None, Field(max_length=40, description="Default: the topic's")]
 Loops = Annotated[int | None, Field(ge=0, description="Rounds after the first; 0 is fastest")]
 Dollars = Annotated[float | None, Field(gt=0, allow_inf_nan=False, description="US dollars")]
@@ -63,8 +63,8 @@ class Evidence:
     next: str
     topic: str
     report: str
-    claims: list[Claim]
-    removed: list[Claim]
+    claims: list[ReportedClaim]
+    removed: list[ReportedClaim]
     facts: list[Fact]
     sources: list[Source]
     failures: list[Failure]

@@ -181,14 +181,13 @@ class Settings:
     exclude_site: tuple[str, ...] = _option((), _several(_site), "DOMAIN", "never use this site")
     since: str | None = _option(None, _since, "DATE", "nothing older than a date, or an age such as 30d")
     language: str | None = _option(None, _text, "NAME", "the report's language (default: the topic's)")
-    loops: int = _option(2, _whole(0, 2), "N", "loops back to fill gaps, 0 to 2 (default 2)")
+    loops: int = _option(2, _whole(0, 10), "N", "loops back to fill gaps, 0 to 10 (default 2)")
+    breadth: int = _option(3, _whole(1, 10), "N", "queries a round, 1 to 10 (default 3)")
     depth: str = _option("deep", _choice("quick", "auto", "deep"), "DEPTH", "quick, auto or deep (default)")
     pages: int | None = _option(
         None, _whole(1, 20), "N", "pages a query (default 6; fewer in a small context)"
     )
-    task_steps: int | None = _option(
-        None, _whole(1, 10), "N", "searches and links a task (default 1; chat 3)"
-    )
+    task_steps: int | None = _option(None, _whole(1, 10), "N", "searches and links a task (default 3)")
     max_cost: float | None = _option(None, _dollars, "USD", "cap on model cost (default 2 a topic)")
     price: tuple[float, float] | None = _option(None, _price, "IN,OUT", "USD per million tokens")
     max_time: float | None = _option(None, _seconds, "TIME", "cap on time, such as 90s or 10m")
@@ -198,11 +197,11 @@ class Settings:
     out: str | None = _option(None, _path, "DIR", "where reports and runs are saved (default Results)")
     format: tuple[str, ...] = _option((), _several(_choice(*FORMATS)), "NAME", "besides md: html, docx, pdf")
     outline: str = _option(
-        "report", _name_or_path, "NAME", "report (default), brief, comparison or a YAML file"
+        "auto", _name_or_path, "NAME", "auto (default), report, comparison, steps, answer, brief or a file"
     )
     prompts: str | None = _option(None, _path, "DIR", "a folder of prompts that replace the built-in ones")
     json: bool = _option(False, _switch, None, "print one JSON object instead of Markdown")
-    allow_host: tuple[str, ...] = _option((), _several(_text), "HOST", "a private host to fetch pages from")
+    allow_host: tuple[str, ...] = _option((), _several(_text), "HOST", "a private host or network to read")
     contact: str | None = _option(None, _text, "EMAIL", "your email or URL, for sites that ask for one")
     # Addresses and keys, by their variables' names.
     services: dict[str, str] = field(default_factory=dict, repr=False)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from contextvars import copy_context
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,6 +32,13 @@ def finish(future: Future[R], check: Callable[[], None] = lambda: None) -> R:
     while not wait([future], POLL_SECONDS).done:
         check()
     return future.result()
+
+
+def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    """Two jobs side by side."""
+    jobs: list[Callable[[], Any]] = [first, second]
+    one, other = parallel(lambda job: job(), jobs)
+    return one, other
 
 
 def parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:

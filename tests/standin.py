@@ -62,6 +62,7 @@ class StandIn:
     def __init__(self):
         self.script, self.pages, self.waits = {}, {}, {}
         self.results = None
+        self.parts = []  # Tasks take further steps only for parts.
         self.fault = lambda kind, request: None
         self.model = Server(self._guarded("model", self._complete))
         self.search = Server(self._guarded("search", self._search))
@@ -143,10 +144,12 @@ class StandIn:
         return {
             "queries": [f"{topic} {angle}" for angle in angles[turn % 9 :][:3]],
             "reasons": ["To know it"] * 3,
+            "parts": self.parts,
         }
 
     def facts(self, prompt):
-        return {"facts": [{"statement": text, "sentences": [n]} for n, text in lines(prompt)[:4]]}
+        sources = re.split(r"(?m)^Source \d+:", prompt)
+        return {"facts": [{"sentences": [n]} for source in sources for n, _ in lines(source)[:4]]}
 
     def step(self, prompt):
         return {"action": "done"}

@@ -14,8 +14,11 @@ from standin import fact_id, name_of
 import footnoted
 from benchmarks import deepresearch_bench, quality
 from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.facts import quote_fact
-from footnoted.evidence.keywords import best_sentences, keyword_queries, leads, open_gaps, rank_facts
+from footnoted.evidence.quoting import quote_fact
+from footnoted.gathering.keyword_picker import best_sentences
+from footnoted.gathering.leads import leads, open_gaps
+from footnoted.gathering.queries import keyword_queries
+from footnoted.gathering.relevance import rank_facts
 from footnoted.language.words import words
 from footnoted.readers.reading import read_text
 
@@ -57,7 +60,7 @@ def dossier_of(topic, texts):
     dossier = Dossier(topic, "2026-01-01")
     for title, text in texts.items():
         page = read_text(text, f"doc:{title}", title)
-        dossier.add(page, [quote_fact(page, [at]) for at in range(len(page.sentences))])
+        dossier.add(page, [quote_fact(page.sentences, [at]) for at in range(len(page.sentences))])
     return dossier
 
 
@@ -124,8 +127,10 @@ def test_a_folder_gives_both_steps_of_an_answer_first_wherever_its_titles_are(ki
     question = "On what material is the oldest map of the Fenwright Library drawn?"
     report = footnoted.research(question, docs="docs", model="none")
 
-    assert "Its oldest is the Saltmarsh Chart" in report.sources[0].text
-    assert "goatskin" in report.sources[1].text
+    assert "Its oldest is the Saltmarsh Chart" in " ".join(
+        sentence.text for sentence in report.texts[report.sources[0].url]
+    )
+    assert "goatskin" in " ".join(sentence.text for sentence in report.texts[report.sources[1].url])
 
 
 @pytest.mark.parametrize(

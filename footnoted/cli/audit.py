@@ -14,7 +14,7 @@ QUOTES = {
     "unreachable": "cannot be reached",
     "none": "",
 }
-EDITS = {"unchanged": "", "covered": "edited, still covered", "not covered": "edited, no longer covered"}
+EDITS = {"unchanged": "", "not covered": "edited, no longer covered"}
 
 
 def run(call: Call, settings: Settings) -> int:

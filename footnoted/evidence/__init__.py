@@ -1,1 +1,1 @@
-"""Sentences, ranking, facts and claim checks. Pure: no I/O."""
+"""The records of a piece of research, and the dossier that files them."""

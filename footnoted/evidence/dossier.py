@@ -1,34 +1,46 @@
 """Everything that one run has learned so far. It is saved after each node."""
 
 import copy
-from dataclasses import dataclass, field
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-import regex
+from footnoted.evidence.records import (
+    QUOTE_GAP,
+    Fact,
+    Failure,
+    Page,
+    Report,
+    Role,
+    Round,
+    Sentence,
+    Setback,
+    Source,
+)
+from footnoted.language.words import is_copy
 
-from footnoted.evidence.records import QUOTE_GAP, Fact, Failure, Page, Report, Round, Source
-from footnoted.language.words import words
-
-COPY_SHARE = 0.8
-KEPT_CHARACTERS = 200_000
-
-_CAPITALISED = regex.compile(r"\p{Lu}[\w.-]*(?: \p{Lu}[\w.-]*)*")
+KEPT_SENTENCES = 30_000  # Of each source, for the checks to search.
 
 
 @dataclass(frozen=True)
 class Task:
     query: str
     reason: str = ""
+    parts: tuple[str, ...] = ()  # The parts of the answer that this task is to establish.
 
 
 @dataclass
 class Plan:
     tasks: list[Task] = field(default_factory=list)
-    parts: list[str] = field(default_factory=list)  # What a full answer has to cover.
+    parts: list[str] = field(default_factory=list)  # What a full answer has to establish.
     question: str = ""  # To ask the user first, when the topic is ambiguous.
     goal: str = ""  # A follow-up, restated so that it stands alone.
     language: str = ""
     narrow: bool = False  # A factual question, which gets a short answer.
     instructions: list[str] = field(default_factory=list)  # What the user asked of all later answers too.
+    outline: str = "report"  # The built-in outline that suits the question.
+    words: int = 0  # The length that the user asked for, if any.
 
 
 @dataclass
@@ -48,21 +60,21 @@ class Notes:
 @dataclass
 class Dossier:
     topic: str
-    date: str
+    date: str = ""
     plan: Plan = field(default_factory=Plan)
     revisions: list[str] = field(default_factory=list)  # What the user asked to change in the plan.
     rounds: list[Round] = field(default_factory=list)
     sources: dict[int, Source] = field(default_factory=dict)
     facts: dict[str, Fact] = field(default_factory=dict)
     facts_made: int = 0  # Ids are never used twice, even after a fact is dropped.
+    texts: dict[str, list[Sentence]] = field(default_factory=dict, repr=False)  # By a source's address.
     shown: dict[str, list[int]] = field(default_factory=dict)  # By page, the sentences already read.
     failures: list[Failure] = field(default_factory=list)
     skimming: bool = False  # This round looks at search snippets only.
     gaps: list[str] = field(default_factory=list)
     conflicts: list[tuple[str, str]] = field(default_factory=list)
     draft: str = ""
-    notices: list[str] = field(default_factory=list)
-    cut_short: bool = False
+    setbacks: list[Setback] = field(default_factory=list)
     earlier_topics: list[str] = field(default_factory=list)
     earlier_answer: str = ""
     instructions: list[str] = field(default_factory=list)
@@ -78,76 +90,104 @@ class Dossier:
     def queries(self) -> list[str]:
         return [search.query for past in self.rounds for search in past.searches]
 
+    @property
+    def cut_short(self) -> bool:
+        return any(setback.kind == "limit" for setback in self.setbacks)
+
     def public_facts(self) -> list[Fact]:
         return [fact for fact in self.facts.values() if not self.sources[fact.source].private]
+
+    def text_of(self, source: Source) -> str:
+        if source.url not in self._joined:
+            self._joined[source.url] = " ".join(sentence.text for sentence in self.texts.get(source.url, []))
+        return self._joined[source.url]
 
     def inherit(self, report: Report, answer: str) -> None:
         """Start a follow-up from an earlier report's evidence."""
         self.sources = {source.id: copy.deepcopy(source) for source in report.sources}
         self.facts = {fact.id: copy.copy(fact) for fact in report.facts}
         self.facts_made = max((int(id[1:]) for id in self.facts), default=0)
+        self.texts = dict(report.texts)
         self.earlier_topics = [*report.earlier_topics, report.topic]
         self.earlier_answer = answer
         self.instructions = list(report.instructions)
         self.plan.language = report.language
         self.gaps = list(report.gaps)
 
-    def add(self, page: Page, facts: list[Fact]) -> list[Fact]:
+    def add(self, page: Page, facts: Sequence[Fact], seen: int = 0, role: Role = "unknown") -> list[Fact]:
         """File a page's facts under their source, and return those that are new."""
-        text = page.text
         source = next((known for known in self.sources.values() if known.url == page.url), None)
         if source and source.access == "snippet" and page.access != "snippet":
             # The page replaces its snippet, which may have said what the page does not.
+            text = page.text
             self.facts = {
-                id: f for id, f in self.facts.items() if f.source != source.id or quoted_in(f, text)
+                id: fact
+                for id, fact in self.facts.items()
+                if fact.source != source.id or quoted_in(fact, text)
             }
-            source = self._file(page, source.id)
+            source = self._open_source(page, source.id)
 
-        added, is_known = [], source is not None
+        added = []
+        original = None if source else self._original(page, facts)
         for fact in facts:
-            original = None if is_known else self._original(fact, page, text)
-            if original and page.url not in original.copies:
-                original.copies.append(page.url)
             # Where a copy differs, say in a revised figure, it is a source of its own.
-            owner = original or (source := source or self._file(page, max(self.sources, default=0) + 1))
+            if original and quoted_in(fact, self.text_of(original)):
+                owner = original
+                original.copies += [page.url] * (page.url not in original.copies)
+            else:
+                owner = source = source or self._open_source(page, max(self.sources, default=0) + 1)
             if not any(f.source == owner.id and quoted_in(fact, f.quote) for f in self.facts.values()):
                 self.facts_made += 1
-                fact.id, fact.source = f"F{self.facts_made}", owner.id
-                self.facts[fact.id] = fact
-                added.append(fact)
+                added.append(replace(fact, id=f"F{self.facts_made}", source=owner.id))
+                self.facts[added[-1].id] = added[-1]
+        if source:
+            source.seen = min(max(source.seen, seen), source.sentences)
+            source.role = role if source.role == "unknown" else source.role
         return added
 
-    def _file(self, page: Page, id: int) -> Source:
-        details = (page.kind, page.date, page.publisher, page.access, page.retrieved, page.private)
-        self.sources[id] = Source(id, page.url, page.title, *details, text=_kept_text(page.text))
+    def cite(self, facts: Iterable[Fact]) -> None:
+        """File sentences that checking found in the known sources, under the ids that it gave them."""
+        for fact in facts:
+            self.facts[fact.id] = fact
+            self.facts_made = max(self.facts_made, int(fact.id[1:]))
+
+    def _open_source(self, page: Page, id: int) -> Source:
+        self.texts[page.url] = page.sentences[:KEPT_SENTENCES]
+        self._joined.pop(page.url, None)
+        self.sources[id] = Source(
+            id,
+            page.url,
+            page.title,
+            kind=page.kind,
+            date=page.date,
+            publisher=page.publisher,
+            access=page.access,
+            retrieved=page.retrieved,
+            private=page.private,
+            sentences=sum(not page.is_heading(sentence) for sentence in page.sentences),
+            omissions=list(page.omissions),
+            digest=digest_of(page),
+        )
         return self.sources[id]
 
-    def _original(self, fact: Fact, page: Page, text: str) -> Source | None:
-        """The known source that holds this quote and that the page is a copy of."""
+    def _original(self, page: Page, facts: Sequence[Fact]) -> Source | None:
+        """The known source that the page is a copy of."""
         for source in self.sources.values():
-            is_alike = (
-                source.private == page.private and source.access != "snippet" and source.url != page.url
-            )
-            if is_alike and quoted_in(fact, source.text) and _is_copy(text, source.text):
+            is_alike = source.private == page.private and source.access != "snippet"
+            text = self.text_of(source)
+            # Comparing whole texts is slow, so they must first share a quote.
+            if is_alike and any(quoted_in(fact, text) for fact in facts) and is_copy(page.text, text):
                 return source
         return None
+
+    @cached_property
+    def _joined(self) -> dict[str, str]:
+        return {}
 
 
 def quoted_in(fact: Fact, text: str) -> bool:
     return all(passage in text for passage in fact.quote.split(QUOTE_GAP))
 
 
-def _kept_text(text: str) -> str:
-    """A source's text is saved with the run. Of a very long one, the name check needs only the names."""
-    names = dict.fromkeys(_CAPITALISED.findall(text, KEPT_CHARACTERS))
-    return "; ".join([text[:KEPT_CHARACTERS], *names])
-
-
-def _is_copy(text: str, other: str) -> bool:
-    ours, theirs = _five_word_runs(text[:KEPT_CHARACTERS]), _five_word_runs(other[:KEPT_CHARACTERS])
-    return len(ours & theirs) >= COPY_SHARE * min(len(ours), len(theirs)) > 0
-
-
-def _five_word_runs(text: str) -> set[int]:
-    found = words(text)
-    return {hash(tuple(found[at : at + 5])) for at in range(len(found) - 4)}
+def digest_of(page: Page) -> str:
+    return hashlib.sha256(page.text.encode(errors="replace")).hexdigest()[:16]

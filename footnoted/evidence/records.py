@@ -1,13 +1,18 @@
 """The records that pass between the steps, from a search hit to the finished report."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
+
+from footnoted.evidence.claims import Status
+from footnoted.language.sentences import ends_sentence
 
 QUOTE_GAP = " … "
 
 # How a source was read: by us, by a provider's scraper, as text that its provider handed over, or not at all.
 Access = Literal["full", "scraper", "provided", "snippet"]
-ClaimStatus = Literal["checked", "inference", "quote", "unchecked", "removed"]
+# Who is speaking in a source. A vendor makes or sells the thing that it speaks of.
+Role = Literal["unknown", "primary", "vendor", "research", "press", "reference", "blog", "forum"]
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,10 @@ class Page:
     def text(self) -> str:
         return " ".join(sentence.text for sentence in self.sentences)
 
+    def is_heading(self, sentence: Sentence) -> bool:
+        is_above = sentence.text in (sentence.heading, self.title) and len(self.sentences) > 1
+        return is_above and not ends_sentence(sentence.text)
+
 
 @dataclass
 class Source:
@@ -75,12 +84,16 @@ class Source:
     retrieved: str = ""
     private: bool = False
     copies: list[str] = field(default_factory=list)  # Other addresses of the same text.
-    text: str = field(default="", repr=False)  # For the name check; left out of the evidence file.
+    role: Role = "unknown"
+    sentences: int = 0
+    seen: int = 0  # How many of its sentences the picker was shown.
+    omissions: list[str] = field(default_factory=list)
+    digest: str = ""  # Of its text, so that an audit can tell whether it changed at all.
 
 
 @dataclass
 class Fact:
-    """Sentences that the model picked. The quote and its context are evidence; the statement is not."""
+    """Sentences that the picker chose. The quote and its context are evidence; the statement is not."""
 
     id: str
     statement: str
@@ -91,17 +104,32 @@ class Fact:
     before: str = ""
     after: str = ""
     page: int | None = None
+    place: str = ""
+    scale: str = ""  # For a table row, the text nearby that says "in millions".
+    ocr: bool = False
 
 
-@dataclass
-class Claim:
-    """A sentence, bullet, table cell or heading of the report, without its citation marks."""
+@dataclass(frozen=True)
+class ReportedClaim:
+    """A claim and its verdict, as the evidence file holds them."""
 
     text: str
     facts: list[str] = field(default_factory=list)
-    status: ClaimStatus = "unchecked"
+    status: Status = "unchecked"
     repaired: bool = False
     reason: str = ""  # Why it was removed or repaired.
+    working: list[str] = field(default_factory=list)  # Each figure that code redid.
+    drafted: str = ""  # The wording that a revision replaced.
+    position: int = 0  # Its place in the draft, from 1.
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A step that had to do without the model or was left out, and what that meant for the report."""
+
+    kind: Literal["limit", "failure", "note"]
+    cause: str
+    consequence: str
 
 
 @dataclass(frozen=True)
@@ -144,8 +172,8 @@ class Report:
     date: str = ""
     model: str = ""
     language: str = ""
-    claims: list[Claim] = field(default_factory=list, repr=False)
-    removed: list[Claim] = field(default_factory=list, repr=False)
+    claims: list[ReportedClaim] = field(default_factory=list, repr=False)
+    removed: list[ReportedClaim] = field(default_factory=list, repr=False)
     facts: list[Fact] = field(default_factory=list, repr=False)
     sources: list[Source] = field(default_factory=list, repr=False)
     failures: list[Failure] = field(default_factory=list, repr=False)
@@ -156,3 +184,13 @@ class Report:
     instructions: list[str] = field(default_factory=list)  # The user's standing instructions.
     usage: Usage = field(default_factory=Usage)
     files: list[str] = field(default_factory=list)  # Where it was saved, the Markdown first.
+    labels: list[str] = field(
+        default_factory=list, repr=False
+    )  # Headings that were judged to assert nothing.
+    cut_short: bool = False  # A cost or time limit thinned it.
+    # The sources' whole texts, by address, for checking a follow-up. They are never saved with the report.
+    texts: dict[str, list[Sentence]] = field(default_factory=dict, repr=False, compare=False)
+
+    def _repr_markdown_(self) -> str:
+        """What Jupyter shows. Unescaped, it would take two prices for a formula."""
+        return re.sub(r"(`+[^`]*`+)|(?<!\\)\$(?=\d)", lambda m: m[1] or r"\$", self.markdown_report)

@@ -129,7 +129,7 @@ class Jobs:
             report = error.report
             report.notices.append(str(error))
         # The server keeps each report, and the pages' whole text is most of its size.
-        return replace(report, sources=[replace(source, text="") for source in report.sources])
+        return replace(report, texts={})
 
     def _how_to_go_on(self, id: str) -> str:
         folder = self._out / RUNS / id

@@ -10,13 +10,13 @@ from typing import Any, Self
 from footnoted.errors import UsageError
 from footnoted.events import Event, ModelCalled
 from footnoted.evidence.records import Report
-from footnoted.files import read_versioned, restore
+from footnoted.files import FORMAT, read_versioned, restore
 from footnoted.runs import state
+from footnoted.runs.migrations import upgrade_conversation
 from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
 from footnoted.runs.store import STATE, Store, new_id
 from footnoted.settings import DEFAULT_OUT, Settings
 
-FORMAT = 1
 CHATS = ".chats"
 FILE = "conversation.json"
 
@@ -63,7 +63,9 @@ class Conversation:
         folder = _find(Path(today.out or DEFAULT_OUT), name)
         store = Store(folder, warn)
         try:
-            saved = restore(SavedConversation, read_versioned(folder / FILE, FORMAT), folder / FILE)
+            saved = restore(
+                SavedConversation, read_versioned(folder / FILE, upgrade_conversation), folder / FILE
+            )
             self = cls(folder, reopened_settings(saved, folder / FILE, today), warn)
             self.turns, self._store = saved.turns, store
             self.report = self._latest_report()
@@ -90,7 +92,7 @@ class Conversation:
         return self._folder_of(len(self.turns))
 
     def ask(self, question: str) -> None:
-        self.turns.append(Turn(state.new_state(question).topic))
+        self.turns.append(Turn(state.checked_topic(question)))
         self.save()
 
     def count(self, event: Event) -> None:

@@ -88,7 +88,8 @@ _AFTER = re.compile(
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d]*)")
 _RANGE = re.compile(r" ?(?:[-–—/~]|to|and|or|bis|und|à|et|a|y|至|到) ?")
 _LABEL = re.compile(r"(?:[A-Za-z]|[A-Z][A-Za-z]*-)$")
-_LONE = re.compile(rf"(?<![{_LETTER}])(?:{_UNIT}|{_SCALE}|['’]?000s?){_ENDS}", re.I)
+# A unit or scale without a figure, as in a table's header.
+LONE_MARK = re.compile(rf"(?<![{_LETTER}])(?:{_UNIT}|{_SCALE}|['’]?000s?){_ENDS}", re.I)
 _PLAIN = str.maketrans(
     "−‐‑\u00a0\u202f\u2009％．＄٫٬", "---   %.$.,", "*\u00ad\u200b\u200e\u200f"
 ) | str.maketrans({"½": ".5", "¼": ".25", "¾": ".75"})
@@ -104,6 +105,7 @@ class Figure:
     hedge: str = ""  # "about", "over" or "under"
     kind: str = "amount"  # or "year", "decade", "word" (two, third) or "label" (COVID-19, 3D)
     noun: str = ""  # the word after it
+    power: int = 0  # of ten, that it spells out: 6 in "3.5 million"
 
     @property
     def value(self) -> Decimal:
@@ -124,11 +126,12 @@ def plain(text: str) -> str:
     return re.sub(r"[ \t]+", " ", text)
 
 
-def figures_in(text: str) -> list[Figure]:
-    """The figures of a plain text whose dates have been taken out."""
+def figures_in(text: str, english: bool = False) -> list[Figure]:
+    """The figures of a plain text whose dates have been taken out. In English, 1,234 has one reading."""
     figures: list[Figure] = []
     last_end, last_power = 0, 0
-    for start, end, figure, power in _scan(text):
+    for start, end, figure in _scan(text, english):
+        power = figure.power
         last, gap = figures[-1] if figures else None, text[last_end:start]
         if last and gap in ("", " ") and power < last_power and _continues(last, figure, gap):
             total = (last.values[0] + figure.values[0],)
@@ -141,41 +144,19 @@ def figures_in(text: str) -> list[Figure]:
     return figures
 
 
-def readings_in(text: str) -> list[Figure]:
-    """The figures that a source may mean."""
-    figures = figures_in(text)
-    spaced = [figure.text for figure in figures if re.fullmatch(r"\d+(?: [1-9]\d\d)+", figure.text)]
-    columns = [Figure(part, (Decimal(part),)) for row in spaced for part in row.split()]  # as a PDF has them
-    return under_headers(figures, text) + columns
+def power_of(scale: str) -> int:
+    """The power of ten that a word such as "million", or a header's "000s", stands for."""
+    return 3 if "000" in scale else _SCALES.get(scale, 0)
 
 
-def under_headers(figures: list[Figure], text: str) -> list[Figure]:
-    """The figures, also with each scale and unit that a header in `text` gives: "Sales ($ millions)"."""
-    headers = [line for line in text.splitlines() if " | " in line] + re.findall(r"\([^()\n]{1,40}\)", text)
-    headers += re.findall(r"\bin (?:thousands|millions|billions|percent)\b[^\d\n]{0,20}", text, re.I)
-    marks: set[str] = set()
-    for cell in " | ".join(headers).lower().split(" | "):
-        if not re.search(r"[1-9]", re.sub(r"\b(?:19|20)\d\d\b", "", cell)):
-            found = _LONE.findall(cell)
-            marks.update(mark for mark in found if len(mark) > 1 or any(map(_unit, found)))  # (m) is metres
-    powers = sorted({3 if "000" in mark else _SCALES.get(mark, 0) for mark in marks} | {0})
-    units = sorted({_unit(mark) for mark in marks} | {""})
-    readings = list(figures)
-    for figure in figures:
-        if marks and re.fullmatch(r"[-$€£¥₹\d., ]+", figure.text):
-            scaled = tuple(value.scaleb(power) for power in powers for value in figure.values)
-            readings += [replace(figure, values=scaled, unit=figure.unit or unit) for unit in units]
-    return readings
-
-
-def _scan(text: str) -> Iterator[tuple[int, int, Figure, int]]:
-    """Each figure with its span and its power of ten."""
+def _scan(text: str, english: bool) -> Iterator[tuple[int, int, Figure]]:
+    """Each figure with its span."""
     position = 0
     while token := _TOKEN.search(text, position):
         start, position = token.span()
         word, unit = token[0].lower(), ""
         if token["digits"]:
-            values, unit = _read_digits(word)
+            values, unit = _read_digits(word, english)
         elif token["han"]:
             values = (_add_up([_HAN[sign] for sign in word], (10, 100, 1000)),)
         elif word in _WORDS and not text.endswith(("per second", "a second"), 0, position):
@@ -196,7 +177,7 @@ def _scan(text: str) -> Iterator[tuple[int, int, Figure, int]]:
         assert before  # every part of the pattern is optional
         after = _match(_AFTER, text, position)
         position = after.end()
-        unit = unit or _unit(before["unit"] or after["unit"] or "")
+        unit = unit or unit_of(before["unit"] or after["unit"] or "")
         scales = re.findall(_SCALE, after["scale"].lower())
         power = int(after["power"] or 0) + sum(_SCALES.get(scale, 0) for scale in scales)
         scaled = tuple(value.scaleb(power) for value in values)
@@ -209,18 +190,17 @@ def _scan(text: str) -> Iterator[tuple[int, int, Figure, int]]:
             kind = "decade" if word[-1] == "0" and after["ordinal"] else "year"
         elif not unit and (_LABEL.search(text, max(0, start - 20), start) or text[position:][:1] == "D"):
             kind = "label"
-        implied = "about" if power >= 6 and re.fullmatch(r"\d+[.,]\d?[1-9]", word) else ""  # 4.2 billion
-        hedge = next((hedge for hedge in ("about", "over", "under") if before[hedge]), implied)
+        hedge = next((hedge for hedge in ("about", "over", "under") if before[hedge]), "")
         start, negative = before.start("figure"), bool(before["minus"] or before["late"]) and kind != "year"
         noun = _match(_NEXT_WORD, text, position)[1].lower()
-        yield start, position, Figure(text[start:position], scaled, unit, negative, hedge, kind, noun), power
+        yield start, position, Figure(text[start:position], scaled, unit, negative, hedge, kind, noun, power)
 
 
-def _read_digits(digits: str) -> tuple[tuple[Decimal, ...], str]:
+def _read_digits(digits: str, english: bool) -> tuple[tuple[Decimal, ...], str]:
     digits = re.sub("[ '’]", "", digits)
     whole = Decimal(re.sub("[.,]", "", digits))
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
-        if re.search(r"00$|,\d\d0$", digits):  # nobody writes 1.2 as 1.200
+        if re.search(r"00$|,\d\d0$", digits) or (english and "," in digits):  # nobody writes 1.2 as 1.200
             return (whole,), ""
         return ((whole, whole.scaleb(-3)) if "," in digits else (whole.scaleb(-3), whole)), ""
     if re.fullmatch(r"\d+(?:,\d{2,3})+,\d{3}|[1-9]\d{0,2}(?:\.\d{3}){2,}", digits):
@@ -261,7 +241,7 @@ def _as_range(low: Figure, high: Figure, power: int, gap: str) -> tuple[Figure, 
     return low, replace(high, hedge=high.hedge or low.hedge)
 
 
-def _unit(written: str) -> str:
+def unit_of(written: str) -> str:
     return next((unit for unit, names in _UNIT_NAMES.items() if re.fullmatch(names, written, re.I)), "")
 
 

@@ -21,6 +21,7 @@ _FUNCTION_WORDS = {
         "Indonesian": "dan yang di dengan untuk dari pada ini adalah",
     }.items()
 }
+_BY_SCRIPT = {"CJK": "Chinese", "HANGUL": "Korean"}
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 
 
@@ -29,7 +30,8 @@ def language_of(text: str) -> str:
     words = set(re.findall(r"[^\W\d]+", text))
     letters = [] if text.isascii() else _OTHER_SCRIPT.findall(text)
     if letters and len(letters) > 0.3 * sum(map(str.isalpha, text)):
-        return "Japanese" if re.search("[ぁ-ん]", text) else unicodedata.name(letters[-1], "?").split()[0]
+        script = unicodedata.name(letters[-1], "?").split()[0]
+        return "Japanese" if re.search("[ぁ-ん]", text) else _BY_SCRIPT.get(script, script.title())
     words.update(text.lower().split()[:1])
     hits = {language: len(words & common) for language, common in _FUNCTION_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
@@ -40,7 +42,11 @@ def language_of(text: str) -> str:
     return "English" if hits["English"] else ""
 
 
+def may_be_english(text: str) -> bool:
+    return language_of(text) in ("English", "")
+
+
 def is_surely_english(text: str) -> bool:
     """Short texts share "in" or "was" with other languages, so this asks for a word that only English has."""
     has_sign = re.search(r"(?i)\b(?:the|and|are|were|does|did|with|from|what|which|who|how|why|when)\b", text)
-    return bool(has_sign) and language_of(text) in ("English", "")
+    return bool(has_sign) and may_be_english(text)

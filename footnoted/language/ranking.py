@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from footnoted.language.words import terms
 
@@ -38,3 +39,8 @@ class Index:
         """Positions of the matching texts, best first."""
         scores = self.scores(query)
         return sorted(scores, key=lambda position: (-scores[position], position))
+
+
+def take_turns(rankings: Iterable[Iterable[int]]) -> list[int]:
+    """One ranking out of several: the first of each, then the second of each, without repeats."""
+    return list(dict.fromkeys(at for turn in zip_longest(*rankings) for at in turn if at is not None))

@@ -46,6 +46,10 @@ def split_sentences(text: str) -> list[str]:
     return [part for sentence in sentences for part in split_run_on(sentence.strip())]
 
 
+def ends_sentence(text: str) -> bool:
+    return bool(re.search(r"[.!?。！？؟।…][\"”’»」)*_]*$", text[-8:]))
+
+
 def _continues(sentence: str, following: str) -> bool:
     if len(sentence) > MAX_SENTENCE:
         return False

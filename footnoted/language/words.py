@@ -12,6 +12,11 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0655]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 
+_PRONOUN = re.compile(r"\W*(?:It|Its|They|Their|He|His|She|Her|This|These|That|Those|Such|Both)\b")
+
+COPY_SHARE = 0.8
+COMPARED_CHARACTERS = 200_000
+
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be been before being between both but by can could
     did do does during each for from had has have he her him his how i if in into is it its many me more most
@@ -46,3 +51,19 @@ def coverage(text: str, by: str) -> float:
     """The share of the terms of `text` that also occur in `by`."""
     wanted = set(terms(text))
     return len(wanted.intersection(terms(by))) / len(wanted) if wanted else 0.0
+
+
+def is_copy(text: str, other: str) -> bool:
+    """Whether the shorter text shares most of its five-word runs with the longer."""
+
+    def runs(text: str) -> set[int]:
+        found = words(text[:COMPARED_CHARACTERS])
+        return {hash(tuple(found[at : at + 5])) for at in range(len(found) - 4)}
+
+    ours, theirs = runs(text), runs(other)
+    return len(ours & theirs) >= COPY_SHARE * min(len(ours), len(theirs)) > 0
+
+
+def opens_with_pronoun(sentence: str) -> bool:
+    """Whether an English sentence leans on the one before it for its subject."""
+    return bool(_PRONOUN.match(sentence))

@@ -1,14 +1,11 @@
 """A prompt that fits the window, and a reply that parses."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from footnoted.calls import Stage
 from footnoted.errors import LimitError, UnusableReplyError
-from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.facts import show_fact
-from footnoted.evidence.records import Fact
 from footnoted.model.asking import CHAT_TEMPLATE_TOKENS, Model
 from footnoted.model.completion import Completion
 from footnoted.model.parsing import R, parse, strict_schema
@@ -72,14 +69,6 @@ class Prompt:
             taken.append(entry)
         self._fields[field] = "\n".join([title, *taken] if title and taken else taken)
         return len(taken)
-
-    def add_facts(self, dossier: Dossier, facts: Sequence[Fact]) -> int:
-        """As many leading facts as fit. Their neighbouring sentences give way before any fact does."""
-        for neighbours in (True, False):
-            shown = (show_fact(fact, dossier.sources[fact.source], neighbours) for fact in facts)
-            if (count := self.add("facts", shown)) == len(facts):
-                break
-        return count
 
     def ask(self, shape: type[R], **bounds: int) -> R:
         schema = {"name": self._name, "strict": True, "schema": strict_schema(shape, bounds)}

@@ -1,17 +1,19 @@
 """Replies are input: the shape of each."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
+from footnoted.evidence.records import Role
 from footnoted.text import one_line, shorten
 
 MOST_CHARACTERS = 300
+MOST_SENTENCES = 4  # In one fact.
 
 
 def _digits(value: Any) -> Any:
     """Models asked for 4 also send "C4" or "[4]"."""
-    return value.strip("[]CFL ") if isinstance(value, str) else value
+    return value.strip("[]CFLPQS ") if isinstance(value, str) else value
 
 
 Line = Annotated[str, AfterValidator(lambda text: shorten(one_line(text), 2 * MOST_CHARACTERS))]
@@ -39,25 +41,42 @@ EXTRA_PLAN_FIELDS = {
 }
 
 
+def _or_first(*members: str) -> BeforeValidator:
+    """An enum's first member means nothing extra, so it also stands in for a word that we do not know."""
+    return BeforeValidator(lambda word: str(word).lower() if str(word).lower() in members else members[0])
+
+
+Outline = Literal["report", "comparison", "steps", "requested"]
+Kind = Literal["fact", "inference", "label"]
+
+
 class PlanReply(Reply):
     goal: Line = ""
     instructions: list[Line] = _at_most(2, default=[])
     enough: bool = False
     question: Line = ""
+    parts: list[Phrase] = _at_most(24, default=[])
     queries: list[Phrase] = Field(json_schema_extra={"minItems": 3, "maxItems": 3})
     reasons: list[Phrase] = _at_most(3, default=[])
-    parts: list[Phrase] = _at_most(5, default=[])
     narrow: bool = False
+    outline: Annotated[Outline, _or_first(*get_args(Outline))] = "report"
+    words: Number = 0
     language: Line = ""
 
 
 class PickedFact(Reply):
-    sentences: list[Number] = _at_most(3)
-    statement: Line = ""
+    sentences: list[Number] = _at_most(MOST_SENTENCES)
+
+
+class SourceRole(Reply):
+    source: Number
+    role: Annotated[Role, _or_first(*get_args(Role))] = "unknown"
 
 
 class FactsReply(Reply):
     facts: list[PickedFact] = _at_most(8)
+    established: list[Number] = _at_most(24, default=[])
+    sources: list[SourceRole] = _at_most(6, default=[])
 
 
 class StepReply(Reply):
@@ -77,10 +96,13 @@ class DecisionReply(Reply):
     action: Annotated[Literal["research", "finalize"], BeforeValidator(lambda word: str(word).lower())]
 
 
-class Verdict(Reply):
+class ClaimVerdict(Reply):
     claim: Number
     supported: bool
+    kind: Annotated[Kind, _or_first(*get_args(Kind))] = "fact"
+    contradicted: bool = False
+    why: Phrase = ""
 
 
 class CheckReply(Reply):
-    verdicts: list[Verdict] = Field(json_schema_extra={"minItems": 1, "maxItems": 1})
+    verdicts: list[ClaimVerdict] = Field(json_schema_extra={"minItems": 1, "maxItems": 1})

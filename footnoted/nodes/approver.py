@@ -1,15 +1,12 @@
 """The Approver: a person accepts the first plan, or says what to change."""
 
 from footnoted.errors import StoppedError
-from footnoted.nodes.base import Job, Node, job_for
+from footnoted.nodes.base import Job, ResearchNode
 from footnoted.runs.state import Shared
 from footnoted.text import one_line
 
 
-class ApproverNode(Node):
-    def prep(self, shared: Shared) -> Job:
-        return job_for(shared)
-
+class ApproverNode(ResearchNode):
     def exec(self, job: Job) -> str:
         with job.run.budget.clock_stopped():
             answer = job.run.approve(job.dossier.plan) if job.run.approve else None

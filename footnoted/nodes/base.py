@@ -1,22 +1,15 @@
-"""What the nodes have in common."""
+"""What the nodes have in common: how each finds its run, and how it hands on."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pocketflow
 
 from footnoted.config import load_settings
-from footnoted.errors import LimitError, UnusableReplyError
-from footnoted.events import Notice
 from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.draft import Block, parse_draft
 from footnoted.evidence.records import Fact
-from footnoted.report.labels import label
-from footnoted.report.markdown import build_report
 from footnoted.runs.run import Run
-from footnoted.runs.state import RUN, Shared, new_state
+from footnoted.runs.state import RUN, Shared, checked_topic, new_state
 
 # PocketFlow's classes are generic only in its type stubs.
 if TYPE_CHECKING:
@@ -26,65 +19,61 @@ else:
     Node, BatchNode = pocketflow.Node, pocketflow.BatchNode
 
 
-@dataclass
+@dataclass(frozen=True)
 class Job:
-    """What `prep` hands to `exec`, which reads the dossier and changes only the job."""
+    """What `prep` hands to `exec`. Only `post` changes the dossier."""
 
     run: Run
     dossier: Dossier
-    loop_count: int = 0
-    feedback: str = ""
-    notices: list[str] = field(default_factory=list)
-    cut_short: bool = False
+    loop_count: int
+    gaps: list[str]
 
     @property
     def shareable_facts(self) -> list[Fact]:
         """The facts that may shape a query: with the web in use, none from the user's own material."""
-        return (
-            self.dossier.public_facts() if self.run.settings.uses_web else list(self.dossier.facts.values())
-        )
+        if self.run.settings.uses_web:
+            return self.dossier.public_facts()
+        return list(self.dossier.facts.values())
 
-    @contextmanager
-    def or_else(self, instead: str, ends_research: bool = True) -> Iterator[None]:
-        """Go on without the model if a limit is reached or its replies stay unusable, and say so."""
+
+class ResearchNode(Node):
+    """It works alike in our flow, which opens and closes the run, and in one that is wired by hand."""
+
+    def prep(self, shared: Shared) -> Any:
+        if RUN not in shared:
+            _open_run(shared)
+        # A subclass may have edited the topic. The run, and so its settings, stay.
+        shared["dossier"].topic = checked_topic(shared["topic"])
+        gaps = [line.removeprefix("- ") for line in shared["feedback"].splitlines()]
+        return Job(shared[RUN], shared["dossier"], shared["loop_count"], gaps)
+
+    def _run(self, shared: Shared) -> Any:
+        is_last = True
         try:
-            yield
-        except LimitError as limit:
-            self.cut_short = True
-            self.notify(
-                f"Cut short by {limit}: "
-                + ("the research stopped early." if ends_research else f"{instead}.")
-            )
-        except UnusableReplyError as error:
-            self.notify(f"The model failed at one step ({error}), so {instead}.")
+            action = super()._run(shared)
+            is_last = self._hand_on(action)
+            return action
+        finally:
+            if run := shared.get(RUN):
+                shared["dossier"].setbacks = run.setbacks.all()
+                if is_last and run.is_hand_wired:
+                    shared.pop(RUN).close()
 
-    def notify(self, notice: str) -> None:
-        self.notices.append(notice)
-        self.run.emit(Notice(notice))
-
-    def file_notices(self) -> None:
-        self.dossier.cut_short |= self.cut_short
-        self.dossier.notices = list(dict.fromkeys([*self.dossier.notices, *sorted(self.notices)]))
-
-
-def job_for(shared: Shared) -> Job:
-    """In a flow wired by hand, the first node opens the run, with `shared["settings"]` if there are any."""
-    if RUN not in shared or shared["dossier"].topic != new_state(shared.get("topic")).topic:
-        state = new_state(shared.get("topic"))
-        given = {} if "dossier" in shared else {k: shared[k] for k in vars(state) if k in shared}
-        shared[RUN] = Run(load_settings(**shared.get("settings", {})))
-        shared[RUN].ends_with_verifier = True
-        shared.update(vars(state) | given)
-    return Job(shared[RUN], shared["dossier"], shared["loop_count"], shared["feedback"])
+    def _hand_on(self, action: str | None) -> bool:
+        """Say whether this was the last of our nodes. A flow runs a copy, so the wiring stays as it is."""
+        following = self.successors.get(action or "default") or self.successors.get("default")
+        # PocketFlow warns of an action without an edge, unless the node has no edges at all.
+        self.successors = {action or "default": following} if following else {}
+        ahead = [following] if following else []
+        for node in ahead:
+            ahead += [other for other in node.successors.values() if other not in ahead]
+        return not any(isinstance(node, ResearchNode) for node in ahead)
 
 
-def parsed_draft(job: Job) -> list[Block]:
-    titles = [label(section.title, job.dossier.plan.language) for section in job.run.outline]
-    return parse_draft(job.dossier.draft, titles)
-
-
-def publish(shared: Shared, job: Job, draft: list[Block]) -> None:
-    job.file_notices()
-    report = build_report(job.dossier, draft, job.run.model_name)
-    report.usage = job.run.budget.usage
-    shared["report"], shared["full_report"] = report.markdown_report, report
+def _open_run(shared: Shared) -> None:
+    """In a flow that is wired by hand, the first node opens the run, with `shared["settings"]` if any."""
+    state = vars(new_state(shared.get("topic")))
+    given = {} if "dossier" in shared else {key: shared[key] for key in state if key in shared}
+    shared[RUN] = Run(load_settings(**shared.get("settings", {})), is_hand_wired=True)
+    shared.update(state | given)
+    shared[RUN].lookup.set_topic(shared["dossier"].topic)

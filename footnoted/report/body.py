@@ -1,21 +1,24 @@
-"""The claims that stand, as Markdown again, with numbered citations."""
+"""The claims that stand, as Markdown again, with numbered citations. Their wording is never touched."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.draft import Block, Piece
-from footnoted.evidence.inline import escape
-from footnoted.report.labels import label
+from footnoted.evidence.claims import Block, Claim, Verdict
+from footnoted.evidence.records import Fact
+from footnoted.report.inline import as_line_start, escape
+from footnoted.report.phrases import Phrases
 
 MARKS = {"inference": "inference", "unchecked": "not checked"}
+MISSING_ITEM = "removed: the sources do not support it"
+
+Verdicts = Mapping[int, Verdict]  # By claim id.
 
 
 class Citations:
     """Numbers sources in the order in which they are first cited."""
 
-    def __init__(self, dossier: Dossier) -> None:
-        self._facts = dossier.facts
+    def __init__(self, facts: Mapping[str, Fact]) -> None:
+        self._facts = facts
         self.numbers: dict[int, int] = {}
         self.anchors: dict[str, dict[str, None]] = {}  # By fact, the anchors that lead to its quote.
 
@@ -33,67 +36,70 @@ class Citations:
         return "".join(links)
 
 
-def standing(blocks: list[Block]) -> list[Block]:
+def standing(blocks: Sequence[Block], verdicts: Verdicts) -> list[Block]:
     """Without what is empty now: paragraphs, tables, and the headings and lead-ins above nothing."""
     kept: list[Block] = []
-    keep: object
     for block in reversed(blocks):
         following = kept[-1] if kept else None
-        pieces = [piece for piece in block.pieces if piece.stands]
+        claims = [claim for claim in block.claims if verdicts[claim.id].stands]
         if block.kind == "heading":
-            keep = following and not 0 < following.level <= block.level and (pieces or block.raw)
+            has_text = following and not 0 < following.level <= block.level
+            keep = bool(has_text and (claims or block.title))
         elif block.kind == "header":
-            keep = following and following.kind == "row"
+            keep = bool(following and following.kind == "row")
         elif block.kind == "row":
-            keep = all(piece.stands for piece in block.cells[0]) and pieces
-        elif block.kind == "text":
-            introduces_nothing = not following or following.kind == "heading"
-            keep = pieces and not (introduces_nothing and all(p.is_label and not p.facts for p in pieces))
+            keep = bool(claims) and all(verdicts[claim.id].stands for claim in block.cells[0])
+        elif claims:
+            is_lead_in = all(
+                claim.form == "label" and claim.text.rstrip("*")[-1:] in ":：" for claim in claims
+            )
+            keep = not (is_lead_in and (not following or following.kind == "heading"))
         else:
-            keep = True
-        if keep:
-            kept.append(block)
+            keep = _leaves_a_hole(block, following)
+        kept += [block] * keep
     return kept[::-1]
 
 
-def render_body(blocks: list[Block], cite: Citations, language: str) -> str:
-    def sentence(piece: Piece) -> str:
-        text = piece.text
-        if piece.facts:
-            end = re.search(r"[.。:：]?$", text[-1:])
-            stop = end[0] if end else ""
-            text = f"{text.removesuffix(stop)} {cite(piece.facts)}{stop}"
-        mark = MARKS.get(piece.status) if piece.asserts else None
-        return f"{text} *({label(mark, language)})*" if mark else text
+def render_body(blocks: Sequence[Block], verdicts: Verdicts, cite: Citations, say: Phrases) -> str:
+    def marks(verdict: Verdict) -> str:
+        return f"*({say(MARKS[verdict.status])})*" if verdict.status in MARKS else ""
 
-    def cell(pieces: list[Piece]) -> str:
-        return " ".join(sentence(piece) for piece in pieces if piece.stands)
+    def sentence(verdict: Verdict) -> str:
+        text = verdict.claim.text
+        if verdict.facts:
+            stop = text[-1] if text[-1] in ".。:：" else ""
+            text = f"{text.removesuffix(stop)} {cite(verdict.facts)}{stop}"
+        return f"{text} {marks(verdict)}".rstrip()
 
-    text, previous, item = "", Block("verbatim"), 0
-    for block in blocks:
+    def cell(claims: Sequence[Claim]) -> str:
+        return " ".join(sentence(verdicts[claim.id]) for claim in claims if verdicts[claim.id].stands)
+
+    def lines(block: Block) -> str:
         if block.kind in ("header", "row"):
-            blank = label("not established", language) if block.kind == "row" else ""
-            cells = [cell(pieces).replace("|", "\\|") or blank for pieces in block.cells]
-            line = f"| {' | '.join(cells)} |" + ("\n" + "| --- " * len(cells) + "|") * (
-                block.kind == "header"
-            )
-        elif block.raw:
-            line = block.prefix + escape(block.raw) if block.kind == "heading" else block.raw
-        else:
-            item = item + 1 if block.prefix == "1. " else item * block.prefix.startswith(" ")
-            prefix = f"{item}. " if block.prefix == "1. " else block.prefix
-            # A list whose first item was removed must not leave its children indented as code.
-            line = (prefix if _is_item(previous) else prefix.lstrip()) + as_line_start(cell(block.cells[0]))
-        is_close = block.kind == "row" or (_is_item(block) and _is_item(previous) and block.prefix.strip())
-        text += ("\n" if is_close else "\n\n") + line
+            blank = say("not established") if block.kind == "row" else ""
+            cells = [cell(claims).replace("|", "\\|") or blank for claims in block.cells]
+            return f"| {' | '.join(cells)} |" + f"\n{'| --- ' * len(cells)}|" * (block.kind == "header")
+        if block.kind == "code":
+            verdict = verdicts[block.claims[0].id]
+            code = f"{verdict.claim.text}\n\n{cite(verdict.facts) or marks(verdict)}"
+            return "\n".join((block.prefix + line).rstrip() for line in code.split("\n"))
+        if block.title:
+            return block.prefix + escape(block.title)
+        return block.prefix + (as_line_start(cell(block.claims)) or f"*({say(MISSING_ITEM)})*")
+
+    text, previous = "", Block("code")
+    for block in blocks:
+        is_close = block.kind == "row" or (_is_item(block) and _is_item(previous))
+        text += ("\n" if is_close else "\n\n") + lines(block)
         previous = block
     return text.strip()
 
 
-def as_line_start(text: str) -> str:
-    """Text that stays text at the start of a line, rather than opening a heading, list or fence."""
-    return re.sub(r"^(?=[#>=]|[-+*] |[-~]{2})|^\d+(?=[.)] )", lambda start: start[0] + "\\", text)
-
-
 def _is_item(block: Block) -> bool:
-    return block.kind == "text" and block.prefix[:1] in ("-", "1", " ")
+    return block.kind == "text" and bool(re.search(r"[-.] $", block.prefix))
+
+
+def _leaves_a_hole(block: Block, following: Block | None) -> bool:
+    """A missing step, or the item that others stand under, must show that it is missing."""
+    has_children = following is not None and following.prefix.startswith(" " * len(block.prefix))
+    return _is_item(block) and (block.prefix.endswith(". ") or has_children)

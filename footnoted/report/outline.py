@@ -11,6 +11,7 @@ from footnoted.text import one_line
 
 BUILT_IN = Path(__file__).parent / "outlines"
 WRITTEN_BY_CODE = ("source notes", "references", "not established")
+AUTO = "auto"
 MOST_SECTIONS = 30
 SHAPE = "An outline is `sections:` and a list, each with a `title` and, if you like, `guidance` and `words`."
 
@@ -25,10 +26,13 @@ class Section:
 
 
 def load_outline(name: str) -> list[Section]:
+    """Empty for "auto", where the plan chooses among the built-in ones."""
+    if name.lower() == AUTO:
+        return []
     built_in = {path.stem: path for path in BUILT_IN.glob("*.yaml")}
     path = built_in.get(name.lower(), Path(name))
     if not path.is_file():
-        raise UsageError(f"No outline {name}. Use {', '.join(sorted(built_in))} or the path of a YAML file.")
+        raise UsageError(f"No outline {name}. Use auto, {', '.join(sorted(built_in))} or a YAML file.")
     entries = read_yaml(path)
     if isinstance(entries, dict):
         if unknown := entries.keys() - {"sections"}:
@@ -47,6 +51,8 @@ def _section(entry: Any, path: Path) -> Section:
         fields["words"] = fields.pop("length")
     if unknown := fields.keys() - {"title", "guidance", "words", "optional"}:
         raise UsageError(f"A section in {path} has the unknown key {min(unknown)}. {SHAPE}")
+    if path.parent == BUILT_IN:
+        fields.setdefault("title", "")  # A text that needs no headings.
     if "title" not in fields or not all(isinstance(value, str) for value in fields.values()):
         raise UsageError(f"A section in {path} lacks a title, or has a list where text belongs. {SHAPE}")
     title = one_line(fields["title"])

@@ -11,14 +11,12 @@ from typing import Any
 import regex
 
 from footnoted.errors import FootnotedError, SaveError, UsageError
-from footnoted.evidence.inline import escape
 from footnoted.evidence.records import Report
-from footnoted.files import read_file, read_versioned, restore, write_atomically
-from footnoted.report.body import as_line_start
+from footnoted.files import FORMAT, read_file, read_versioned, restore, write_atomically
 from footnoted.report.formats import rendering as formats
+from footnoted.report.inline import as_line_start, escape
 from footnoted.settings import FORMATS
 
-FORMAT = 1
 HEADER = "# Research Query"
 SLUG_CHARACTERS = 100
 SLUG_BYTES = 220  # File systems allow 255 for the whole name.
@@ -38,21 +36,25 @@ def slug(topic: str) -> str:
 
 def evidence(report: Report) -> dict[str, Any]:
     """The evidence file's content, which is also what --json prints."""
-    data = asdict(report)
-    for source in data["sources"]:
-        del source["text"]
+    data = asdict(replace(report, texts={}))
+    del data["texts"]
     return {"format": FORMAT, "topic": report.topic, "report": data.pop("markdown_report"), **data}
+
+
+def as_saved(report: Report) -> str:
+    """The text of the Markdown file: the question, a rule and the report."""
+    topic = "\n".join(as_line_start(escape(line.strip())) for line in report.topic.splitlines())
+    return f"{HEADER}\n\n{topic}\n\n---\n\n{report.markdown_report}"
 
 
 def save_report(report: Report, folder: Path, also: Iterable[str] = ()) -> None:
     """Write the files under a name that nothing has yet, and list them in `report.files`."""
-    topic = "\n".join(as_line_start(escape(line.strip())) for line in report.topic.splitlines())
     path = None
     try:
         path = _claim_name(folder, f"{report.date} {slug(report.topic)}")
         data = {key: value for key, value in evidence(report).items() if key != "files"}
         write_atomically(path.with_suffix(".json"), json.dumps(data, ensure_ascii=False, indent=1).encode())
-        write_atomically(path, f"{HEADER}\n\n{topic}\n\n---\n\n{report.markdown_report}".encode())
+        write_atomically(path, as_saved(report).encode())
     except OSError as error:
         if path:
             path.with_suffix(".json").unlink(missing_ok=True)
@@ -95,8 +97,14 @@ def load_evidence(path: Path) -> Report:
     beside = path.with_suffix(".json")
     if not beside.is_file():
         raise UsageError(f"The report's evidence file is missing. It belongs beside the report, as {beside}.")
-    data = read_versioned(beside, FORMAT)
+    data = read_versioned(beside, upgrade_report)
     return restore(Report, data | {"markdown_report": data.get("report")}, beside)
+
+
+def upgrade_report(data: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had no `cut_short`, and said so only in a notice, always in English."""
+    data.setdefault("cut_short", any(notice.startswith("Cut short") for notice in data.get("notices", ())))
+    return data
 
 
 def _claim_name(folder: Path, stem: str) -> Path:

@@ -7,21 +7,32 @@ from dataclasses import replace
 from pathlib import Path
 
 from footnoted.calls import Calls
+from footnoted.checking.judge import Judge, NoJudge
+from footnoted.checking.model_judge import ModelJudge
 from footnoted.errors import UsageError
 from footnoted.events import Event, Listener, Notice
 from footnoted.evidence.dossier import Plan
+from footnoted.gathering.keyword_picker import KeywordPicker
+from footnoted.gathering.model_picker import ModelPicker
+from footnoted.gathering.records import Picker
 from footnoted.listeners.tracing.tracer import open_tracer
 from footnoted.listeners.transcript import Transcript
 from footnoted.model.asking import Model
 from footnoted.model.budget import Budget
 from footnoted.model.catalog import Profile, look_up
 from footnoted.model.client import Client
+from footnoted.model.setbacks import Setbacks
+from footnoted.model.sizes import sizes_for
 from footnoted.prompts.loading import load_prompts
 from footnoted.report.formats import rendering as formats
+from footnoted.report.markdown import describe
 from footnoted.report.outline import load_outline
+from footnoted.report.phrases import Phrases
 from footnoted.runs.store import Store, new_id
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
 from footnoted.sources.lookup import Lookup
+
+TASK_STEPS = 3
 
 # Given a plan, returns what to change; None, True or "" accepts it, and False stops the run.
 Approve = Callable[[Plan], str | bool | None]
@@ -37,10 +48,13 @@ class Run:
         listeners: Sequence[Listener] = (),
         approve: Approve | None = None,
         cancel: threading.Event | None = None,
+        is_hand_wired: bool = False,
     ) -> None:
         self.settings, self.approve = settings, approve
         self.id = folder.name if folder else new_id()
-        self.ends_with_verifier = False  # True in a flow wired by hand, where nothing else would close it.
+        self.is_hand_wired = is_hand_wired  # Then no flow of ours is there to close it.
+        self.setbacks = Setbacks(lambda setback: self.emit(Notice(describe(setback, Phrases("")))))
+        self.saved_texts: dict[str, object] = {}  # The sources' texts that are in its folder.
         self._listeners = list(listeners)
         self._announced: set[Notice] = set()
         self._speaking = threading.RLock()
@@ -75,10 +89,14 @@ class Run:
         models = [Model(p, client, self.calls, self.budget, self.templates, self.emit) for p in profiles]
         self.reader: Model | None = models[0] if models else None
         self.writer: Model | None = models[-1] if models else None
-        context = profiles[0].context if profiles else None
-        self.pages = settings.pages or (
-            6 if context is None or context >= 8000 else 3 if context >= 4000 else 2
-        )
+        sizes = sizes_for(profiles[0].context if profiles else None)
+        self.picker: Picker = KeywordPicker()
+        self.judge: Judge = NoJudge()
+        if models:
+            self.picker = ModelPicker(models[0], self.setbacks, sizes.pages_a_call, settings.uses_web)
+            self.judge = ModelJudge(models[-1], self.setbacks, sizes_for(profiles[-1].context))
+        self.pages = settings.pages or sizes.pages_a_query
+        self.steps = settings.task_steps or TASK_STEPS
 
     @property
     def model_name(self) -> str:

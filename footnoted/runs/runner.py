@@ -95,8 +95,9 @@ class ResearchFlow(Flow):
             run.close()
             return self.resume(shared, folder)
         shared.update(vars(saved.state))
-        if (dossier := saved.state.dossier).cut_short and not dossier.facts:  # It gets another chance.
-            dossier.cut_short, dossier.notices = False, []
+        state.restore_texts(run, saved.state)
+        # A run that a limit stopped before it had found anything gets another chance.
+        run.setbacks.restore(saved.state.dossier.setbacks if saved.state.dossier.facts else ())
         return self._go(run, shared, self.nodes().get(saved.next_step))
 
     def _go(self, run: Run, shared: Shared, node: AnyNode | None) -> Report:

@@ -1,23 +1,27 @@
 """The shared store's keys, and how they are saved to a run's folder and read back."""
 
 import datetime
-from dataclasses import dataclass, field
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from footnoted.config import with_options
 from footnoted.errors import UsageError
 from footnoted.evidence.dossier import Dossier, Notes
-from footnoted.evidence.records import Report
-from footnoted.files import read_versioned, restore
+from footnoted.evidence.records import Report, Sentence
+from footnoted.files import FORMAT, adapter, read_versioned, restore
 from footnoted.report.markdown import body_of, with_fact_ids
+from footnoted.runs.migrations import upgrade_run
 from footnoted.runs.run import Run
 from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
-from footnoted.runs.store import FORMAT, STATE
+from footnoted.runs.store import STATE, TEXTS
 from footnoted.settings import DEFAULT_OUT, Settings
 from footnoted.text import printable
 
 Shared = dict[str, Any]
+Texts = dict[str, list[Sentence]]
 
 RUN = "research_run"
 SAVE = "save"  # The step after the last node.
@@ -49,7 +53,7 @@ class SavedRun:
     seal: str = ""
 
 
-def new_state(topic: object, previous: Report | None = None) -> State:
+def checked_topic(topic: object) -> str:
     if not isinstance(topic, str) or not (text := printable("\n".join(topic.splitlines())).strip()):
         raise UsageError('There is no topic. Give one, as in footnoted "topic" or shared["topic"] = "topic".')
     if len(text) > MOST_TOPIC_CHARACTERS:
@@ -57,6 +61,11 @@ def new_state(topic: object, previous: Report | None = None) -> State:
             f"The topic has {len(text):,} characters, and the limit is {MOST_TOPIC_CHARACTERS:,}. "
             "Shorten it, and pass long material with --docs."
         )
+    return text
+
+
+def new_state(topic: object, previous: Report | None = None) -> State:
+    text = checked_topic(topic)
     dossier = Dossier(text, datetime.date.today().isoformat())
     if previous:
         dossier.inherit(previous, with_fact_ids(body_of(previous.markdown_report)))
@@ -68,13 +77,36 @@ def save(run: Run, shared: Shared, next_step: str | None) -> None:
         return
     settings = run.settings
     state = State(**{key: shared[key] for key in State.__dataclass_fields__})
+    _save_texts(run, state.dossier.texts)
+    state.dossier = replace(state.dossier, texts={})
+    state.full_report = state.full_report and replace(state.full_report, texts={})
     options, addresses = saved_options(settings), saved_addresses(settings)
     saved = SavedRun(FORMAT, next_step, options, addresses, bool(settings.functions), state)
     run.store.write(STATE, sealed_json(saved, settings, run.store.folder))
 
 
 def load(folder: Path) -> SavedRun:
-    return restore(SavedRun, read_versioned(folder / STATE, FORMAT), folder / STATE)
+    return restore(SavedRun, read_versioned(folder / STATE, upgrade_run), folder / STATE)
+
+
+def _save_texts(run: Run, texts: Texts) -> None:
+    """The sources' texts are large and do not change, so each is written once, in a folder apart."""
+    new = {url: text for url, text in texts.items() if run.saved_texts.get(url) is not text}
+    if run.store and new:
+        run.store.write(
+            f"{TEXTS}/{time.time_ns()}.json", adapter(Texts).dump_json(new, exclude_defaults=True)
+        )
+        run.saved_texts |= new
+
+
+def restore_texts(run: Run, state: State) -> None:
+    for path in sorted((run.store.folder / TEXTS).glob("*.json")) if run.store else ():
+        with suppress(OSError, ValueError):  # Without a text, checking has only its quotes.
+            texts = adapter(Texts).validate_json(path.read_bytes())
+            run.saved_texts |= texts
+            state.dossier.texts |= texts
+    if state.full_report:
+        state.full_report.texts = state.dossier.texts
 
 
 def resumed_settings(saved: SavedRun, folder: Path, today: Settings) -> Settings:

@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.files import write_atomically
+from footnoted.files import FORMAT, write_atomically
 from footnoted.trust import refuse_links
 
-FORMAT = 1
 RUNS = ".runs"
 STATE = "run.json"
 CALLS = "calls"
+TEXTS = "texts"
 
 
 def new_id() -> str:
@@ -77,7 +77,8 @@ class Store:
         """A finished run needs its recorded pages and replies no longer."""
         with self._writing:
             if not self._unwritten:
-                shutil.rmtree(self.folder / CALLS, ignore_errors=True)
+                for name in (CALLS, TEXTS):
+                    shutil.rmtree(self.folder / name, ignore_errors=True)
 
     def close(self) -> None:
         with self._writing:
@@ -96,7 +97,7 @@ def find_run(out: Path, name: str | None) -> Path:
         # A damaged run may well be the one meant, so it is chosen and then reported.
         with suppress(ValueError, LookupError, TypeError):
             saved = json.loads(state.read_bytes())
-            if saved["format"] == FORMAT and saved["next_step"] is None:
+            if saved["format"] <= FORMAT and saved["next_step"] is None:
                 continue
         return state.parent
     raise UsageError(f"No unfinished run in {out}. If it was saved elsewhere, pass that folder with --out.")

@@ -4,12 +4,13 @@ import datetime
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from footnoted.calls import Calls
 from footnoted.errors import ExcludedError, SearchError, UnreadableError
-from footnoted.events import Listener, Notice, PageRead, Searched
-from footnoted.evidence.records import Access, Hit, Page
+from footnoted.events import Listener, Notice, PageRead, Searched, TaskChanged, current_task
+from footnoted.evidence.records import Access, Failure, Hit, Page
 from footnoted.net.addresses import site_of
 from footnoted.net.deadline import UnavailableError
 from footnoted.readers.reading import read_text
@@ -17,6 +18,8 @@ from footnoted.settings import Settings
 from footnoted.sources.documents import Documents
 from footnoted.sources.web import Web
 from footnoted.text import counted, one_line, printable
+
+MOST_RESULTS = 20
 
 
 @dataclass
@@ -49,6 +52,29 @@ class Lookup:
     def set_topic(self, topic: str) -> None:
         """The topic's language chooses the region in which engines search."""
         self._web.set_topic(topic)
+
+    @property
+    def uses_web(self) -> bool:
+        return self._settings.uses_web
+
+    @property
+    def unread_documents(self) -> list[Failure]:
+        return list(self.documents.failures) if self.documents else []
+
+    def searches(self, query: str, documents: int, quick: bool) -> list[Callable[[], list[Hit]]]:
+        """One search for each kind of source, for the caller to make side by side."""
+        self._emit(TaskChanged(current_task() or query, "running", query))
+        searches: list[Callable[[], list[Hit]]] = [
+            partial(self.search_function, function, query) for function in self._settings.functions
+        ]
+        if self.uses_web:
+            searches.append(partial(self.search_web, query, MOST_RESULTS, quick))
+        if self.documents:
+            searches.append(partial(self.search_documents, query, documents))
+        return searches
+
+    def snippet(self, hit: Hit) -> Page:
+        return as_page(hit, hit.snippet, "snippet")
 
     def search_web(self, query: str, limit: int, quick: bool = False) -> list[Hit]:
         ask = self._web.quick_look if quick and "olostep" in self._web.names else self._web.search

@@ -16,7 +16,7 @@ from terminal import posix
 
 import footnoted
 from footnoted.cli.chat.answers import meaning_of
-from footnoted.evidence.conversation import only_reshapes, standing_instructions
+from footnoted.gathering.follow_ups import only_reshapes, standing_instructions
 from footnoted.report import saving
 
 SMALL = ("--search", "searxng", "--pages", "1")
@@ -262,7 +262,7 @@ def test_an_address_that_only_the_saved_file_names_gets_no_key(chat, world, monk
         ('{"format": 1, "opt', "is damaged"),
         ('{"format": 1, "options": {}, "addresses": {}, "turns": [{}]}', "is damaged"),
         ('{"format": 1, "options": {"loops": 99}, "addresses": {}, "turns": []}', "is damaged"),
-        ('{"format": 2}', "newer footnoted"),
+        ('{"format": 3}', "newer footnoted"),
     ],
 )
 def test_a_damaged_or_newer_conversation_is_left_untouched(chat, content, message):
@@ -318,6 +318,7 @@ def test_editing_pasting_and_a_kill_in_the_middle_of_a_plan(terminal, chat, worl
 
 @posix
 def test_ctrl_c_keeps_the_chat_and_neither_it_nor_a_kill_loses_paid_work(terminal, chat, world):
+    world.parts = ["history", "costs", "output"]
     stepping, step = hold(world, "step")
     checking, check = hold(world, "check")
     user = terminal("chat", *SMALL)
@@ -471,6 +472,8 @@ def test_a_new_subject_is_no_reshaping():
 
 
 def test_a_task_searches_again_up_to_its_limit_of_three_steps(chat, world):
+    world.parts = ["history", "costs", "output"]
+
     def again(prompt):
         return {"action": "search", "query": re.search("Searches made: (?:.*; )?(.*)", prompt)[1] + " more"}
 
@@ -482,6 +485,7 @@ def test_a_task_searches_again_up_to_its_limit_of_three_steps(chat, world):
 
 @pytest.mark.parametrize(("number", "fetched"), [(1, ["/a", "/b"]), (7, ["/a"])])
 def test_a_task_opens_a_link_by_its_number(chat, world, number, fetched):
+    world.parts = ["history", "costs", "output"]
     world.pages = {
         "/a": article(
             "Tides", 'Tidal power in Orkney is set out in <a href="/b">the full study</a> of 2016.'
@@ -497,6 +501,7 @@ def test_a_task_opens_a_link_by_its_number(chat, world, number, fetched):
 
 
 def test_the_writer_model_plans_judges_and_writes_while_the_other_reads(chat, world):
+    world.parts = ["history", "costs", "output"]
     chat("Tidal power\n\n\n", "--model", "small", "--writer-model", "large", "--context", "8000")
 
     assert {(name_of(request), request.json["model"]) for request in world.model.requests} == {

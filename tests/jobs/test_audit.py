@@ -60,20 +60,58 @@ def test_a_quote_that_has_gone_is_told_from_a_source_that_is_down(report, comman
         ("[[1]](#q1)", "[[2]](#q1)"),
         ("“The Sihwa station in Korea delivers 254", "“The Sihwa station in Korea delivers 354"),
         ("/sihwa#", "/elsewhere#"),
+        ("/sihwa#", "/rance#"),
+        ("The Rance tidal plant", "Rance"),
+        ("plant opened", "plant should have opened"),
+        ("opened in 1966", "~~opened~~ in 1966"),
+        ("Rance is older than Sihwa [[1]](#q2).", ""),
+        ("\n---\n", "\n## Finding\n\nTides are free.\n\n---\n"),
+        ("(#q2).", "(#q2).\n\nSource: tides are free"),
+        ("## Executive Summary", "## Turbines kill salmon"),
+        ("0 removed", "9 removed"),
     ],
 )
-def test_an_edit_that_the_quotes_do_not_cover_fails(report, command, old, new):
+def test_any_other_edit_fails(report, command, old, new):
     edit(report, old, new)
     status, out, _ = command("audit", report)
     assert status == 1 and "edited, no longer covered" in out
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("The Rance tidal plant", "Rance"), ("1966", "**1966**"), ("Executive ", "")]
+    ("old", "new"),
+    [
+        ("1966", "**1966**"),
+        ("## Executive", "### Executive"),
+        ("tidal plant", "tidal\nplant"),
+        ("(#q1). ", "(#q1).\n\n"),
+        ("“The Sihwa", '"The Sihwa'),
+    ],
 )
-def test_a_harmless_edit_passes(report, command, old, new):
+def test_a_change_of_formatting_passes(report, command, old, new):
     edit(report, old, new)
     assert command("audit", report)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "ok"),
+    [
+        (["It is false that The Sihwa station in Korea delivers 254 MW."], False),
+        (["The Sihwa station in Korea delivers 254 MW. That figure was wrong."], False),
+        (["The following is a myth.", "The Sihwa station in Korea delivers 254 MW."], False),
+        (
+            [
+                "This article has been retracted.",
+                "Tides rise.",
+                "The Sihwa station in Korea delivers 254 MW.",
+            ],
+            False,
+        ),
+        (["The Sihwa station in Korea delivers 254 MW.", "Visitors are welcome on Sundays."], True),
+    ],
+)
+def test_a_source_that_takes_its_words_back_fails(report, world, paragraphs, ok):
+    world.pages["/sihwa"] = article("Sihwa", *paragraphs)
+    assert [result.ok for result in footnoted.audit(report)] == [True, True, ok]
 
 
 def test_a_brief_of_documents_can_be_audited(command):
@@ -87,7 +125,7 @@ def test_a_brief_of_documents_can_be_audited(command):
 
 
 def test_a_missing_or_newer_evidence_file_is_named(report, command):
-    edit(report.with_suffix(".json"), '"format": 1', '"format": 2')
+    edit(report.with_suffix(".json"), '"format": 2', '"format": 3')
     assert "newer footnoted" in command("audit", report)[2]
     report.with_suffix(".json").unlink()
     assert "evidence file is missing" in command("audit", report)[2]

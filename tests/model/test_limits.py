@@ -88,6 +88,7 @@ def test_the_default_context_suits_the_model(world, model, url, context):
     ["Tidal plant {} gives power to the town. ", "潮汐电站{}为城镇供电。", "ज्वारीय संयंत्र {} बिजली देता है। "],
 )
 def test_every_prompt_fits_the_smallest_context(world, sentence):
+    world.parts = ["history", "costs", "output"]
     world.pages = {
         f"/{n}": article("T", "".join(sentence.format(n * 1000 + k) for k in range(300))) for n in range(6)
     }

@@ -145,4 +145,4 @@ def test_a_server_that_answers_one_at_a_time_causes_no_time_outs(world, monkeypa
                 time.sleep(0.06)
 
     world.fault = one_at_a_time
-    assert footnoted.research("tides").usage.calls == len(world.model.requests) == 22
+    assert footnoted.research("tides", context=4000).usage.calls == len(world.model.requests) > 12

@@ -259,10 +259,96 @@ def test_a_gap_that_a_quote_answers_is_dropped_and_a_missing_name_is_listed(worl
     ]
 
 
-def test_a_broad_topic_gets_the_full_outline_and_a_factual_one_stays_short(world):
-    run(pages=8)
-    world.script["plan"] = {"queries": ["a b", "c d", "e f"], "narrow": True}
-    run(pages=8)
-    broad, narrow = world.prompts("write")
-    assert "## Detailed Analysis" in broad and "About 900 words" in broad
-    assert "## Key Findings" in narrow and "## Detailed Analysis" not in narrow
+@pytest.mark.parametrize(
+    ("plan", "wanted", "unwanted"),
+    [
+        ({}, "under topical ### subheadings", "One Markdown table"),
+        ({"narrow": True}, "a direct answer with no headings", "## Key Findings"),
+        ({"outline": "comparison"}, "One Markdown table", "## Executive Summary"),
+        ({"outline": "steps"}, "A numbered list", "## Executive Summary"),
+        ({"outline": "requested", "words": 300}, "About 300 words", "## "),
+    ],
+)
+def test_the_question_chooses_the_shape_unless_the_user_does(world, plan, wanted, unwanted):
+    world.script["plan"] = {"queries": ["a b", "c d", "e f"]} | plan
+    run(pages=3)
+    run(pages=3, outline="brief")
+    chosen, named = (prompt.partition("</data>")[2] for prompt in world.prompts("write"))
+    assert wanted in chosen and unwanted not in chosen.replace("### ", "")
+    assert "## Summary" in named and "## Key Findings" in named
+
+
+def test_breadth_and_loops_go_beyond_their_defaults(world):
+    numbers = iter(range(100))
+    world.script |= {
+        "decision": MORE,
+        "plan": lambda _: {"queries": [f"tides {next(numbers)}" for _ in range(5)]},
+    }
+    assert run(breadth=5, loops=3)["loop_count"] == 3 and len(set(world.queries)) == 20
+
+
+def test_research_ends_once_its_parts_are_established(world):
+    world.parts = ["history", "costs", "output"]
+    world.script |= {
+        "decision": {"action": "research", "gaps": []},
+        "facts": lambda p: world.facts(p) | {"established": [1]},
+    }
+    assert run()["loop_count"] == 0 and not world.prompts("step")
+
+
+def test_a_gap_that_the_report_answers_or_that_invents_something_is_not_shown(world):
+    world.pages = {"/a": article("Rance", "The Rance tidal plant opened in 1966.")}
+    gaps = [
+        "When did the Rance plant open?",
+        "Why did the Rance plant open?",
+        "Why did Albert Quenneville hide 40 deaths?",
+    ]
+    world.script["decision"] = {"action": "finalize", "gaps": gaps}
+    report = run()["full_report"]
+    assert report.gaps == [gaps[1]] and [claim.text for claim in report.removed] == [gaps[2]]
+    assert "Quenneville" not in report.markdown_report
+
+
+def test_the_same_sentence_about_two_things_is_no_disagreement(world):
+    world.pages = {
+        f"/{name}": article(
+            name, f"The tidal plant here gives {size} MW at peak.", f"{name} lies on the coast."
+        )
+        for name, size in (("Rance", 240), ("Sihwa", 254))
+    }
+    assert "disagree" not in run(pages=3)["report"]
+
+
+def test_a_subclass_that_edits_the_topic_keeps_the_runs_settings(world):
+    class Expanding(PlannerNode):
+        def prep(self, shared):
+            shared["topic"] += " in France"
+            return super().prep(shared)
+
+    Path("notes.txt").write_text("Tidal power in France began in 1966.")
+    shared = run(planner=Expanding(), docs="notes.txt")
+    assert not world.queries and "began in 1966" in shared["report"]
+    assert "Topic: tidal power in France" in world.prompts("plan")[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_flow_wired_as_in_the_cookbook_takes_a_list_of_queries_and_does_not_warn(world):
+    class Fixed(PlannerNode):
+        def exec(self, job):
+            return [f"tides {job.loop_count} {word}" for word in ("north", "south")]
+
+    planner, researcher, synthesizer = Fixed(), ResearcherNode(), SynthesizerNode()
+    planner >> researcher >> synthesizer
+    synthesizer - "research" >> planner
+    world.script["decision"] = MORE
+    shared = {"topic": "tides", "settings": {"pages": 1, "loops": 1}}
+    Flow(planner).run(shared)
+    assert (
+        shared["current_queries"] == ["tides 1 north", "tides 1 south"] and "not checked" in shared["report"]
+    )
+    assert "research_run" not in shared and list(synthesizer.successors) == ["research"]
+
+
+def test_a_report_shows_itself_in_a_notebook(world):
+    world.pages = {"/a": article("Rance", "Tidal power costs $5 here and $6 there.")}
+    assert "costs \\$5 here and \\$6 there" in run()["full_report"]._repr_markdown_()

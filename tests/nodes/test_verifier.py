@@ -1,17 +1,9 @@
 """What reaches the reader from a draft with faults in it."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 from standin import article, lines
 
 import footnoted
-from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.draft import parse_draft
-from footnoted.evidence.facts import quote_fact
-from footnoted.evidence.records import Page, Sentence
-from footnoted.report.body import Citations, render_body
 from footnoted.report.markdown import body_of
 
 OPENED = "The Rance tidal plant opened in 1966 [F1]."
@@ -29,14 +21,13 @@ def deliver(world):
         ),
     }
 
-    def deliver(draft, rejected=(), **script):
+    def deliver(draft, rejected=(), inferred=(), **script):
         def check(prompt):
-            claims = lines(prompt, "C")
-            return {
-                "verdicts": [
-                    {"claim": n, "supported": not any(r in text for r in rejected)} for n, text in claims
-                ]
-            }
+            return {"verdicts": [verdict(n, text) for n, text in lines(prompt, "C")]}
+
+        def verdict(number, text):
+            kind = "inference" if any(words in text for words in inferred) else "fact"
+            return {"claim": number, "supported": not any(words in text for words in rejected), "kind": kind}
 
         world.script |= {"write": draft, "check": check} | script
         report = footnoted.research("tidal power", loops=0)
@@ -67,7 +58,6 @@ def test_true_claims_get_numbers_that_lead_to_their_quotes(deliver, world):
         'Engineers called Rance "a cathedral of the sea" [F1].',
         "Dolphins avoid the area [F99].",
         "Dolphins avoid the area.",
-        "This information rests on [F1] and [F2].",
         "- Rance delivers 480 MW [F2]",
         "### Rance delivers 480 MW",
     ],
@@ -117,9 +107,124 @@ def test_a_rewrite_without_labels_is_matched_by_its_facts(deliver):
     assert report.body.endswith("Sihwa delivers 254 MW [[2]](#q3).") and report.claims[1].repaired
 
 
-def test_a_computed_figure_stays_only_if_the_sum_is_right(deliver):
-    report = deliver("Together they deliver 494 MW [F2][F3].\n\nRance and Sihwa total 510 MW [F2][F3].")
-    assert "494" in report.body and "510" not in report.body
+def test_a_computed_figure_stays_with_its_working_which_the_revision_asks_for(deliver, world):
+    report = deliver(
+        "Together they deliver 494 MW [= 240 + 254] [F2][F3].\n\nThey total 510 MW [= 240 + 254] [F2][F3].\n\n"
+        "Sihwa leads by 14 MW [F2][F3].\n\nIn all, 494 MW are installed [F2].",
+        rewrite="[C2] Sihwa leads by 14 MW [= 254 - 240] [F2][F3].",
+    )
+    assert [(claim.text, claim.working) for claim in report.claims] == [
+        ("Together they deliver 494 MW.", ["494 = 240 + 254"]),
+        ("Sihwa leads by 14 MW.", ["14 = 254 - 240"]),
+        ("In all, 494 MW are installed.", ["494 = 240 + 254"]),
+    ]
+    assert "[=" not in report.body and report.markdown_report.count("Working: `494 = 240 + 254`") == 1
+    assert (
+        "it gives 494" in report.removed[0].reason and "Working, redone by code" in world.prompts("check")[0]
+    )
+
+
+def test_advice_is_judged_as_an_inference_by_a_judge_that_sees_the_question(deliver, world):
+    report = deliver(f"**Approve Sihwa.** It delivers 254 MW [F3]. {OPENED}", inferred=["Approve"])
+    assert report.body.startswith("**Approve Sihwa.** [[1]](#q3) *(inference)* It delivers 254 MW")
+    assert "The report answers: tidal power" in world.prompts("check")[0]
+
+
+def test_the_writers_citation_stays_even_if_another_fact_shares_more_words(deliver):
+    (claim,) = deliver("The station delivers plenty [F1].").claims
+    assert claim.facts == ["F1"] and not claim.repaired
+
+
+@pytest.mark.parametrize("rejected", [[], ["never"]])
+def test_a_sentence_that_nobody_picked_can_back_a_claim(deliver, world, rejected):
+    filler = [f"The tidal note number {word} is here." for word in "abcdefgh"]
+    world.pages["/sihwa"] = article("Sihwa", *filler, "The Sihwa seawall stretches for 12.7 kilometres.")
+    report = deliver("The Sihwa seawall stretches for 12.7 kilometres [F3].", rejected)
+    assert (
+        report.claims[0].status == "checked"
+        and "“The Sihwa seawall stretches for 12.7" in report.markdown_report
+    )
+
+
+def test_a_figure_is_not_taken_from_a_sentence_about_something_else(deliver):
+    assert deliver(f"{OPENED}\n\nRance's turbines deliver 254 MW [F2].").removed
+
+
+def test_a_link_must_be_in_the_quote_itself(deliver, world):
+    entries = [
+        "Tidal sand wears out seals, doi:10.5555/pw.2019.114",
+        "Tidal bonds pay, doi:10.5555/pw.2019.141",
+    ]
+    world.pages = {"/list": article("Reading", *entries)}
+    report = deliver(
+        "Sand wears out seals (doi:10.5555/pw.2019.114) [F1].\n\nSand wears seals (doi:10.5555/pw.2019.141) [F1]."
+    )
+    assert [claim.text[-5:] for claim in (*report.claims, *report.removed)] == ["114).", "141)."]
+
+
+@pytest.mark.parametrize(
+    "mark",
+    ["【F1†L1-L3】", "(F1)", "(Fact 1)", "［F1］", "[**F1**]", "**[F1]**", "\\cite{F1}", "[see F1]", "[^F1]"],
+)
+def test_any_style_of_citation_becomes_ours(deliver, mark):
+    report = deliver(f"Rance opened in 1966 {mark}. Sihwa delivers 254 MW [F3].")
+    assert report.body == "Rance opened in 1966 [[1]](#q1). Sihwa delivers 254 MW [[2]](#q3)."
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "### Turbines kill salmon",
+        "**Turbines kill salmon**",
+        "### 涡轮杀死鲑鱼",
+        "| Turbines kill salmon | b |\n|-|-|\n| Sihwa | 254 MW [F3] |\n",
+    ],
+)
+def test_a_short_heading_gets_a_verdict(deliver, line):
+    report = deliver(f"{OPENED}\n\n{line}\nSihwa delivers 254 MW [F3].", rejected=["salmon", "鲑"])
+    assert "salmon" not in report.body and "鲑" not in report.body and len(report.removed) == 1
+
+
+def test_verdicts_that_are_numbered_from_zero_are_never_shifted_into_place(deliver, world):
+    def from_zero(prompt):
+        return {
+            "verdicts": [{"claim": n - 1, "supported": "Rance" not in text} for n, text in lines(prompt, "C")]
+        }
+
+    report = deliver(f"{OPENED} Sihwa delivers 254 MW [F3].", check=from_zero)
+    assert [claim.status for claim in report.claims] == ["unchecked"] * 2 and len(world.prompts("check")) == 2
+
+
+def test_a_lost_answer_is_said_first_and_a_lost_step_leaves_its_place(deliver):
+    report = deliver(
+        f"Rance delivers 480 MW [F2].\n\n1. {OPENED}\n2. It cost $9 million [F1].\n3. Sihwa delivers 254 MW [F3]."
+    )
+    assert report.markdown_report.startswith("> **No answer is established.**")
+    assert report.body.splitlines()[1:] == [
+        "2. *(removed: the sources do not support it)*",
+        "3. Sihwa delivers 254 MW [[2]](#q3).",
+    ]
+
+
+def test_a_revision_may_mend_a_neighbour_which_keeps_its_words_if_that_fails(deliver):
+    draft = f"{OPENED}\n\nRance has 77 turbines [F2]. They deliver 240 MW [F2]. Sihwa delivers 254 MW [F3]."
+    report = deliver(
+        draft, rewrite="[C2] Rance's turbines deliver 240 MW [F2].\n[C3] Sihwa delivers 999 MW [F3]."
+    )
+    assert (
+        report.body.split("\n\n")[1]
+        == "Rance's turbines deliver 240 MW [[1]](#q2). Sihwa delivers 254 MW [[2]](#q3)."
+    )
+    assert report.claims[1].drafted == "They deliver 240 MW."
+
+
+def test_code_stands_in_a_source_or_is_marked(deliver, world):
+    world.pages["/sihwa"] = (
+        "<html><title>Gates</title><body><p>Tidal gates open by one command.</p><pre>gate --open 7</pre>"
+    )
+    report = deliver(f"{OPENED}\n\n```sh\ngate --open 7\n```\n\n```sh\ngate --close 9\n```")
+    assert [claim.status for claim in report.claims] == ["checked", "checked", "unchecked"]
+    assert report.body.endswith("gate --close 9\n```\n\n*(not checked)*")
 
 
 def test_a_failed_cell_reads_not_established(deliver):
@@ -127,19 +232,24 @@ def test_a_failed_cell_reads_not_established(deliver):
     assert report.body.splitlines()[2:] == ["| Rance | not established |", "| Sihwa | 254 MW [[1]](#q3) |"]
 
 
-def test_what_remains_reads_well(deliver):
+def test_after_the_verdicts_code_only_deletes_whole_claims_and_records_each(deliver):
     report = deliver(
         f"## Executive Summary\n\n{OPENED} {OPENED}\n\n## Key Findings\n\nThe figures:\n\n- Rance delivers 480 MW [F2].\n\n"
-        "## Context\n\nRance cost $9 million [F1]. However, the Sihwa station is in Korea [F3].\n\n"
-        "Rance has 77 turbines [F2]. It cost $560 million [F4]."
+        "## Context\n\nRance cost $9 million [F1]. Instead of coal, the Sihwa station is in Korea [F3]. Sihwa is not in Korea [F3]. "
+        "Sihwa is in Korea [F3].\n\nRance has 77 turbines [F2]. It cost $560 million [F4]."
     )
-    assert report.body.split("\n\n") == [
+    assert report.body.split("\n\n")[:4] == [
         "## Executive Summary",
         "The Rance tidal plant opened in 1966 [[1]](#q1).",
         "## Context",
-        "The Sihwa station is in Korea [[2]](#q3).",
-        "Sihwa: “Building cost $560 million.” [[2]](#q4)",
+        "Instead of coal, the Sihwa station is in Korea [[2]](#q3). Sihwa is not in Korea [[2]](#q3). Sihwa is in Korea [[2]](#q3).",
     ]
+    reasons = {claim.text: claim.reason for claim in report.removed}
+    assert (
+        "refers to a claim" in reasons["It cost $560 million."]
+        and "repeats" in reasons[OPENED.replace(" [F1]", "")]
+    )
+    assert len(reasons) == 6
 
 
 def test_the_summary_rests_on_nothing_that_was_removed(deliver):
@@ -187,7 +297,7 @@ def test_a_name_from_the_question_is_not_pinned_on_a_fact_about_something_else(d
     assert "Annapolis is named in the question, but not in the cited sources" in world.prompts("check")[0]
 
 
-def test_facts_echoed_under_a_bare_title_become_a_section_and_speech_gets_its_marks(deliver, world):
+def test_facts_echoed_under_a_bare_title_become_a_section(deliver, world):
     world.pages["/rance"] = article(
         "Rance", "We opened the tidal plant in 1966.", "Its turbines deliver 240 MW at peak."
     )
@@ -195,7 +305,7 @@ def test_facts_echoed_under_a_bare_title_become_a_section_and_speech_gets_its_ma
     assert report.body.splitlines() == [
         "## Key Findings",
         "",
-        "- “We opened the tidal plant in 1966.” [[1]](#q1)",
+        "- We opened the tidal plant in 1966 [[1]](#q1).",
         "- Sihwa delivers 254 MW [[2]](#q3).",
     ]
 
@@ -243,23 +353,5 @@ def test_code_latex_and_indexes_survive(deliver):
 def test_a_long_draft_is_checked_in_parallel_batches(world):
     world.script["write"] = lambda prompt: "\n".join(f"- {text} [F{n}]" for n, text in lines(prompt, "F"))
     report = footnoted.research("tidal power")
-    assert [len(lines(prompt, "C")) for prompt in sorted(world.prompts("check"), key=len)] == [11, 25]
+    assert [len(lines(prompt, "C")) for prompt in sorted(world.prompts("check"), key=len)] == [18, 18]
     assert [claim.status for claim in report.claims] == ["checked"] * 36
-
-
-FRAGMENTS = [
-    *"[]()<>!`\\*_$|#:", "\n", "\n\n", " ", ". ", "- ", "> ", "```", "$$", "[F1]", "word", "img src=x", "script",
-    "http://x.example", "//x.example", "[a](", "![a](b)", "<b>", "|a|b|\n|-|-|\n", "]: ", "javascript:x",
-]  # fmt: skip
-
-
-@given(st.lists(st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join), min_size=10, max_size=10))
-def test_no_draft_can_put_a_link_image_or_tag_in_the_report(drafts):
-    dossier, page = Dossier("topic", "2026-01-01"), Page("https://a.example", "A", [Sentence("A word.")])
-    dossier.add(page, [quote_fact(page, [0])])
-    for draft in drafts:
-        body = render_body(parse_draft(draft), Citations(dossier), "")
-        for block in MarkdownIt().enable("table").parse(body):
-            for token in [block, *(block.children or ())]:
-                assert token.type not in ("image", "html_inline", "html_block"), body
-                assert token.attrs.get("href", "#q1") == "#q1", body

@@ -142,7 +142,7 @@ def test_a_run_stopped_by_its_limit_goes_on_with_a_higher_one(world, command):
     [
         (lambda text: text[: len(text) // 2], "is damaged"),
         (lambda text: text.replace('"facts":{', '"facts":7,"x":{'), "is damaged"),
-        (lambda text: text.replace('"format":1', '"format":2'), "newer footnoted"),
+        (lambda text: text.replace('"format":2', '"format":3'), "newer footnoted"),
     ],
 )
 def test_a_damaged_or_newer_run_is_left_untouched(world, command, damage, message):
@@ -175,7 +175,7 @@ def test_the_transcript_has_every_call_and_no_file_has_the_key(world, command):
     _, _, progress = command("tides", "--pages", 1, "--verbose")
     transcript = (the_run() / "transcript.txt").read_text("utf-8")
     for text in (transcript, progress):
-        assert all(prompt in text for prompt in world.prompts("facts"))
+        assert all(prompt.partition("Topic:")[0] in text for prompt in world.prompts("facts"))
         assert all(item in text for item in [*world.queries, *world.fetched, "--- reply", "$0.000"])
     assert len((the_run() / "debug.log").read_text("utf-8").splitlines()) > 13
     saved = [path.read_text("utf-8") for path in Path("Results").rglob("*.*") if path.is_file()]

@@ -12,13 +12,11 @@ from footnoted.jobs.conversation import Conversation
 from footnoted.runs.run import Run
 from footnoted.settings import DEFAULT_OUT, Settings
 
-TASK_STEPS = 3
-
 
 def run(call: Call, settings: Settings) -> int:
     screen = Screen()
     if call.resume is None:
-        settings = with_options(with_command_defaults(settings), task_steps=settings.task_steps or TASK_STEPS)
+        settings = with_command_defaults(settings)
         conversation = Conversation.start(settings, screen.warn)
     else:
         settings = with_options(settings, out=settings.out or DEFAULT_OUT)

@@ -1,7 +1,6 @@
 """Many topics at once, under one cost cap and one limit on requests."""
 
 import os
-import re
 import threading
 import unicodedata
 from collections import deque
@@ -28,9 +27,6 @@ Task = Future[tuple[Result, float]]
 REQUESTS_A_TOPIC = 4
 INDEX_WRITES = 50  # However long the list, so that the work stays linear.
 STOPPING_SECONDS = 0.4
-
-# Every further topic would fail alike.
-_HOPELESS = re.compile("refused the key|quota is spent|does not know the model")
 
 
 def research_batch(
@@ -100,7 +96,7 @@ class Batch:
                 break
             for task in wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done:
                 result = self._settle(task, limits)
-                if result.status == "failed" and _HOPELESS.search(result.summary):
+                if result.is_fatal:
                     halt = ServiceError(result.summary)
                 yield result
         if halt:

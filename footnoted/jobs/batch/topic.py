@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from footnoted.errors import FootnotedError, NoEvidenceError, SaveError, StoppedError
+from footnoted.errors import FootnotedError, NoEvidenceError, SaveError, ServiceError, StoppedError
 from footnoted.evidence.records import Report
 from footnoted.files import adapter, write_atomically
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Meter
 from footnoted.model.budget import REPLIES, recorded_usage
+from footnoted.report.outline import load_outline
 from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
 from footnoted.runs.store import CALLS, RUNS, STATE
@@ -25,7 +26,18 @@ Status = Literal["done", "cut short", "no evidence", "failed", "stopped", "not s
 SUMMARY_CHARACTERS = 400
 # The settings that make a report a different report. Limits, formats and addresses do not.
 SOURCES = ("docs", "site", "exclude_site", "since")
-MANNER = ("writer_model", "language", "outline", "prompts", "loops", "depth", "pages", "task_steps")
+MANNER = (
+    "writer_model",
+    "language",
+    "outline",
+    "prompts",
+    "loops",
+    "depth",
+    "pages",
+    "task_steps",
+    "breadth",
+)
+FIRST_DEFAULT = ("outline", "report")
 
 
 @dataclass
@@ -36,6 +48,7 @@ class Result:
     file: str | None = None
     cost: float | None = 0.0  # US dollars over all attempts; None when unknown.
     report: Report | None = field(default=None, repr=False)  # Only if there is no file to hold it.
+    is_fatal: bool = field(default=False, repr=False)  # Every other topic would fail alike.
 
     @property
     def finished(self) -> bool:
@@ -47,7 +60,7 @@ def fingerprint(subject: object, settings: Settings) -> str:
     shape = {
         name: value
         for name in (*SOURCES, *MANNER)
-        if (value := getattr(settings, name)) != getattr(Settings, name)
+        if (value := getattr(settings, name)) != getattr(Settings, name) and (name, value) != FIRST_DEFAULT
     }
     search = [*settings.providers, *map(function_name, settings.functions)]
     described = ascii((subject, settings.model or DEFAULT_MODEL, search, shape))
@@ -55,7 +68,12 @@ def fingerprint(subject: object, settings: Settings) -> str:
 
 
 def folder_of(topic: str, settings: Settings) -> Path | None:
-    return Path(settings.out, RUNS, f"batch-{fingerprint(topic, settings)}") if settings.out else None
+    """Its name also tells the outline's content, except in format 1, whose topics count as unchanged."""
+    if not settings.out:
+        return None
+    folder = Path(settings.out, RUNS, f"batch-{fingerprint(topic, settings)}")
+    content = hashlib.sha256(ascii(load_outline(settings.outline)).encode()).hexdigest()[:8]
+    return folder if folder.exists() else folder.with_name(f"{folder.name}-{content}")
 
 
 def recall(topic: str, settings: Settings) -> Result:
@@ -104,14 +122,15 @@ def failed(topic: str, error: BaseException, settings: Settings) -> Result:
     statuses: dict[type, Status] = {NoEvidenceError: "no evidence", StoppedError: "stopped"}
     reason = str(error) if isinstance(error, FootnotedError) else f"{type(error).__name__}: {error}"
     summary = shorten(one_line(settings.redact(reason)), 2 * SUMMARY_CHARACTERS)
-    return Result(topic, statuses.get(type(error), "failed"), summary)
+    return Result(
+        topic, statuses.get(type(error), "failed"), summary, is_fatal=isinstance(error, ServiceError)
+    )
 
 
 def _reported(topic: str, report: Report) -> Result:
     first = next((claim.text for claim in report.claims if claim.facts), "")
-    is_whole = not any(notice.startswith("Cut short") for notice in report.notices)
     summary, file = shorten(one_line(first), SUMMARY_CHARACTERS), next(iter(report.files), None)
-    return Result(topic, "done" if is_whole else "cut short", summary, file, report.usage.cost)
+    return Result(topic, "cut short" if report.cut_short else "done", summary, file, report.usage.cost)
 
 
 def _recorded_cost(folder: Path) -> float | None:

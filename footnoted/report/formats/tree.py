@@ -19,7 +19,10 @@ RTL_LETTER = r"[\p{bc=R}\p{bc=AL}]"
 
 _ANCHOR = regex.compile(r'<a id="(q\d[\d-]*)"></a>')
 # Pandoc's rule, by which "$5 or $6" is not a formula. No formula swallows a link or an anchor.
-_FORMULA = regex.compile(r"\$\$(?:(?!\]\(|<a )[^$])++\$\$|\$(?!\s)(?:(?!\]\(|<a )[^$\n])++(?<!\s)\$(?!\d)")
+_FORMULA = regex.compile(
+    r"\$\$(?:(?!\]\(|<a )[^$])++\$\$|\$(?!\s)(?:(?!\]\(|<a )[^$\n])++(?<!\s)\$(?!\d)"
+    r"|\\\((?:(?!\]\(|<a |\\\)).){1,2000}+\\\)|\\\[(?=[^\]]*[\\^_=])(?:(?!\]\(|<a |\\\])[\s\S]){1,2000}+\\\]"
+)
 # The scripts whose fonts and line breaks depend on the language. Japanese also uses Han, so it comes first.
 _SCRIPTS = {"ja": r"\p{Hiragana}", "ko": r"\p{Hangul}", "zh": r"\p{Han}"}
 

@@ -1,23 +1,25 @@
 sections:
   - title: Executive Summary
-    guidance: Open with the direct answer, then what it chiefly rests on.
-    words: 180
+    guidance: Open with the direct answer, then what it chiefly rests on and its main caveat.
+    words: 150
   - title: Key Findings
-    guidance: Bullets, one specific finding each, beyond what the summary says.
+    guidance: Bullets, each led by a short statement in bold, then its evidence. None repeats the summary.
     words: 280
   - title: Context
     guidance: Only the background and terms that a newcomer needs.
-    words: 220
+    words: 200
     optional: true
   - title: Evidence Review
-    guidance: Who reports what, on which data and when, and where sources agree or differ.
-    words: 320
+    guidance: How good the evidence is, who reports it on which data and when, and where it is thin or disputed.
+    words: 170
     optional: true
   - title: Detailed Analysis
-    guidance: The substance, under topical ### subheadings. Use a table to compare things.
-    words: 900
+    guidance: >
+      The substance, under topical ### subheadings: how and why, with what the findings left out.
+      Use a table to compare things.
+    words: 1000
     optional: true
   - title: Implications
-    guidance: What follows from the facts, worded as inference, with no new facts.
+    guidance: What the reader should conclude, do or watch for, with no new facts.
     words: 200
     optional: true

@@ -1,0 +1,58 @@
+"""The judge: what it is asked, what it answers, and the one that needs no model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from footnoted.checking.evidence import Evidence
+from footnoted.evidence.claims import Claim
+from footnoted.evidence.records import Fact
+
+
+@dataclass(frozen=True)
+class Case:
+    """A claim that passed the code checks, with all that the judge needs."""
+
+    claim: Claim
+    facts: tuple[Fact, ...]
+    is_cited: bool = True  # Otherwise it can stand only as an inference or a label.
+    background: tuple[Fact, ...] = ()  # For an uncited claim, the quotes closest to it.
+    may_be_fact: bool = True  # False if no quote could be its source, so that it must be an inference.
+    doubts: tuple[str, ...] = ()
+    calculations: tuple[str, ...] = ()
+    paragraph: tuple[Claim, ...] = ()  # The claims beside it that have not failed.
+
+
+@dataclass(frozen=True)
+class Ruling:
+    supported: bool
+    kind: Literal["fact", "inference", "label"] = "fact"
+    contradicted: bool = False
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A claim that is open to revision: one that failed or, without a fault, its neighbour."""
+
+    claim: Claim
+    facts: tuple[Fact, ...]
+    fault: str = ""
+
+
+class Judge(Protocol):
+    def rule(self, cases: Sequence[Case], evidence: Evidence) -> dict[int, Ruling]:
+        """Rulings by claim id. A claim without one stays unchecked."""
+
+    def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
+        """New wording, with its citations, by claim id."""
+
+
+class NoJudge:
+    """Leaves every claim to the code checks."""
+
+    def rule(self, cases: Sequence[Case], evidence: Evidence) -> dict[int, Ruling]:
+        return {}
+
+    def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
+        return {}

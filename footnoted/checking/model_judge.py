@@ -1,0 +1,205 @@
+"""A model as the judge: the `check` and `rewrite` calls, in parallel batches that fit its window."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import ceil
+from typing import TypeVar
+
+from footnoted.checking.evidence import Evidence
+from footnoted.checking.judge import Case, Repair, Ruling
+from footnoted.errors import UnusableReplyError
+from footnoted.evidence.claims import Claim
+from footnoted.evidence.records import Fact
+from footnoted.language.words import opens_with_pronoun, terms
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
+from footnoted.model.replies import CheckReply
+from footnoted.model.setbacks import Setbacks
+from footnoted.model.sizes import Sizes
+from footnoted.model.tokens import estimate
+from footnoted.prompts.entries import origin_of, setting_of
+from footnoted.report.marks import CITATION
+from footnoted.threads import parallel
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+TOKENS_A_VERDICT = 45
+REMINDER = "(Give each claim exactly one verdict, under the number that it has here. The first is 1.)"
+_NUMBERED_LINE = re.compile(r"\W*C(\d{1,4})\b[\]:.)]*(?:\*\*)?:? *(.*)")
+
+
+@dataclass(frozen=True)
+class ModelJudge:
+    model: Model
+    setbacks: Setbacks
+    sizes: Sizes
+
+    def rule(self, cases: Sequence[Case], evidence: Evidence) -> dict[int, Ruling]:
+        rulings: dict[int, Ruling] = {}
+        for is_last in (False, True):  # Claims that got no verdict are asked about once more.
+            waiting = [case for case in cases if case.claim.id not in rulings]
+            fill = partial(_check_prompt, evidence, is_last)
+            rulings |= self._in_batches(
+                waiting, fill, partial(_rulings, is_last), "some claims are not checked"
+            )
+        return rulings
+
+    def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
+        if not self.sizes.revises_paragraphs:
+            paragraphs = [[repair] for paragraph in paragraphs for repair in paragraph if repair.fault]
+        fill = partial(_rewrite_prompt, evidence)
+        return self._in_batches(
+            paragraphs, fill, _wordings, "failed claims were removed rather than rewritten"
+        )
+
+    def _in_batches(
+        self,
+        items: Sequence[T],
+        fill: Callable[[Model, Sequence[T]], tuple[Prompt, int]],
+        ask: Callable[[Prompt, Sequence[T]], dict[int, R]],
+        consequence: str,
+    ) -> dict[int, R]:
+        """`fill` makes the prompt for some items, and says how many of them fit."""
+
+        def answer(prompt: Prompt, batch: Sequence[T]) -> dict[int, R]:
+            with self.setbacks.tolerated(consequence):
+                return ask(prompt, batch)
+            return {}
+
+        def ask_all() -> dict[int, R]:
+            batches, rest = [], items
+            most = self.sizes.claims_a_call
+            while rest:
+                even = ceil(len(rest) / ceil(len(rest) / most))  # The longest reply is the one waited for.
+                # The first filling only finds how many fit, since a prompt states its own count.
+                size = max(1, fill(self.model, rest[:even])[1])
+                batches.append((fill(self.model, rest[:size])[0], rest[:size]))
+                rest = rest[size:]
+            answers = parallel(lambda batch: answer(*batch), batches)
+            return {id: value for found in answers for id, value in found.items()}
+
+        return self.model.fitting(ask_all)
+
+
+def _check_prompt(
+    evidence: Evidence, reminds: bool, model: Model, cases: Sequence[Case]
+) -> tuple[Prompt, int]:
+    prompt = Prompt(model, "check", 60 + TOKENS_A_VERDICT * len(cases), "check", count=len(cases))
+    prompt.add("topic", [evidence.question], 0.2)
+    entries = list(_case_entries(cases, evidence))
+    entries[0] = f"{REMINDER}\n{entries[0]}" if reminds else entries[0]
+    return prompt, prompt.add("claims", entries)
+
+
+def _case_entries(cases: Sequence[Case], evidence: Evidence) -> Iterator[str]:
+    quotes = _Quotes(evidence, indent="  ")
+    asked = {case.claim.id for case in cases}
+    last: Claim | None = None
+    for number, case in enumerate(cases, 1):
+        claim, lines = case.claim, []
+        if claim.section and (last is None or last.section != claim.section):
+            lines.append(f"\nSection: {claim.section}")
+        if last is None or last.paragraph != claim.paragraph:
+            lines.append("")
+            if not claim.about and any(other.id not in asked for other in case.paragraph):
+                lines.append(f"Paragraph: {' '.join(other.text for other in case.paragraph)}")
+        lines.append(f"[C{number}] {claim.full_text}")
+        lines += [f"  Working, redone by code: {calculation}" for calculation in case.calculations]
+        lines += quotes.lines(case.facts, claim)
+        if not case.is_cited:
+            lines += ["  It cites nothing.", *quotes.lines(case.background, claim)]
+        if case.doubts:
+            lines.append(f"  Look closely: {'; '.join(case.doubts)}")
+        last = claim
+        yield "\n".join(lines)
+
+
+def _rulings(is_last: bool, prompt: Prompt, cases: Sequence[Case]) -> dict[int, Ruling]:
+    verdicts = prompt.ask(CheckReply, verdicts=len(cases)).verdicts
+    numbers = [verdict.claim for verdict in verdicts]
+    # If one number is wrong, the others may be shifted, so none can be trusted.
+    if len(set(numbers)) < len(numbers) or not set(numbers) <= set(range(1, len(cases) + 1)):
+        if is_last:
+            raise UnusableReplyError("its verdicts were not numbered as asked")
+        return {}
+    return {
+        cases[one.claim - 1].claim.id: Ruling(one.supported, one.kind, one.contradicted, one.why)
+        for one in verdicts
+    }
+
+
+def _rewrite_prompt(
+    evidence: Evidence, model: Model, paragraphs: Sequence[Sequence[Repair]]
+) -> tuple[Prompt, int]:
+    repairs = [repair for paragraph in paragraphs for repair in paragraph]
+    example = next((fact.id for repair in repairs for fact in repair.facts), "F1")
+    tokens = 60 + sum(estimate(repair.claim.text) + 50 for repair in repairs)
+    prompt = Prompt(model, "rewrite", tokens, "check", example=f"[{example}]")
+    prompt.add("topic", [evidence.question], 0.2)
+    return prompt, prompt.add("claims", _repair_entries(paragraphs, evidence))
+
+
+def _repair_entries(paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> Iterator[str]:
+    quotes, number = _Quotes(evidence, indent=""), 0
+    for paragraph in paragraphs:
+        lines = [""]
+        for repair in paragraph:
+            claim, number = repair.claim, number + 1
+            lines.append(f"[C{number}] {claim.text}")
+            lines += [f"  It is the table cell for: {claim.about}"] * bool(claim.about)
+            lines += ["  It is a heading or label."] * (claim.form == "label")
+            lines += [f"  Its working: [= {working}]" for working in claim.workings]
+            lines += [f"  It cites: {', '.join(claim.facts)}"] * bool(claim.facts)
+            if repair.fault:
+                lines += [f"  Fault: {repair.fault}", *quotes.lines(repair.facts, claim)]
+        yield "\n".join(lines)
+
+
+def _wordings(prompt: Prompt, paragraphs: Sequence[Sequence[Repair]]) -> dict[int, str]:
+    repairs = dict(enumerate((repair for paragraph in paragraphs for repair in paragraph), 1))
+    reply = prompt.write(whole=False)
+    lines = re.sub(r" (?=\[C\d+\])", "\n", reply.text).splitlines()[: -1 if reply.cut_off else None]
+    numbered = [(int(found[1]), found[2]) for line in lines if (found := _NUMBERED_LINE.match(line))]
+    for line in [] if numbered else lines:
+        # A weak model leaves out the ids, so a line goes to the only failed claim that cited its facts.
+        cited = set(CITATION.findall(line))
+        owners = [n for n, repair in repairs.items() if repair.fault and cited & set(repair.claim.facts)]
+        numbered += [(owners[0], line.lstrip("-* "))] if len(owners) == 1 else []
+    if any(number not in repairs for number, _ in numbered):
+        return {}
+    return {repairs[number].claim.id: wording for number, wording in reversed(numbered)}
+
+
+class _Quotes:
+    """Shows each quote once in a prompt. Later claims point back to it."""
+
+    def __init__(self, evidence: Evidence, indent: str) -> None:
+        self._evidence, self._indent = evidence, indent
+        self._shown: set[str] = set()
+
+    def lines(self, facts: Sequence[Fact], claim: Claim) -> list[str]:
+        lines = []
+        quoted = {term for fact in facts for term in terms(f"{fact.quote} {fact.heading} {fact.lead_in}")}
+        unquoted = set(terms(claim.full_text)) - quoted
+        for fact in facts:
+            source = self._evidence.sources[fact.source]
+            if fact.id in self._shown:
+                lines.append(f"  Quote {fact.id}, above.")
+            else:
+                self._shown.add(fact.id)
+                lines.append(f"{self._indent}[{fact.id}] {fact.quote}")
+                lines.append(
+                    f"    From: {' > '.join(filter(None, (origin_of(source), setting_of(fact, source))))}"
+                )
+            # A neighbouring sentence is shown only where the claim or the quote leans on it.
+            for name, text in (("Before", fact.before), ("After", fact.after)):
+                is_needed = not unquoted.isdisjoint(terms(text)) or (
+                    name == "Before" and opens_with_pronoun(fact.quote)
+                )
+                if text and is_needed and text not in self._shown:
+                    self._shown.add(text)
+                    lines.append(f"    {name} it: {text}")
+        return lines

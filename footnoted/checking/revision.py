@@ -1,0 +1,128 @@
+"""A draft's way: check every claim, revise the failed ones once, check those, then only delete."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from footnoted.checking.citing import closer_sentence
+from footnoted.checking.engine import check_claims
+from footnoted.checking.evidence import Evidence
+from footnoted.checking.judge import Judge, Repair
+from footnoted.evidence.claims import Claim, Verdict
+from footnoted.language.words import opens_with_pronoun, terms, words
+from footnoted.report.inline import cited_sentences
+
+OFFERED_FACTS = 2  # From the picked facts, and as many again from the sources' whole text.
+
+
+def check_and_revise(claims: Sequence[Claim], evidence: Evidence, judge: Judge) -> list[Verdict]:
+    """One verdict a claim, in order. The verdict of a revised claim holds its new wording."""
+    first = check_claims(claims, evidence, judge)
+    paragraphs = [list(group) for _, group in groupby(first, lambda verdict: verdict.claim.paragraph)]
+    damaged = [paragraph for paragraph in paragraphs if not all(verdict.stands for verdict in paragraph)]
+    if not damaged:
+        return first
+
+    wordings = judge.revise([list(_repairs(paragraph, evidence)) for paragraph in damaged], evidence)
+    again = {
+        verdict.claim.id: claim
+        for paragraph in damaged
+        for verdict in paragraph
+        if (claim := _second_try(verdict, wordings.get(verdict.claim.id, ""), evidence))
+    }
+    standing = [verdict.claim for verdict in first if verdict.stands and verdict.claim.id not in again]
+    second = {one.claim.id: one for one in check_claims(list(again.values()), evidence, judge, standing)}
+    return _without_orphans([_settled(verdict, second.get(verdict.claim.id)) for verdict in first], evidence)
+
+
+def _repairs(paragraph: Sequence[Verdict], evidence: Evidence) -> Iterator[Repair]:
+    for verdict in paragraph:
+        facts = [evidence.facts[id] for id in verdict.facts]
+        if not verdict.stands:
+            text = verdict.claim.full_text
+            facts += evidence.closest_facts(text)[:OFFERED_FACTS]
+            facts += map(evidence.adopt, evidence.closest_sentences(text)[:OFFERED_FACTS])
+        # In a table, a cell's neighbours do not lean on it.
+        if not verdict.stands or not (verdict.claim.about or verdict.status == "label"):
+            unique = tuple({fact.id: fact for fact in facts}.values())
+            yield Repair(verdict.claim, unique, "" if verdict.stands else verdict.reason)
+
+
+def _second_try(verdict: Verdict, wording: str, evidence: Evidence) -> Claim | None:
+    """What to check in place of a claim of a damaged paragraph, if anything."""
+    old = verdict.claim
+    for new in cited_sentences(wording.removeprefix(f"{old.about}: "), evidence.all_passages, split=False):
+        facts = new.facts or old.facts
+        # The same words on the same quotes get no second roll of the dice.
+        if (
+            words(new.text) != words(old.text)
+            or new.workings != old.workings
+            or not set(facts) <= set(old.facts)
+        ):
+            # A rewording that leaves out the working has not withdrawn it.
+            workings = new.workings or (
+                old.workings if verdict.stands and _same_digits(old, new.text) else ()
+            )
+            return replace(old, text=new.text, facts=facts, workings=workings, replaces=old)
+    if verdict.stands:
+        return old if verdict.status == "inference" else None  # What it was drawn from has changed.
+    cited = [evidence.facts[id] for id in verdict.facts]
+    if not verdict.contradicted and (closer := closer_sentence(old, cited, evidence)):
+        return replace(old, facts=(evidence.adopt(closer).id,), replaces=old)
+    return None
+
+
+def _same_digits(claim: Claim, text: str) -> bool:
+    return [*filter(str.isdigit, claim.text)] == [*filter(str.isdigit, text)]
+
+
+def _settled(first: Verdict, second: Verdict | None) -> Verdict:
+    if second is None or second.status == "unchecked":
+        return first
+    if second.claim.replaces is None:  # An inference, judged again beside what is left.
+        return first if second.stands else second
+    if not second.stands:
+        return first  # A neighbour keeps its old wording, and a failed claim is recorded as drafted.
+    return replace(second, repaired=True, reason=first.reason if not first.stands else "its neighbour failed")
+
+
+def _without_orphans(verdicts: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
+    """Delete the claims that a deletion or a revision has left without sense or ground."""
+    settled = {verdict.claim.id: verdict for verdict in verdicts}
+    before: list[Verdict] = []
+    for verdict in verdicts:
+        before = [one for one in before if one.claim.paragraph == verdict.claim.paragraph]
+        if verdict.stands and (reason := _lost_ground(verdict, before, settled, evidence)):
+            drafted = verdict.claim.replaces or verdict.claim
+            verdict = settled[verdict.claim.id] = Verdict(drafted, "removed", verdict.facts, reason)
+        before += [verdict] * (verdict.claim.form == "sentence")
+    return list(settled.values())
+
+
+def _lost_ground(
+    verdict: Verdict, before: Sequence[Verdict], settled: Mapping[int, Verdict], evidence: Evidence
+) -> str:
+    claim = verdict.claim
+    if claim.form != "sentence":
+        return ""
+    # A pronoun points at the last sentence that named its subject.
+    named = next((one for one in reversed(before) if not opens_with_pronoun(one.claim.text)), None)
+    if opens_with_pronoun(claim.text) and named and not named.stands:
+        return "it refers to a claim that was removed"
+    others = [one.claim for one in settled.values() if one.stands and one.claim.id != claim.id]
+    if claim.replaces and any(one.text == claim.text and one.section == claim.section for one in others):
+        return "once revised, it only repeated another claim"
+    if verdict.status != "inference":
+        return ""
+
+    premises_facts = {id for one in before for id in one.claim.facts}
+    if before and not any(one.stands for one in before) and set(claim.facts) <= premises_facts:
+        return "it followed from a claim that was removed"
+    # Elsewhere, a conclusion leans on a removed claim if nothing else says what it says.
+    known = " ".join([evidence.all_passages, *(one.full_text for one in others)])
+    own = set(terms(claim.text))
+    unknown = own.difference(terms(known))
+    removed = (one.claim.text for one in settled.values() if not one.stands)
+    if any(len(unknown.intersection(terms(text))) >= max(2, len(own) / 2) for text in removed):
+        return "it rested on a claim that was removed"
+    return ""

@@ -1,0 +1,192 @@
+"""Redoing a calculation: its numbers must be the evidence's, and its result the figure that is stated."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice, product
+
+from footnoted.checking.arithmetic import Term, WorkingError, added_terms, evaluate, numbers_in, parse
+from footnoted.checking.figures import FALLING, USUAL_SCALES, Stated, rounds_to
+from footnoted.language.figures import Figure
+from footnoted.language.languages import may_be_english
+
+MOST_CONSTANTS = 3
+MOST_READINGS = 256
+CALENDAR = "24 26 28 30 31 52 60 168 360 365 365.25 366 1440 3600 8760 8766 86400"
+UNIT_FACTORS = (
+    "1024 1048576 1073741824 "  # bytes
+    "2.54 25.4 30.48 0.3048 3.28 3.281 3.28084 0.9144 1.6 1.61 1.609 1.6093 1.60934 1.609344 0.62 0.621 "
+    "0.6214 0.621371 1.852 5280 "  # lengths
+    "2.2 2.205 2.2046 2.20462 0.454 0.4536 0.453592 28.35 31.1035 16 2000 2240 "  # weights
+    "3.785 3.78541 4.546 42 159 0.4047 0.404686 2.47 2.471 2.59 10.764 640 "  # volumes and areas
+    "1.8 3.6 4.184 3412 0.746 0.7457 14.5 14.504 101.325"  # temperature, energy and pressure
+)
+_CONSTANTS = frozenset(map(Decimal, f"{CALENDAR} {UNIT_FACTORS}".split())) | frozenset(
+    map(Decimal, range(13))
+)
+
+
+@dataclass(frozen=True)
+class Calculation:
+    figure: Figure  # As the claim states it.
+    working: str
+    doubt: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.figure.text} = {self.working}"
+
+
+@dataclass(frozen=True)
+class _Operand:
+    """A number of the working that the evidence or the question states."""
+
+    powers: tuple[int, ...]  # The scales that it may have there.
+    is_percentage: bool
+    lacks_scale: bool
+    is_evidence: bool
+
+
+def redo(
+    working: str, text: str, figures: Sequence[Figure], evidence: Sequence[Stated], asked: Sequence[Stated]
+) -> Calculation:
+    """The calculation of one of `figures`, those of the claim `text`. Raises WorkingError if it is none."""
+    term = parse(working)
+    found = {number: _operand(number, evidence, asked) for number in numbers_in(term)}
+    operands = {number: operand for number, operand in found.items() if operand}
+    _require_honest_numbers(term, operands)
+
+    result = evaluate(term)
+    shown = " ".join(re.split("[=≈]", working.replace("\\", ""))[0].split())
+    for figure in figures:
+        doubts = list(_ways_to_state(figure, term, operands, evidence))
+        if doubts and figure.kind in ("amount", "year", "word"):
+            return Calculation(figure, shown, _sign_doubt(figure, result, text) or min(doubts))
+    raise WorkingError(f"it gives {result:,.4f}".rstrip("0").rstrip(".") + ", which the claim does not state")
+
+
+def _operand(number: Decimal, evidence: Sequence[Stated], asked: Sequence[Stated]) -> _Operand | None:
+    for pool in (evidence, asked):
+        readings = [(stated, power) for stated in pool for power in _scales_of(number, stated)]
+        if readings:
+            return _Operand(
+                powers=tuple(sorted({power for _, power in readings})),
+                is_percentage=any(_is_printed_percentage(number, stated) for stated, _ in readings),
+                lacks_scale=all(stated.lacks_scale for stated, _ in readings),
+                is_evidence=pool is evidence,
+            )
+    return None
+
+
+def _scales_of(number: Decimal, stated: Stated) -> Iterator[int]:
+    """If the number is this figure, the powers of ten that it was written without."""
+    figure = stated.figure
+    if figure.kind == "label":
+        return
+    for value in figure.values:
+        if number == value:
+            yield from stated.powers or (USUAL_SCALES if stated.lacks_scale else ())
+            if not stated.powers or stated.header.has_exceptions:
+                yield 0
+        elif figure.power and number.scaleb(figure.power) == value:
+            yield figure.power
+        elif any(number == value.scaleb(power) for power in stated.powers) or (
+            figure.unit == "%" and number * 100 == value
+        ):
+            yield 0
+
+
+def _is_printed_percentage(number: Decimal, stated: Stated) -> bool:
+    return number in stated.figure.values and stated.figure.unit in ("%", "points")
+
+
+def _is_power_of_ten(number: Decimal) -> bool:
+    return number.normalize().as_tuple().digits == (1,)
+
+
+def _require_honest_numbers(term: Term, operands: dict[Decimal, _Operand]) -> None:
+    """With free use of constants, a working could make any figure at all."""
+    constants = [number for number in numbers_in(term) if number and number not in operands]
+    for number in constants:
+        if number not in _CONSTANTS and not _is_power_of_ten(number):
+            raise WorkingError(f"{number:,} is not in the cited quotes")
+    if not any(operand.is_evidence for operand in operands.values()):
+        raise WorkingError("it uses no figure of the cited quotes")
+    if len([number for number in constants if number != 1]) > MOST_CONSTANTS:
+        raise WorkingError(f"it uses more than {MOST_CONSTANTS} constants")
+    for added in added_terms(term):
+        if added not in (0, 1) and not any(number in operands for number in numbers_in(added)):
+            raise WorkingError("it adds a number that is not in the cited quotes")
+
+    # In 240 / 240 * 7 the cited figure cancels out.
+    nudges = {number: number * (1 + Decimal(at) / 997) for at, number in enumerate(operands, 1)}
+    result = evaluate(term)
+    if result not in (0, 1, 100) and abs(evaluate(term, nudges) - result) < 1e-15:
+        raise WorkingError("its result does not depend on the cited figures")
+
+
+def _ways_to_state(
+    figure: Figure, term: Term, operands: dict[Decimal, _Operand], evidence: Sequence[Stated]
+) -> Iterator[str]:
+    """For each way in which the figure is the result, the doubt that it leaves, or an empty string."""
+    result = abs(evaluate(term))
+    if figure.unit in ("%", "points"):
+        if any(rounds_to(result * factor, figure) for factor in _percent_factors(term, operands, evidence)):
+            yield ""
+        return
+    for value, is_guess in _in_full(term, operands):
+        if rounds_to(value, figure):
+            yield f"the quotes do not give the scale of {figure.text}" if is_guess else ""
+    if not figure.power and rounds_to(result, figure):
+        yield f"{figure.text} is stated without the scale that its quotes give"
+
+
+def _percent_factors(term: Term, operands: dict[Decimal, _Operand], evidence: Sequence[Stated]) -> list[int]:
+    """What the result is multiplied by to give a percentage."""
+    if Decimal(100) in numbers_in(term):
+        # A cited 100 may be an amount rather than the working's own factor.
+        return [1, 100] if Decimal(100) in operands else [1]
+    # Doubling every figure leaves a ratio as it is. A small count may be a figure or a constant.
+    for figures in (set(operands), operands.keys() - _CONSTANTS):
+        doubled = evaluate(term, {number: 2 * number for number in figures})
+        if figures and abs(doubled - evaluate(term)) < 1e-15:
+            return [100]
+    if any(operand.is_percentage for operand in operands.values()):
+        return [1]
+    # A table may give its percent sign once, in a header or its first row.
+    has_percentages = any(s.in_table and "%" in (s.figure.unit, *s.header.units) for s in evidence)
+    return [1, 100] if has_percentages else [100]
+
+
+def _in_full(term: Term, operands: dict[Decimal, _Operand]) -> Iterator[tuple[Decimal, bool]]:
+    """The result with each operand at its full size, and whether a size had to be guessed."""
+    # A small count, such as the 2 of an average, may stand in a table by chance.
+    options = {
+        number: tuple(sorted({0, *operand.powers})) if number in _CONSTANTS else operand.powers
+        for number, operand in operands.items()
+    }
+    # Figures under one header share its scale, unless it names exceptions.
+    group_of = {
+        number: powers if operands[number].lacks_scale and number not in _CONSTANTS else number
+        for number, powers in options.items()
+    }
+    groups = {group_of[number]: powers for number, powers in options.items()}
+    for choice in islice(product(*groups.values()), MOST_READINGS):
+        chosen = dict(zip(groups, choice, strict=True))
+        sizes = {number: number.scaleb(chosen[group_of[number]]) for number in operands}
+        is_guess = any(operands[number].lacks_scale and sizes[number] != number for number in operands)
+        # "/ 1000" may only turn thousands into millions, which full sizes do not need.
+        rescalings = {n: Decimal(1) for n in numbers_in(term) if n >= 1000 and _is_power_of_ten(n)}
+        for values in (sizes, rescalings | sizes) if any(choice) else (sizes,):
+            with suppress(WorkingError):
+                yield abs(evaluate(term, values)), is_guess
+
+
+def _sign_doubt(figure: Figure, result: Decimal, text: str) -> str:
+    """A fall may be stated by its size, but not as a rise, nor a rise as a negative."""
+    if not result or figure.negative == (result < 0):
+        return ""
+    if figure.negative or (may_be_english(text) and not FALLING.search(text)):
+        raise WorkingError(f"it gives a {'negative' if result < 0 else 'positive'} result")
+    return "" if may_be_english(text) else f"the working of {figure.text} gives a negative result"

@@ -1,0 +1,70 @@
+"""What a writer asserts, and what checking makes of it. Neither record ever changes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# A label is a heading, a row's or column's name, or the line that introduces a list.
+Form = Literal["sentence", "label", "cell", "code"]
+Status = Literal["checked", "inference", "label", "quote", "unchecked", "removed"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A sentence, table cell, label or code block, without its citation marks and working."""
+
+    id: int
+    text: str
+    facts: tuple[str, ...] = ()  # The ids that the writer cited.
+    workings: tuple[str, ...] = ()  # The arithmetic behind its computed figures, as the writer gave it.
+    form: Form = "sentence"
+    paragraph: int = 0  # Claims of one paragraph, list item or table row share a number.
+    section: str = ""  # The heading and lead-in that it stands under.
+    about: str = ""  # For a table cell, its row and column.
+    replaces: "Claim | None" = None  # A revision keeps the id of the claim that it replaces.
+
+    @property
+    def full_text(self) -> str:
+        return f"{self.about}: {self.text}" if self.about else self.text
+
+
+@dataclass(frozen=True)
+class Verdict:
+    claim: Claim
+    status: Status
+    facts: tuple[str, ...] = ()  # What it rests on. Code may have found these.
+    reason: str = ""  # Why it failed, or why it was repaired.
+    calculations: tuple[str, ...] = ()  # Each figure that code redid: "2.7 = 31,089 / 11,435".
+    contradicted: bool = False
+    repaired: bool = False
+
+    @property
+    def stands(self) -> bool:
+        return self.status != "removed"
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, list item, heading, table row or code block. Only a table row has several cells."""
+
+    kind: Literal["heading", "text", "header", "row", "code"]
+    cells: tuple[tuple[Claim, ...], ...] = ()
+    prefix: str = ""  # "## ", "- ", "> "
+    title: str = ""  # A heading that the outline gave, which is no claim.
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for cell in self.cells for claim in cell]
+
+    @property
+    def level(self) -> int:
+        return self.prefix.count("#")
+
+
+@dataclass(frozen=True)
+class Draft:
+    blocks: tuple[Block, ...] = ()
+    set_aside: tuple[Verdict, ...] = ()  # Text that is no part of a report, such as a list of references.
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for block in self.blocks for claim in block.claims]

@@ -1,0 +1,130 @@
+"""Gathering: search, read and pick facts for one task, then take further steps for its open parts."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from footnoted.errors import ExcludedError, LimitError, UnreadableError
+from footnoted.evidence.dossier import Task
+from footnoted.evidence.records import Failure, Hit, Link, Page
+from footnoted.gathering.records import Background, Effort, Findings, Opened, Picker, Results, Sources
+from footnoted.gathering.searching import search, share_out
+from footnoted.language.ranking import Index
+from footnoted.net.addresses import page_key
+from footnoted.threads import parallel
+
+FIRST_HITS = 2  # These are read even if they share no word with the query.
+MOST_LINKS = 20
+
+
+def gather(
+    task: Task,
+    sources: Sources,
+    picker: Picker,
+    background: Background,
+    effort: Effort,
+    results: Results | None = None,
+) -> Findings:
+    """`results` are those of the task's own query, if the caller has shared them out among several tasks."""
+    findings = Findings(task, list(task.parts))
+    if results is None:
+        results = search(task.query, sources, background, effort)
+        share_out([results], background, effort)
+    query, taken = task.query, set(results.taken)
+
+    for steps_left in reversed(range(1 if effort.skim else effort.steps)):
+        pages = _open_pages(results, sources, effort, findings)
+        picked = picker.pick(Task(query, parts=tuple(findings.open_parts)), pages, background)
+        findings.readings += picked.readings
+        findings.open_parts = [part for part in findings.open_parts if part not in picked.established]
+        findings.outages += picked.outages.values()
+        findings.failures += [Failure(url, "the model server kept failing on it") for url in picked.outages]
+        if findings.limit or not (steps_left and findings.open_parts):
+            break
+
+        background = _with_readings(background, findings)
+        links = _unread_links(findings, taken, background) if sources.uses_web else []
+        step = picker.next_step(_shareable(findings, sources), links, background)
+        if isinstance(step, Link):
+            results = Results(queues=[[Hit(step.url)]], taken={page_key(step.url)})
+        elif step and step not in (task.query, *findings.further_queries, *background.queries):
+            findings.further_queries.append(query := step)
+            results = search(query, sources, background, effort)
+            share_out([results], background, effort, taken - background.shown.keys())
+        else:
+            break
+        taken |= results.taken
+    return findings
+
+
+def _open_pages(results: Results, sources: Sources, effort: Effort, findings: Findings) -> list[Opened]:
+    """Each queue's best pages, all at once. One that fails gives its place to the next, and its snippet."""
+    hits = list(dict.fromkeys([*results.extra, *(hit for queue in results.queues for hit in queue)]))
+    wanted = {*results.extra, *(hit for queue in results.queues for hit in queue[:FIRST_HITS])}
+    outcomes: dict[Hit, Page | UnreadableError] = {}
+    lock = threading.Lock()
+
+    def read_next(queue: list[Hit]) -> None:
+        while True:
+            with lock:
+                if not queue:
+                    return
+                hit = queue.pop(0)
+            try:
+                outcomes[hit] = sources.read(hit)
+                return
+            except UnreadableError as error:
+                outcomes[hit] = error
+            except LimitError as limit:
+                results.limit = str(limit)
+                outcomes[hit] = ExcludedError(f"left out by {limit}")
+                return
+
+    # Documents and records are at hand, so even a quick look reads them.
+    skimmed = [queue for queue in results.queues if effort.skim and queue and not queue[0].private]
+    places = [queue for queue in results.queues if queue not in skimmed for _ in range(effort.pages)]
+    # An answer service names its sources without snippets, and they are what it is asked for.
+    leads = [hit for queue in skimmed for hit in queue[: effort.pages] if not hit.snippet]
+    parallel(read_next, [*places, *([hit] for hit in [*results.extra, *leads])])
+
+    findings.refusal = results.refusal or findings.refusal
+    findings.limit = results.limit or findings.limit
+    findings.failures += results.failures
+    pages = []
+    stand_ins = [hit for queue in skimmed for hit in queue[: 2 * effort.pages] if hit not in outcomes]
+    for hit in hits:
+        if isinstance(outcome := outcomes.get(hit), Page):
+            pages.append(Opened(hit, outcome, hit in wanted))
+        elif outcome:
+            findings.failures.append(Failure(hit.url, str(outcome)))
+            stand_ins += [] if isinstance(outcome, ExcludedError) else [hit]
+    for hit in stand_ins:
+        with suppress(UnreadableError):
+            pages.append(Opened(hit, sources.snippet(hit), is_wanted=True))
+    return pages
+
+
+def _with_readings(background: Background, findings: Findings) -> Background:
+    shown = dict(background.shown)
+    for reading in findings.readings:
+        if reading.shown and reading.page.access != "snippet":
+            key = page_key(reading.url)
+            shown[key] = sorted({*shown.get(key, ()), *reading.shown})
+    return replace(background, shown=shown)
+
+
+def _shareable(findings: Findings, sources: Sources) -> Findings:
+    """With the web in use, nothing from the user's own material may shape the next query."""
+    readings = [reading for reading in findings.readings if not (reading.page.private and sources.uses_web)]
+    return replace(findings, readings=readings)
+
+
+def _unread_links(findings: Findings, taken: set[str], background: Background) -> Sequence[Link]:
+    """Links on the web pages that this task read, those closest to its open parts first."""
+    pages = [reading.page for reading in findings.readings if not reading.page.private]
+    found = {page_key(link.url): link for page in pages for link in page.links}
+    links = [link for key, link in found.items() if key not in taken and key not in background.shown]
+    wanted = " ".join([*findings.open_parts, findings.task.query])
+    scores = Index(f"{link.text} {link.url}" for link in links).scores(wanted)
+    return [links[at] for at in sorted(range(len(links)), key=lambda at: -scores.get(at, 0))[:MOST_LINKS]]

@@ -1,0 +1,152 @@
+"""The model picks sentences by number, and code quotes them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from footnoted.errors import OutageError
+from footnoted.evidence.dossier import Task
+from footnoted.evidence.quoting import quote_fact
+from footnoted.evidence.records import Link
+from footnoted.gathering.keyword_picker import KeywordPicker
+from footnoted.gathering.passages import PAGE_CHARACTERS, best_passages, is_promising
+from footnoted.gathering.queries import tidy_query
+from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
+from footnoted.model.replies import MOST_SENTENCES, FactsReply, StepReply
+from footnoted.model.setbacks import RESEARCH_STOPPED, Setbacks
+from footnoted.model.sizes import sizes_for
+from footnoted.net.addresses import site_of
+from footnoted.text import shorten
+from footnoted.threads import parallel
+
+SNIPPETS_A_PAGE = 6  # So many snippets take the room of one page.
+EARLIER_FINDINGS = 10
+
+
+@dataclass(frozen=True)
+class ModelPicker:
+    model: Model
+    setbacks: Setbacks
+    pages_a_call: int = 1  # Fixed for the run, so that a resumed one finds its recorded calls.
+    uses_web: bool = True
+
+    def pick(self, task: Task, pages: Sequence[Opened], background: Background) -> Picked:
+        promising = [opened for opened in pages if is_promising(opened, task, background)]
+        groups = list(_groups(promising, self.pages_a_call))
+        return _joined(parallel(partial(self._pick_together, task, background), groups))
+
+    def next_step(self, findings: Findings, links: Sequence[Link], background: Background) -> Step | None:
+        if self.setbacks.limit:
+            return None
+        ask = partial(_ask_for_step, findings, links, background)
+        return self.setbacks.ask(self.model, ask, "a task ended after its first steps", RESEARCH_STOPPED)
+
+    def _pick_together(self, task: Task, background: Background, pages: Sequence[Opened]) -> Picked:
+        ask = partial(_ask_for_facts, task, background, pages)
+        try:
+            picked = self.setbacks.ask(self.model, ask, "keywords chose some quotes", RESEARCH_STOPPED)
+        except OutageError as outage:
+            if len(pages) == 1:
+                return Picked(outages={pages[0].hit.url: outage})
+            # One page that the server cannot digest must not cost the others.
+            alone = partial(self._pick_together, task, background)
+            return _joined(parallel(alone, [[opened] for opened in pages]))
+        if picked is None:
+            return KeywordPicker().pick(task, pages, background)
+        # What a private page settles must not decide what the web is asked next.
+        return replace(picked, established=set()) if self.uses_web and pages[0].page.private else picked
+
+
+def _groups(pages: Sequence[Opened], most: int) -> Iterator[list[Opened]]:
+    """The pages that share a call. Private and public ones never do."""
+    for is_private in (False, True):
+        group: list[Opened] = []
+        room = 0
+        for opened in (opened for opened in pages if opened.page.private == is_private):
+            size = 1 if opened.page.access == "snippet" else SNIPPETS_A_PAGE
+            if size > room:
+                yield from [group] * bool(group)
+                group, room = [], max(2, most) * SNIPPETS_A_PAGE if size == 1 else most * SNIPPETS_A_PAGE
+            group.append(opened)
+            room -= size
+        yield from [group] * bool(group)
+
+
+def _joined(parts: Sequence[Picked]) -> Picked:
+    return Picked(
+        [reading for part in parts for reading in part.readings],
+        {name for part in parts for name in part.established},
+        {url: outage for part in parts for url, outage in part.outages.items()},
+    )
+
+
+def _ask_for_facts(task: Task, background: Background, pages: Sequence[Opened], model: Model) -> Picked:
+    sizes = sizes_for(model.profile.context)
+    # With few pages in the call, each shows more and may give more.
+    most = sizes.facts_a_page * min(2, max(1, sizes.pages_a_call // len(pages)))
+    prompt = Prompt(model, "facts", 120 + (30 + 20 * most) * len(pages), query=task.query, most=most)
+    prompt.add("topic", [background.topic], 0.25)
+    parts = [f"P{number}. {part}" for number, part in enumerate(task.parts, 1)]
+    prompt.add("parts", parts, 0.2, "Parts to establish:")
+
+    readings = _offers(task, background, pages, min(sizes.passage_characters, 3 * prompt.room))
+    offered = [(reading, at) for reading in readings for at in reading.shown]
+    offered = offered[: prompt.add("sentences", _numbered(readings))]
+    if not offered:
+        return Picked()
+    reply = prompt.ask(FactsReply, facts=most * len(readings), established=len(parts), sources=len(readings))
+
+    roles = {entry.source: entry.role for entry in reply.sources}
+    for source, reading in enumerate(readings, 1):
+        own = {number: at for number, (owner, at) in enumerate(offered, 1) if owner is reading}
+        picks = ([own[n] for n in fact.sentences[: 2 * MOST_SENTENCES] if n in own] for fact in reply.facts)
+        reading.facts = [quote_fact(reading.page.sentences, picked) for picked in filter(None, picks)][:most]
+        reading.shown, reading.role = list(own.values()), roles.get(source, "unknown")
+    established = {part for number, part in enumerate(task.parts, 1) if number in reply.established}
+    return Picked(readings, established if any(reading.facts for reading in readings) else set())
+
+
+def _offers(task: Task, background: Background, pages: Sequence[Opened], characters: int) -> list[Reading]:
+    """Each page's best passages. The shortest pages choose first, and leave the rest of their share."""
+    shown: dict[int, list[int]] = {}
+    for at in sorted(range(len(pages)), key=lambda at: len(pages[at].page.sentences)):
+        share = min(PAGE_CHARACTERS, characters // (len(pages) - len(shown)))
+        shown[at] = best_passages(pages[at], task, background, share)
+        characters -= sum(len(pages[at].page.sentences[n].text) for n in shown[at])
+    return [Reading(opened.hit.url, opened.page, shown[at]) for at, opened in enumerate(pages) if shown[at]]
+
+
+def _numbered(readings: Sequence[Reading]) -> Iterator[str]:
+    """`[12] sentence`, under its source, heading and lead-in wherever those change."""
+    number = 0
+    for source, reading in enumerate(readings, 1):
+        page, above = reading.page, ["", "", ""]
+        origin = ", ".join(filter(None, (shorten(page.title, 120), page.publisher, page.date)))
+        for sentence in (page.sentences[at] for at in reading.shown):
+            setting = [
+                f"Source {source}: {origin}",
+                f"Section: {sentence.heading}" if sentence.heading not in ("", page.title) else "",
+                f"Under: {sentence.lead_in}" if sentence.lead_in else "",
+            ]
+            changed = [line for line, before in zip(setting, above, strict=True) if line and line != before]
+            above, number = setting, number + 1
+            yield "\n".join([*changed, f"[{number}] {sentence.text}"])
+
+
+def _ask_for_step(findings: Findings, links: Sequence[Link], background: Background, model: Model) -> Step:
+    task = findings.task
+    made = "; ".join([task.query, *findings.further_queries])
+    prompt = Prompt(model, "step", 150, query=task.query, queries=made)
+    prompt.add("topic", [background.topic], 0.2)
+    prompt.add("parts", [f"- {part}" for part in findings.open_parts], 0.2, "Still open:")
+    numbered = [f"[{n}] {shorten(link.text, 80)} ({site_of(link.url)})" for n, link in enumerate(links, 1)]
+    prompt.add("links", numbered, 0.3, "Links on the pages that you read:")
+    quotes = [*(fact.quote for fact in findings.facts), *background.findings[:EARLIER_FINDINGS]]
+    prompt.add("facts", (f"- {shorten(quote, 160)}" for quote in quotes[:20]), title="Findings:")
+
+    reply = prompt.ask(StepReply)
+    if reply.action == "open" and 0 < reply.link <= len(links):
+        return links[reply.link - 1]
+    return tidy_query(reply.query) if reply.action == "search" else ""

@@ -1,0 +1,81 @@
+"""Searching for each task, and sharing the results out so that no page is read twice."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from itertools import zip_longest
+
+from footnoted.errors import LimitError, SearchError
+from footnoted.evidence.records import Failure, Hit
+from footnoted.gathering.records import Background, Effort, Results, Sources
+from footnoted.net.addresses import page_key, site_of
+from footnoted.threads import parallel
+
+PAGES_FROM_ONE_SITE = 2
+SECOND_LOOKS = 3  # A page that was read before gets another look if it ranks this high.
+SENTENCES_A_PLACE = 30
+
+
+def search(query: str, sources: Sources, background: Background, effort: Effort) -> Results:
+    results = Results()
+
+    def attempt(ask: Callable[[], list[Hit]]) -> list[Hit] | SearchError | LimitError:
+        try:
+            return ask()
+        except (SearchError, LimitError) as error:
+            return error
+
+    searches = sources.searches(query, 3 * effort.pages + len(background.shown), effort.skim)
+    for outcome in parallel(attempt, searches):
+        if isinstance(outcome, LimitError):
+            results.limit = str(outcome)
+        elif isinstance(outcome, SearchError):
+            results.refusal = str(outcome)
+            results.failures.append(Failure(f"the search “{query}”", str(outcome)))
+        else:
+            results.queues.append(outcome)
+    return results
+
+
+def share_out(
+    results: Sequence[Results], background: Background, effort: Effort, taken: Collection[str] = ()
+) -> None:
+    """Give each page to the query that ranks it highest, so that nothing depends on a thread's speed."""
+    closed = {*taken, *map(page_key, background.unreadable)}
+    closed |= {_place(hit) for result in results for hit in result.extra}
+    queues = [(result, queue) for result in results for queue in result.queues]
+    shares: list[list[Hit]] = [[] for _ in queues]
+    given = set(closed)
+    for rank, hits in enumerate(zip_longest(*(queue for _, queue in queues))):
+        for share, (result, _), hit in zip(shares, queues, hits, strict=True):
+            if hit is None or _place(hit) in given:
+                continue
+            shown = background.shown.get(page_key(hit.url))
+            if not shown or not set(hit.leads) <= set(shown):
+                share.append(hit)
+            elif rank < SECOND_LOOKS:
+                result.extra.append(hit)
+            else:
+                continue
+            given.add(_place(hit))
+    for share, (_, queue) in zip(shares, queues, strict=True):
+        queue[:] = _spread(share)
+    soon_read = {_place(hit) for _, queue in queues for hit in queue[: effort.pages]}
+    for result in results:
+        result.taken = closed | soon_read
+
+
+def _place(hit: Hit) -> str:
+    """Two queries that lead to different parts of a long document may both read it."""
+    part = hit.leads[0] // SENTENCES_A_PLACE if hit.leads else 0
+    return page_key(hit.url) + f"#{part}" * bool(part)
+
+
+def _spread(hits: list[Hit]) -> list[Hit]:
+    """A site's later results wait until every other site has had its turn."""
+    seen: Counter[str] = Counter()
+
+    def turn(hit: Hit) -> int:
+        seen[site := hit.url if hit.private else site_of(hit.url)] += 1
+        return (seen[site] - 1) // PAGES_FROM_ONE_SITE
+
+    return sorted(hits, key=turn)

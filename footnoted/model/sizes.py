@@ -1,0 +1,32 @@
+"""Everything that depends on the model's size, which its context window stands in for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Sizes:
+    least_context: int
+    pages_a_query: int
+    pages_a_call: int
+    passage_characters: int  # What one call may show of all its pages.
+    facts_a_page: int
+    parts: int
+    fact_characters: int  # What the writer may be shown in one call.
+    claims_a_call: int
+    revises_paragraphs: bool  # Otherwise a revision sees only the claim that failed.
+
+
+# fmt: off
+SIZES = (
+    #     context pages together passages facts parts   facts claims paragraphs
+    Sizes(32_000,     6,       6,  17_000,    6,   24, 45_000,    30,      True),
+    Sizes( 8_000,     6,       2,   8_000,    6,   12, 45_000,    20,      True),
+    Sizes( 4_000,     3,       1,   6_000,    4,    4, 45_000,     8,     False),
+    Sizes(     0,     2,       1,   4_000,    4,    4, 45_000,     5,     False),
+)
+# fmt: on
+
+
+def sizes_for(context: int | None) -> Sizes:
+    """Without a model, there is no window to fit."""
+    return next(sizes for sizes in SIZES if context is None or context >= sizes.least_context)

@@ -1,0 +1,140 @@
+"""The Synthesizer: judge the evidence, then ask for more or write the draft."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from footnoted import threads
+from footnoted.errors import NoEvidenceError
+from footnoted.events import GapsFound, Writing
+from footnoted.evidence.dossier import Dossier
+from footnoted.evidence.records import Fact
+from footnoted.gathering.conflicts import conflicts
+from footnoted.gathering.follow_ups import only_reshapes
+from footnoted.gathering.leads import leads, open_gaps, unmentioned_names
+from footnoted.gathering.relevance import best_for_parts
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
+from footnoted.model.replies import DecisionReply
+from footnoted.model.setbacks import RESEARCH_STOPPED
+from footnoted.model.sizes import sizes_for
+from footnoted.nodes.base import Job, ResearchNode
+from footnoted.nodes.verifier import VerifierNode, publish_unchecked
+from footnoted.prompts.entries import add_facts, within
+from footnoted.report.sections import sections_for
+from footnoted.report.writing import Writer
+from footnoted.runs.state import Shared
+
+
+@dataclass(frozen=True)
+class Outcome:
+    action: str
+    gaps: list[str]
+    conflicts: list[tuple[int, int]] = field(default_factory=list)
+    draft: str = ""
+
+
+class SynthesizerNode(ResearchNode):
+    def exec(self, job: Job) -> Outcome:
+        dossier = job.dossier
+        decision = None
+        if (more := _more_research(job)) and more in self.successors:
+            shareable = job.shareable_facts
+            decision = _decide(job, shareable, RESEARCH_STOPPED) if dossier.facts else Outcome("research", [])
+            if (decision is None or decision.action == "research") and not job.run.setbacks.limit:
+                return Outcome(more, decision.gaps if decision else leads(dossier, shareable))
+            if len(shareable) < len(dossier.facts):
+                decision = None  # It has not seen the user's own documents.
+        if not dossier.facts:
+            raise _nothing_found(dossier)
+
+        job.run.emit(Writing(len(dossier.facts)))
+        # The last decision only names the open gaps, so it runs beside the writer.
+        last, draft = threads.both(lambda: _conclude(job, decision), lambda: _write(job))
+        return Outcome("finalize", last.gaps, last.conflicts, draft)
+
+    def post(self, shared: Shared, job: Job, outcome: Outcome) -> str:
+        dossier = job.dossier
+        dossier.gaps = outcome.gaps
+        if dossier.rounds:
+            dossier.rounds[-1].gaps = outcome.gaps
+        if outcome.gaps or outcome.action != "finalize":
+            shared["feedback"] = "\n".join(f"- {gap}" for gap in outcome.gaps)
+        if outcome.action != "finalize":
+            shared["loop_count"] += outcome.action == "research"
+            job.run.emit(GapsFound(tuple(outcome.gaps)))
+            return outcome.action
+
+        dossier.draft = outcome.draft
+        dossier.conflicts = conflicts(dossier, outcome.conflicts)
+        if not isinstance(self.successors.get("finalize"), VerifierNode):
+            publish_unchecked(shared, job)
+        return "finalize"
+
+
+def _more_research(job: Job) -> str | None:
+    """The action that would bring more evidence, if the limits allow one."""
+    dossier, settings = job.dossier, job.run.settings
+    if job.run.setbacks.limit or (dossier.rounds and settings.depth == "quick"):
+        return None
+    if not dossier.rounds:  # A follow-up that the Planner took to need no search.
+        return None if only_reshapes(dossier.topic) or not settings.loops else "research"
+    if dossier.skimming:
+        return "read"
+    was_reread = len(dossier.rounds) > job.loop_count + 1 and not job.loop_count
+    has_news = dossier.plan.tasks and (dossier.rounds[-1].new_facts or (was_reread and dossier.facts))
+    return "research" if job.loop_count < settings.loops and has_news else None
+
+
+def _decide(job: Job, facts: Sequence[Fact], at_a_limit: str = "") -> Outcome | None:
+    dossier = job.dossier
+
+    def ask(model: Model) -> Outcome:
+        sizes = sizes_for(model.profile.context)
+        prompt = Prompt(model, "decision", 300 + 25 * sizes.parts, today=dossier.date, most=sizes.parts)
+        prompt.add("topic", [dossier.subject], 0.25)
+        prompt.add("parts", [f"- {part}" for part in dossier.plan.parts], 0.2, "Its parts:")
+        # A decision that can still loop back needs less than the last, whose gaps the reader sees.
+        characters = sizes.fact_characters // (2 if at_a_limit else 1)
+        add_facts(prompt, within(best_for_parts(dossier, facts), characters), dossier.sources)
+        reply = prompt.ask(DecisionReply, gaps=sizes.parts)
+        gaps = [gap for gap in reply.gaps if gap][: sizes.parts]
+        is_complete = dossier.plan.parts and not gaps and not dossier.skimming
+        pairs = [(pair.first, pair.second) for pair in reply.conflicts]
+        return Outcome("finalize" if is_complete else reply.action, gaps, pairs)
+
+    return job.run.setbacks.ask(job.run.writer, ask, "the gaps were not judged by the model", at_a_limit)
+
+
+def _conclude(job: Job, decision: Outcome | None) -> Outcome:
+    dossier = job.dossier
+    if dossier.earlier_topics and only_reshapes(dossier.topic):
+        return Outcome("finalize", dossier.gaps)
+    if decision := decision or _decide(job, list(dossier.facts.values())):
+        return Outcome(
+            "finalize", decision.gaps + unmentioned_names(dossier, decision.gaps), decision.conflicts
+        )
+    # The model's earlier gaps say more than keywords do, but leads are queries rather than questions.
+    return Outcome("finalize", (dossier.gaps if job.run.writer else []) or open_gaps(dossier))
+
+
+def _write(job: Job) -> str:
+    """The draft, or "" if quotes must stand in for it."""
+    run, dossier = job.run, job.dossier
+
+    def write(model: Model) -> str:
+        facts = best_for_parts(dossier, list(dossier.facts.values()))
+        if dossier.earlier_answer and not dossier.rounds:
+            facts.sort(key=lambda fact: f"[{fact.id}]" not in dossier.earlier_answer)
+        sections = sections_for(dossier, run.outline)
+        return Writer(dossier, sections, facts, run.setbacks, run.settings.language).write(model)
+
+    return run.setbacks.ask(run.writer, write, "quotes stand in for the report") or ""
+
+
+def _nothing_found(dossier: Dossier) -> NoEvidenceError:
+    tried = "; ".join(dict.fromkeys(dossier.queries))
+    failures = "".join(f"\n  {failure.subject}: {failure.reason}" for failure in dossier.failures[:10])
+    return NoEvidenceError(
+        "No evidence found, so there is no report. Reword the topic or widen the sources.\n"
+        f"Searched for: {tried}" + (f"\nCould not be read:{failures}" if failures else "")
+    )

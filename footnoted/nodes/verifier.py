@@ -1,0 +1,70 @@
+"""The Verifier: the draft becomes claims, each claim gets a verdict, and those that stand are the report."""
+
+from dataclasses import dataclass
+
+from footnoted.checking.evidence import Evidence
+from footnoted.checking.gaps import screen_gaps
+from footnoted.checking.revision import check_and_revise
+from footnoted.events import Checking
+from footnoted.evidence.claims import Draft, Verdict
+from footnoted.gathering.relevance import rank_facts
+from footnoted.nodes.base import Job, ResearchNode
+from footnoted.report.draft import parse_draft
+from footnoted.report.markdown import build_report
+from footnoted.report.sections import titles_for
+from footnoted.runs.state import Shared
+
+
+@dataclass(frozen=True)
+class Checked:
+    draft: Draft
+    verdicts: list[Verdict]
+    evidence: Evidence  # With the sentences that checking came to cite.
+
+
+class VerifierNode(ResearchNode):
+    def exec(self, job: Job) -> Checked:
+        draft, evidence = _draft_and_evidence(job)
+        if draft.claims:
+            job.run.emit(Checking(len(draft.claims)))
+        return Checked(draft, check_and_revise(draft.claims, evidence, job.run.judge), evidence)
+
+    def post(self, shared: Shared, job: Job, checked: Checked) -> str:
+        job.dossier.cite(checked.evidence.facts[id] for verdict in checked.verdicts for id in verdict.facts)
+        job.dossier.gaps, hidden = screen_gaps(job.dossier.gaps, checked.verdicts, checked.evidence)
+        _publish(shared, job, checked.draft, [*checked.verdicts, *hidden])
+        return "default"
+
+
+def publish_unchecked(shared: Shared, job: Job) -> None:
+    """For a flow without a Verifier: the draft as a report, with every claim marked as not checked."""
+    draft, evidence = _draft_and_evidence(job)
+    verdicts = [
+        Verdict(claim, "unchecked", tuple(id for id in claim.facts if id in evidence.facts))
+        for claim in draft.claims
+    ]
+    job.dossier.gaps, hidden = screen_gaps(job.dossier.gaps, verdicts, evidence)
+    _publish(shared, job, draft, [*verdicts, *hidden])
+
+
+def _draft_and_evidence(job: Job) -> tuple[Draft, Evidence]:
+    dossier = job.dossier
+    question = "\n".join([*dossier.earlier_topics, dossier.topic, *dossier.revisions])
+    evidence = Evidence(
+        question,
+        dossier.facts.values(),
+        dossier.sources.values(),
+        dossier.texts,
+        dossier.date,
+        dossier.facts_made,
+    )
+    return parse_draft(dossier.draft, titles_for(dossier, job.run.outline), evidence.all_passages), evidence
+
+
+def _publish(shared: Shared, job: Job, draft: Draft, verdicts: list[Verdict]) -> None:
+    dossier = job.dossier
+    dossier.setbacks = job.run.setbacks.all()
+    ranked = rank_facts(dossier, list(dossier.facts.values()))
+    report = build_report(dossier, draft, verdicts, ranked, job.run.model_name)
+    report.usage = job.run.budget.usage
+    shared["report"], shared["full_report"] = report.markdown_report, report

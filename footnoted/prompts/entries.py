@@ -1,0 +1,54 @@
+"""How facts appear in a prompt: each quote once, under its source and heading."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+
+from footnoted.evidence.records import Fact, Source
+from footnoted.language.words import opens_with_pronoun
+from footnoted.model.prompt import Prompt
+from footnoted.text import shorten
+
+
+def within(facts: Sequence[Fact], characters: int) -> Sequence[Fact]:
+    """The leading facts whose quotes come to about this many characters."""
+    sizes = accumulate(len(fact.quote) + len(fact.lead_in) // 2 for fact in facts)
+    return facts[: max(1, sum(size <= characters for size in sizes))]
+
+
+def add_facts(prompt: Prompt, facts: Sequence[Fact], sources: Mapping[int, Source]) -> int:
+    """Show as many leading facts as fit the window, source by source. Returns how many."""
+    count = len(facts)
+    while True:
+        chosen = facts[: max(1, count)]
+        turn = {source: at for at, source in enumerate(dict.fromkeys(fact.source for fact in chosen))}
+        grouped = sorted(chosen, key=lambda fact: (turn[fact.source], int(fact.id[1:])))
+        count = prompt.add("facts", _entries(grouped, sources))
+        if count == len(chosen) or len(chosen) <= 1:
+            return count
+
+
+def origin_of(source: Source) -> str:
+    role = "" if source.role == "unknown" else source.role
+    snippet = "search snippet" if source.access == "snippet" else ""
+    return ", ".join(filter(None, (shorten(source.title, 100), source.publisher, source.date, role, snippet)))
+
+
+def setting_of(fact: Fact, source: Source) -> str:
+    """The heading, scale and lead-in that a quote stands under."""
+    heading = "" if fact.heading == source.title else fact.heading
+    return " > ".join(dict.fromkeys(filter(None, (heading, fact.scale, fact.lead_in))))
+
+
+def _entries(facts: Sequence[Fact], sources: Mapping[int, Source]) -> Iterator[str]:
+    last_source, last_setting = 0, ""
+    for fact in facts:
+        source, lines = sources[fact.source], []
+        if source.id != last_source:
+            lines.append(f"\nSource: {origin_of(source)}")
+            last_source, last_setting = source.id, ""
+        if (setting := setting_of(fact, source)) != last_setting:
+            lines.append(f"Under: {setting or shorten(source.title, 100)}")
+            last_setting = setting
+        if fact.before and opens_with_pronoun(fact.quote) and not any(fact.before in f.quote for f in facts):
+            lines.append(f"Before it: {fact.before}")
+        yield "\n".join([*lines, f"[{fact.id}] {fact.quote}"])

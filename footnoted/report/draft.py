@@ -1,0 +1,230 @@
+"""A draft as blocks of claims. The report is rebuilt from these, so nothing unparsed reaches the reader."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING
+
+from footnoted.evidence.claims import Block, Claim, Draft, Form, Verdict
+from footnoted.language.sentences import ends_sentence
+from footnoted.report.inline import cited_sentences, defuse
+from footnoted.report.marks import CITATION
+from footnoted.report.phrases import in_any_language
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_DISPLAY_MATH = re.compile(
+    r"^ *(\$\$(?:(?!\$\$|\n\n).){1,2000}\$\$|\\\[(?:(?!\n\n).){1,2000}?\\\]) *$", re.M | re.S
+)
+_WRAPPER = re.compile(r"^```(?:markdown|md)\n(.*)\n```|\A```\n(#.*)\n```\Z", re.M | re.S)
+_SOURCE_LIST = re.compile(
+    r"references?|sources?|citations|bibliography|works cited|footnotes|further reading"
+)
+_SOURCE_LINE = re.compile(r"(?:Source ?\d*|Under|Before it):|\[\^?F?\d+\]: ")
+# A memo's "**To:** the board", or a line in bold, stands alone even without an empty line around it.
+_OWN_LINE = re.compile(r"\*\*[^*]+(?::\*\*|\*\*:).*|\*\*[^*]+\*\*")
+
+
+def parse_draft(draft: str, titles: Sequence[str] = (), evidence: str = "") -> Draft:
+    """`titles` are the outline's headings. `evidence` is the text of the quotes that the writer saw."""
+    draft = _WRAPPER.sub(lambda wrapped: wrapped[1] or wrapped[2], draft.strip())
+    if titles and not re.search(r"(?m)^#{1,6} ", draft):
+        draft = _with_layout(draft, titles)
+    reader = _Reader(evidence)
+    blocks = _with_titles(reader.read(draft), titles)
+    kept, set_aside = _without_extras(blocks)
+    return Draft(tuple(kept), tuple(sorted([*reader.set_aside, *set_aside], key=lambda one: one.claim.id)))
+
+
+def _with_layout(draft: str, titles: Sequence[str]) -> str:
+    """A weak model writes no headings: it runs a title into its text, and lists facts as it saw them."""
+    draft = re.sub(
+        rf"(?im)^\**({'|'.join(map(re.escape, titles))})(?::\**|\*\*:|\** *$) *", r"\n## \1\n", draft
+    )
+    return re.sub(r"(?m)^(?=\[F\d+\] +\w)", "- ", draft)
+
+
+def _text_of(block: Block) -> str:
+    return re.sub(r"^[\W\d]+|\W+$", "", " ".join(claim.text for claim in block.claims).lower())
+
+
+def _with_titles(blocks: list[Block], titles: Sequence[str]) -> list[Block]:
+    """The outline's own headings are ours, not the model's, so they need no verdict."""
+    known = {title.lower(): title for title in titles}
+    blocks = [
+        Block("heading", prefix="## ", title=known[_text_of(block)])
+        if block.kind == "heading" and _text_of(block) in known
+        else block
+        for block in blocks
+    ]
+    # What a model says before its first section is most often its answer, which belongs in that section.
+    first = next((at for at, block in enumerate(blocks) if block.level > 1), 0)
+    if titles and blocks and blocks[first].title == titles[0]:
+        blocks.insert(0, blocks.pop(first))
+    return blocks
+
+
+def _without_extras(blocks: list[Block]) -> tuple[list[Block], list[Verdict]]:
+    """Set aside the model's title, its own list of sources and what it says twice in a section."""
+    has_title = sum(block.level == 1 for block in blocks) == 1
+    ours = {title.lower() for title in in_any_language("Not established", "Source Notes", "References")}
+    kept: list[Block] = []
+    set_aside: list[Verdict] = []
+    said: set[tuple[str, tuple[str, ...]]] = set()
+    skipping_below = 0
+    for block in blocks:
+        text = _text_of(block)
+        if block.kind == "heading":
+            said.clear()
+            skipping_below *= block.level > skipping_below
+        # As a subheading, "Sources" may well be those of a pollutant or an income.
+        may_be_section = block.kind in ("heading", "text") and block.prefix.strip() in ("", "#", "##")
+        if may_be_section and (text in ours or _SOURCE_LIST.fullmatch(text)):
+            skipping_below = max(2, block.level or 6)
+
+        if skipping_below:
+            set_aside += [_removed(claim, "code writes this section") for claim in block.claims]
+        elif block.level == 1 and has_title:
+            set_aside += [_removed(claim, "the question is the report's title") for claim in block.claims]
+        elif block.kind == "text":
+            fresh = []
+            for claim in block.claims:
+                if claim.form == "sentence" and claim.facts and (claim.text, claim.facts) in said:
+                    set_aside.append(_removed(claim, "it repeats an earlier sentence word for word"))
+                else:
+                    fresh.append(claim)
+                said.add((claim.text, claim.facts))
+            kept += [replace(block, cells=(tuple(fresh),))] * bool(fresh)
+        else:
+            kept.append(replace(block, prefix="## ") if block.level == 1 else block)
+    return kept, set_aside
+
+
+def _removed(claim: Claim, reason: str) -> Verdict:
+    return Verdict(claim, "removed", reason=reason)
+
+
+class _Reader:
+    """Turns Markdown into blocks, numbering the claims as it goes."""
+
+    def __init__(self, evidence: str) -> None:
+        self.set_aside: list[Verdict] = []
+        self._evidence = evidence
+        self._ids = count(1)
+        self._blocks: list[Block] = []
+        self._heading = self._lead_in = ""
+
+    def read(self, markdown: str) -> list[Block]:
+        from markdown_it import MarkdownIt
+
+        parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 200}).enable("table")
+        markdown = _with_fenced_formulas(markdown)
+        tokens = iter(parser.disable(["code", "inline", "reference"]).parse(markdown))
+        indents: list[str] = []  # What each open list item or quote puts before a line.
+        for token in tokens:
+            if token.type in ("list_item_open", "blockquote_open"):
+                bullet = f"{token.info}. " if token.info else "- "
+                indents.append("> " if token.type == "blockquote_open" else bullet)
+            elif token.type in ("list_item_close", "blockquote_close"):
+                indents.pop()
+            elif token.type == "heading_open":
+                self._heading = self._lead_in = ""
+                label = self._claims(next(tokens).content, "label")
+                self._add(Block("heading", (label,), "#" * int(token.tag[1]) + " "))
+                self._heading = " ".join(claim.text for claim in label)
+            elif token.type == "table_open":
+                self._table(tokens, markdown.split("\n"))
+            elif token.type == "fence":
+                code = Claim(next(self._ids), _fenced(token.info, token.content), form="code")
+                self._add(Block("code", ((code,),), _continued("".join(indents))))
+            elif token.type == "paragraph_open":
+                for text in _paragraphs(next(tokens).content):
+                    self._paragraph(text, "".join(indents))
+                    indents = list(map(_continued, indents))
+        return self._blocks
+
+    def _add(self, block: Block) -> None:
+        self._blocks += [block] * bool(block.claims or block.kind in ("header", "row"))
+
+    def _claims(self, text: str, form: Form, about: str = "") -> tuple[Claim, ...]:
+        section = " > ".join(filter(None, (self._heading, self._lead_in)))
+        return tuple(
+            Claim(next(self._ids), one.text, one.facts, one.workings, form, len(self._blocks), section, about)
+            for one in cited_sentences(text, self._evidence, split=form == "sentence")
+        )
+
+    def _paragraph(self, text: str, prefix: str) -> None:
+        self._lead_in = self._lead_in if prefix else ""
+        if _SOURCE_LINE.match(text):
+            self.set_aside.append(_removed(Claim(next(self._ids), text), "code writes the references"))
+            return
+        claims = list(self._claims(text, "sentence"))
+        last = claims[-1].text if claims else ""
+        introduces = bool(re.search(r"[:：]\**$", last))
+        if introduces or (_OWN_LINE.fullmatch(last) and not ends_sentence(last) and not claims[-1].facts):
+            claims[-1] = replace(claims[-1], form="label")
+        self._add(Block("text", (tuple(claims),), prefix))
+        if introduces and not prefix:
+            self._lead_in = last
+
+    def _table(self, tokens: Iterator["Token"], lines: list[str]) -> None:
+        rows: list[list[str]] = []
+        while (token := next(tokens)).type != "table_close":
+            if token.type == "tr_open" and token.map:
+                # Markdown drops what stands beyond the last column, so those cells are kept to be recorded.
+                line = lines[token.map[0]].lstrip("> ").strip().removeprefix("|").removesuffix("|")
+                rows.append([cell.replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line)])
+        header = [self._claims(text, "label") for text in rows[0]]
+        self._add(Block("header", tuple(header)))
+        for first, *others in rows[1:]:
+            cells = [self._claims(first, "label" if len(header) > 1 else "cell")]
+            for text, column in zip([*others, *[""] * len(header)], header[1:], strict=False):
+                about = ", ".join(filter(None, (_plain(cells[0]), _plain(column))))
+                cells.append(() if _is_blank(text) else self._claims(text, "cell", about))
+            self._add(Block("row", tuple(cells)))
+            extra = self._claims(" ".join(others[len(header) - 1 :]), "cell")
+            self.set_aside += [_removed(claim, "the table has no column for it") for claim in extra]
+
+
+def _paragraphs(text: str) -> Iterator[str]:
+    joined: list[str] = []
+    for line in (line.strip().removesuffix("\\") for line in text.splitlines()):
+        if _OWN_LINE.fullmatch(line) or _SOURCE_LINE.match(line):
+            yield from filter(None, (" ".join(joined), line))
+            joined = []
+        else:
+            # A citation that opens a line belongs to that line, not to the one before.
+            joined.append(re.sub(r"^((?:\[F\d+\] ?)+)(\w\S*)", r"\2\1", line))
+    yield from filter(None, [" ".join(joined)])
+
+
+def _continued(indent: str) -> str:
+    """What stands before an item's later lines."""
+    return re.sub(r"[^>]", " ", indent)
+
+
+def _plain(cell: Sequence[Claim]) -> str:
+    return "".join(claim.text for claim in cell).strip("*")
+
+
+def _is_blank(cell: str) -> bool:
+    return cell.strip(" *_.-–—").lower() in ("", *map(str.lower, in_any_language("not established")))
+
+
+def _with_fenced_formulas(markdown: str) -> str:
+    def fence(formula: re.Match[str]) -> str:
+        in_code = markdown.count("```", 0, formula.start()) % 2
+        is_prose = in_code or CITATION.search(formula[0])
+        return formula[0] if is_prose else f"~~~~~latex-block\n{formula[1]}\n~~~~~"
+
+    return _DISPLAY_MATH.sub(fence, re.sub(r"\r\n?", "\n", markdown))
+
+
+def _fenced(language: str, content: str) -> str:
+    if language == "latex-block":
+        return defuse(content.strip())
+    ticks = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    name = re.sub(r"[^\w+#-].*", "", language)[:20]
+    return f"{ticks}{name}\n{content.rstrip()}\n{ticks}"

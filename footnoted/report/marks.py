@@ -1,0 +1,39 @@
+"""The marks in a model's text that are meant for code: citations, in any style, and working."""
+
+import re
+from collections.abc import Iterator
+
+WORKING = r"\s?\\?\[\s*=\s*(?P<working>(?:[^\[\]]|\[[^\[\]]{0,200}\]){1,600}?)\\?\]"
+
+_ID = r"\^?F(?:acts?)? ?\d{1,6}"
+_IDS = rf"{_ID}(?:(?:\s?[,;，、–-]\s?|,? and | )(?:{_ID}|\d{{1,6}}))*"
+_CUE = r"(?:(?:see|cf\.?|cite|sources?|from|per)\b:? ?)?"
+_STRESS = r"[*_`]{0,3}"
+_PLACE = r"(?:\s?†[^\[\]【】]{0,60}|[,:] ?(?:p|pp|page|L)\.? ?[\d–L-]{1,12})?"
+_BRACKETED = rf"\\?[\[【［〔{{]+{_STRESS}{_CUE}({_IDS}){_STRESS}{_PLACE}\\?[\]】］〕}}]+"
+_ROUND = rf"[(（]{_STRESS}{_CUE}({_IDS}){_STRESS}[)）]"
+_LATEX = rf"~?\\cite[a-z]{{0,3}}\{{({_IDS})\}}"
+_CITATION = re.compile(rf"\s?(?:(?:\*\*|\^)(?:{_BRACKETED})(?:\*\*|\^)|{_LATEX}|{_BRACKETED}|{_ROUND})", re.I)
+# Marks from a chatbot's own tools, which lead nowhere here.
+_STRAY = re.compile(
+    r"\s?(?:【[^【】]{0,80}†[^【】]{0,80}】|\ue200[^\ue201]{0,200}\ue201|\[cite(?:_start|:[\d, -]+)\])"
+)
+
+CITATION = re.compile(r"\s?\[(F\d+)\]")
+
+
+def with_plain_citations(text: str, evidence: str = "") -> str:
+    """Every citation as `[F1][F2]`. What the evidence itself writes, as in "Formula One (F1)", is none."""
+
+    def plain(mark: re.Match[str]) -> str:
+        if mark[0].endswith((")", "）")) and mark[0].strip() in evidence:
+            return mark[0]
+        return " " * mark[0][0].isspace() + "".join(f"[{id}]" for id in _ids(mark[mark.lastindex or 0]))
+
+    return _STRAY.sub("", _CITATION.sub(plain, text))
+
+
+def _ids(listed: str) -> Iterator[str]:
+    for first, last in re.findall(r"(\d+)(?:\s?[–-]\s?[Ff]?(\d+))?", listed):
+        end = max(int(first), min(int(last or 0), int(first) + 9))
+        yield from (f"F{number}" for number in range(int(first), end + 1))

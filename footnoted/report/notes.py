@@ -1,0 +1,133 @@
+"""Source Notes: how the research went, what each cited source is worth, and what could not be read."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from footnoted.evidence.records import Failure, Report, Role, Source
+from footnoted.net.addresses import host_of
+from footnoted.report.inline import as_line_start, escape
+from footnoted.report.phrases import Phrases
+from footnoted.text import shorten
+
+LISTED_FAILURES = 25
+
+ROLES: dict[Role, str] = {
+    "primary": "primary source",
+    "vendor": "vendor",
+    "research": "research",
+    "press": "press",
+    "reference": "reference work",
+    "blog": "blog",
+    "forum": "forum",
+}
+# Where no model has said what a source is, some addresses do.
+_HOSTS: dict[Role, str] = {
+    "primary": r"\.(?:gov|mil|int|europa\.eu|(?:gov|gouv|gob|go)\.\w\w)$",
+    "research": r"\.(?:arxiv\.org|doi\.org|openalex\.org)$",
+    "reference": r"\.(?:wikipedia\.org|britannica\.com)$",
+    "forum": r"^\.(?:forums?|community|discuss)\.|\.(?:reddit|quora|stackoverflow|stackexchange)\.com$",
+    "blog": r"^\.blogs?\.|\.(?:medium|substack|blogspot|wordpress)\.com$",
+}
+
+
+def source_notes(report: Report, cited: int, opening: Sequence[Sequence[str]], say: Phrases) -> str:
+    """`opening` holds the facts behind each claim of the opening paragraph."""
+    table = [f"| # | {say('Source')} | {say('Kind')} | {say('Date')} | {say('Read')} |", "| --- " * 5 + "|"]
+    for source in report.sources[:cited]:
+        cells = (_name(source), _kind(source, say), source.date or say("undated"), _extent(source, say))
+        table.append(
+            f"| {source.id} | " + " | ".join(escape(cell).replace("|", "\\|") for cell in cells) + " |"
+        )
+    parts = [_summary(report, cited, say), _interested(report, opening, say), "\n".join(table)]
+    return "\n\n".join(filter(None, [*parts, *_unread(report.failures, say)]))
+
+
+def _summary(report: Report, cited: int, say: Phrases) -> str:
+    tasks = say.count(sum(len(past.searches) for past in report.rounds), "task")
+    rounds, sources = say.count(len(report.rounds), "round"), say.count(len(report.sources), "source")
+    sentences = [
+        say("Researched on {date}: {rounds}, {tasks}.", date=report.date, rounds=rounds, tasks=tasks),
+        say("{sources} gave facts, {cited} cited.", sources=sources, cited=cited),
+    ]
+    claims = [claim for claim in report.claims if claim.status != "quote"]
+    unchecked = sum(claim.status == "unchecked" for claim in claims)
+    if claims or report.removed:
+        sentences.append(
+            say(
+                "{claims} checked against quotes, {repaired} repaired, {removed} removed.",
+                claims=say.count(len(claims) - unchecked + len(report.removed), "claim"),
+                repaired=sum(claim.repaired for claim in claims),
+                removed=len(report.removed),
+            )
+        )
+    if unchecked:
+        sentences.append(say("{claims} could not be checked.", claims=say.count(unchecked, "claim")))
+    if any(claim.status == "inference" for claim in claims):
+        sentences.append(
+            say(
+                "An inference is a conclusion that was judged to follow from the quotes; no source states it."
+            )
+        )
+    return " ".join(sentences)
+
+
+def _interested(report: Report, opening: Sequence[Sequence[str]], say: Phrases) -> str:
+    source_of = {fact.id: report.sources[fact.source - 1] for fact in report.facts}
+    alone = [source_of[ids[0]] for ids in opening if len({source_of[id].id for id in ids}) == 1]
+    names = dict.fromkeys(f"{source.id} ({_name(source)})" for source in alone if source.role == "vendor")
+    if not names:
+        return ""
+    return escape(
+        say("A key claim rests on one interested source alone: {sources}.", sources="; ".join(names))
+    )
+
+
+def _name(source: Source) -> str:
+    title = shorten(source.title or source.url, 80)
+    return title if source.publisher in ("", source.title) else f"{title}, {shorten(source.publisher, 60)}"
+
+
+def _kind(source: Source, say: Phrases) -> str:
+    by_host = (role for role, pattern in _HOSTS.items() if re.search(pattern, f".{host_of(source.url)}"))
+    role = next(by_host, "unknown") if source.role == "unknown" else source.role
+    if role not in ROLES:
+        return say(source.kind)
+    return say(ROLES[role]) + ("" if source.kind == "web page" else f", {say(source.kind)}")
+
+
+def _extent(source: Source, say: Phrases) -> str:
+    """How much of the source was looked at."""
+    if source.access == "snippet":
+        parts = [say("snippet only")]
+    elif source.seen < source.sentences or source.omissions:
+        parts = [say("{seen} of {total} sentences", seen=f"{source.seen:,}", total=f"{source.sentences:,}")]
+    else:
+        # Earlier releases did not count.
+        parts = [say("in full" if source.sentences else "in part or in full")]
+    parts += [say("by the provider's scraper")] * (source.access == "scraper")
+    parts += [say("as its provider gave it")] * (source.access == "provided")
+    if source.omissions:
+        parts.append(say("not read: {parts}", parts=", ".join(source.omissions)))
+    if source.copies:
+        parts.append(say("the same text is at {pages}", pages=say.count(len(source.copies), "other page")))
+    return "; ".join(parts)
+
+
+def _unread(failures: Sequence[Failure], say: Phrases) -> list[str]:
+    """The first by name, and the rest counted by type and reason."""
+    lines = [f"{shorten(failure.subject, 200)}: {failure.reason}" for failure in failures[:LISTED_FAILURES]]
+    rest = Counter((_type_of(failure), failure.reason) for failure in failures[LISTED_FAILURES:])
+    lines += [
+        say("{n} more ({kind}): {reason}", n=f"{count:,}", kind=kind, reason=reason)
+        for (kind, reason), count in rest.most_common(LISTED_FAILURES)
+    ]
+    if len(rest) > LISTED_FAILURES:
+        lines.append(say("and others, listed in the evidence file"))
+    listed = "\n".join(f"- {as_line_start(escape(line))}" for line in lines)
+    return [say("Could not be read:"), listed] if lines else []
+
+
+def _type_of(failure: Failure) -> str:
+    return "web" if host_of(failure.subject) else PurePosixPath(failure.subject).suffix.lower() or "–"

@@ -1,0 +1,62 @@
+"""A report's wording without its formatting, sentence by sentence, for comparing two versions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_CITATION = re.compile(r"\[\d+\]<#q([\d-]+)>")
+_TARGET = re.compile(r"<[^<>\s]*>")
+# A sentence ends at its stop, or at the citations and the mark that follow the stop.
+_SENTENCE = re.compile(
+    r".+?(?:$|(?:[.!?](?![^\s”\"’)])|[。！？])[”\"’)]*(?: ?\[\d+\]<[^<>\s]*>)*(?: \([^()]{1,20}\))?)"
+)
+_QUOTATION = re.compile(r"^“.*”.*")
+_TYPOGRAPHY = str.maketrans("“”„‘’", '"""\'\'')
+
+
+@dataclass(frozen=True)
+class Wording:
+    text: str  # As a reader sees it.
+    key: str  # Equal for two passages that differ in formatting alone.
+    facts: tuple[str, ...]
+
+
+def wording_of(markdown: str) -> list[Wording]:
+    """Emphasis, wrapping, bullets and the style of quotation marks are formatting. A link's target is not."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # No link may hide from the audit.
+    passages = []
+    for token in parser.parse(markdown):
+        if token.type in ("fence", "code_block"):
+            passages.append(Wording(token.content.strip(), token.content.strip(), ()))
+        elif token.type == "inline":
+            text = " ".join("".join(_pieces(token)).split())
+            # A quote in a brief has its source and citation after the closing mark.
+            sentences = [text] if _QUOTATION.match(text) else _SENTENCE.findall(text)
+            passages += map(_wording, sentences)
+    return passages
+
+
+def _pieces(inline: "Token") -> Iterator[str]:
+    target = ""
+    for token in inline.children or ():
+        if token.type == "link_open":
+            target = str(token.attrs["href"]) + str(token.attrs.get("title", "")).replace(" ", "_")
+        elif token.type == "link_close":
+            yield f"<{target}>"
+        elif token.type == "image":
+            yield f"{token.content}<{token.attrs['src']}>"
+        else:
+            yield " " if token.type.endswith("break") else token.content
+
+
+def _wording(sentence: str) -> Wording:
+    ids = tuple(f"F{number}" for cited in _CITATION.findall(sentence) for number in cited.split("-"))
+    text = re.sub(r'<a id="[^"]*"></a>', "", re.sub(rf" ?{_CITATION.pattern}", "", sentence))
+    return Wording(_TARGET.sub("", text).strip(), sentence.strip().translate(_TYPOGRAPHY), ids)

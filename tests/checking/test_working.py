@@ -1,0 +1,78 @@
+"""Code redoes a calculation from the cited figures, and from nothing else."""
+
+import time
+
+import pytest
+
+from footnoted.checking.rules import Grounds, apply_rules
+from footnoted.report.draft import parse_draft
+
+EVIDENCE = [
+    "(Dollars in Millions)\nItem | 2022 | 2021\nCost of products sold | 31,089 | 23,402",
+    "(Dollars in Millions)\nItem | 2022 | 2021\nInventories | 12,483 | 10,387",
+    "(In thousands)\nNet sales | 10,208,580\nNet income | 1,242,408",
+    "The plant gives 240 MW and cost $3.5 billion. Repairs cost $200 million. The wall is 12.7 km long.",
+    "The margin rose from 4.0% to 5.5%. It sold 80 cars in 2010 and 120 cars in 2023.",
+]
+
+
+def problems(draft, question=""):
+    (claim,) = parse_draft(draft).claims
+    return [found.message for found in apply_rules(claim, Grounds(EVIDENCE, question)).problems]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "It turned over **2.7 times** [= 31,089 / ((12,483 + 10,387) / 2)].",
+        "It turned over 2.72 times in 2022. [= 31089 ÷ ((12483 + 10387) ÷ 2) = 2.719]",
+        "Average inventory was $11,435 million [= (12,483 + 10,387) / 2].",
+        "Average inventory was $11.4 billion [= (12,483 + 10,387) / 2].",
+        "Average inventory was $11.4 billion [= (12,483 + 10,387) / 2 / 1000].",
+        "The margin was 12.2% [= 1,242,408 / 10,208,580].",
+        "The margin was 12.2% [= 100 * 1,242,408 / 10,208,580].",
+        "Both cost $3.7 billion [= 3.5 + 200 / 1000].",
+        "Both cost $3,700 million [= 3.5 * 1000 + 200].",
+        "The margin rose by 1.5 percentage points [= 5.5 - 4.0].",
+        "The margin rose by 37.5% [= (5.5 - 4.0) / 4.0].",
+        "Sales fell by 33% [= (80 - 120) / 120].",
+        "Sales grew 3.2% a year [= (120 / 80) ^ (1 / (2023 - 2010)) - 1].",
+        "It gives 0.24 GW [= 240 / 1000] and at most 2,102,400 MWh [= 240 * 24 * 365].",
+        "The wall is about 7.9 miles [= 12.7 / 1.609] long.",
+    ],
+)
+def test_a_right_result_stands(draft):
+    assert problems(draft) == []
+
+
+@pytest.mark.parametrize(
+    ("draft", "why"),
+    [
+        ("It turned over 2.8 times [= 31,089 / ((12,483 + 10,387) / 2)].", "it gives 2.7188"),
+        ("It turned over 2.7 times [= 31,089 / 11,500].", "11,500 is not in the cited quotes"),
+        ("Average inventory was $11,435 billion [= (12,483 + 10,387) / 2].", "does not state"),
+        ("Average inventory was $11,435 thousand [= (12,483 + 10,387) / 2].", "does not state"),
+        ("It sold 200 million cars [= 80 + 120].", "does not state"),
+        ("The margin was 0.12% [= 1,242,408 / 10,208,580].", "does not state"),
+        ("Sales rose by 33% [= (80 - 120) / 120].", "negative result"),
+        ("It gives 247 MW [= 240 + 7].", "adds a number"),
+        ("It gives 310 MW [= 240 + 7 * 10].", "adds a number"),
+        ("It gives 77 MW [= 7 * 11].", "no figure of the cited quotes"),
+        ("It gives 77 MW [= 240 / 240 * 7 * 11].", "does not depend"),
+        ("It gives 6,160 MW [= 240 * 7 * 11 / 9 * 3].", "more than 3 constants"),
+        ("It gives 5 MW [= 240 / (120 - 120)].", "no result"),
+        ("It gives 5 MW [= __import__('os').getpid()].", "only numbers"),
+        ("It gives 5 MW [= 240 ^ 240 ^ 240].", "too large"),
+        (f"It gives 5 MW [= {'(' * 150}240{')' * 150} ^ 31,089].", "too large"),
+    ],
+)
+def test_a_wrong_or_dishonest_working_fails_at_once_and_says_why(draft, why):
+    began = time.process_time()
+    assert why in problems(draft)[0]
+    assert time.process_time() - began < 1
+
+
+def test_the_questions_figures_may_be_used_but_not_alone():
+    question = "We have 500 homes and 20 shops."
+    assert not problems("That is 0.48 MW [= 240 / 500] a home.", question)
+    assert problems("That is 25 homes [= 500 / 20] a shop.", question)

@@ -1,0 +1,71 @@
+"""The shape of the package: imports point one way, and no `__init__.py` holds logic."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "footnoted"
+# A module may import those of its own line and of later ones.
+LAYERS = [
+    "__main__ cli web mcp",
+    "api",
+    "jobs",
+    "flow nodes",
+    "runs",
+    "config",
+    "listeners",
+    "gathering checking",
+    "report",
+    "model prompts trust",
+    "sources",
+    "readers",
+    "net",
+    "evidence",
+    "language",
+]
+FOR_ALL = {"events", "settings", "errors", "calls", "files", "text", "threads", "lazy", "spellings"}
+DEPTH = {name: depth for depth, line in enumerate(LAYERS) for name in line.split()}
+MODULES = [path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("*.py"))]
+
+
+def part_of(path):
+    return path.parts[0].removesuffix(".py")
+
+
+def imported_parts(path):
+    for node in ast.walk(ast.parse((PACKAGE / path).read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        yield from (name.split(".")[1] for name in names if name.startswith("footnoted."))
+
+
+def test_imports_point_down():
+    upward = [
+        f"{path} imports {part}"
+        for path in MODULES
+        if part_of(path) not in {"__init__", *FOR_ALL}
+        for part in imported_parts(path)
+        if DEPTH.get(part, len(LAYERS)) < DEPTH[part_of(path)]
+    ]
+    assert upward == []
+
+
+def test_what_all_may_use_needs_only_the_lowest_layers():
+    used = {part for path in MODULES if part_of(path) in FOR_ALL for part in imported_parts(path)}
+    assert used <= FOR_ALL | {"evidence", "language"}
+
+
+@pytest.mark.parametrize("engine", ["gathering", "checking"])
+def test_an_engine_knows_nothing_of_settings(engine):
+    assert "settings" not in {
+        part for path in MODULES if part_of(path) == engine for part in imported_parts(path)
+    }
+
+
+def test_no_init_file_holds_logic():
+    for path in (path for path in MODULES if path.name == "__init__.py"):
+        tree = ast.parse((PACKAGE / path).read_text("utf-8"))
+        assert not [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.ClassDef)], path
