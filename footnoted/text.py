@@ -1,21 +1,38 @@
 """Text from outside: bytes into text, and text made safe to show."""
 
-import locale
-import os
 import re
+from contextlib import suppress
 
 # Terminal escapes, other controls, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
+# What people save text in. Rarer code pages would win on short files by chance.
+_ENCODINGS = """utf-8 utf-8-sig utf-16 utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255
+cp1256 cp1257 cp874 cp932 cp949 gb18030 big5 euc-jp iso2022_jp koi8-r iso-8859-2"""
+# Where a short text gives no other sign, these words tip the guess to Windows-1252: £5, and not Ł5.
+_WESTERN = b" which is the thing that the"
 
-def decode(data: bytes, code_page: str = "") -> str:
-    """The text of a file in UTF-8, UTF-16 or a code page (by default Windows' own); empty if it is none."""
-    from charset_normalizer import from_bytes
 
-    # Guessing by the look of the text garbles short files, so the library gets few choices and a tiny sample.
-    choices = ["utf_8", "utf_16", code_page or (locale.getencoding() if os.name == "nt" else "cp1252")]
-    found = from_bytes(data, 1, chunk_size=1, threshold=100, cp_isolation=choices, preemptive_behaviour=False)
-    return str(found.best() or "")
+def decode(data: bytes) -> str:
+    """The text of bytes that declare no encoding; empty if they are not text."""
+    from chardet import detect
+
+    sample = data.rstrip(b"\0") + _WESTERN
+    encoding = detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS.split())["encoding"]
+    return data.decode(encoding, "replace") if encoding else ""
+
+
+def decode_declared(data: bytes, label: str) -> str | None:
+    """As a browser reads bytes with this charset label, or None if it would not know the label."""
+    import webencodings
+
+    if (encoding := webencodings.lookup(label)) is None:
+        return None
+    # Many servers call everything Latin-1, and text in a code page is next to never valid UTF-8.
+    if not data.isascii():
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    return str(webencodings.decode(data, encoding)[0])
 
 
 def printable(text: str) -> str:

@@ -24,7 +24,7 @@ def read_markdown(text: str, url: str) -> Body:
     if sum(map(text.count, "\n|*_[`<>&\\")) > MAX_MARKS:
         raise UnreadableError(f"too large: over {MAX_MARKS:,} lines and Markdown marks")
     body = Body()
-    text = re.sub(r"\r*\n|\r", "\n", text.replace("\0", ""))
+    text = re.sub(r"\r\n?", "\n", text.replace("\0", ""))
     if front := _FRONT_MATTER.match(text):
         fields = {
             name.lower(): value.strip(" \"'") for name, value in re.findall(r"(?m)^(\w+):(.*)", front[1])

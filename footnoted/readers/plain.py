@@ -9,7 +9,7 @@ from footnoted.readers.body import BULLET, Body, check_length
 def read_plain(text: str) -> Body:
     check_length(len(text))
     body = Body()
-    lines = (found[1] for found in re.finditer(r"([^\r\n\f]*)(?:\r*\n|[\r\f]|$)", text))
+    lines = (found[1] for found in re.finditer(r"([^\r\n\f]*+)(?:\r\n|[\r\n\f]|$)", text))
     for kind, group in groupby(lines, _kind):
         if kind == "table":
             body.table(line.split("\t") for line in group)

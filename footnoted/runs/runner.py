@@ -16,6 +16,7 @@ from footnoted.errors import FootnotedError, NoEvidenceError, SaveError
 from footnoted.events import Failed, Finished, Listener, Notice, Started
 from footnoted.evidence.records import Report
 from footnoted.files import damaged
+from footnoted.readers.reading import warm_up
 from footnoted.report.saving import save_report
 from footnoted.runs import state
 from footnoted.runs.run import Approve, Run
@@ -149,7 +150,8 @@ def _preload() -> None:
     """Load what later steps need while the Planner waits for its reply. Its request goes out first."""
     import_module("openai")
     time.sleep(0.15)
-    for module in ("charset_normalizer", "lxml.html", "sentencex", "markdown_it"):
+    warm_up()
+    for module in ("sentencex", "markdown_it"):
         import_module(module)
 
 

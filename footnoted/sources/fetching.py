@@ -23,6 +23,7 @@ from footnoted.net.refresh import refresh_target
 from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.net.turns import turn
 from footnoted.readers import reading as readers
+from footnoted.readers.workers import Watcher
 from footnoted.sources.scope import Scope
 
 PAGE_SECONDS = 15.0
@@ -190,7 +191,8 @@ class Fetcher:
                 stack.enter_context(turn("large page", 1, self._pause))
             body.seek(0)
             try:
-                return readers.read_bytes(body.read(), str(reply.url), content_type)
+                watcher = Watcher(check=lambda: self._pause(0))
+                return readers.read_bytes(body.read(), str(reply.url), content_type, watcher)
             except UnreadableError as error:
                 if "html" in content_type.lower():
                     raise self._blocked(error, reply.url) from None
