@@ -63,7 +63,7 @@ def open_gaps(dossier: Dossier) -> list[str]:
     missing = [word for word in inquiry.keywords if 2 * len(term_set(word) & held) < len(term_set(word))]
     # A word or two are usually there as synonyms.
     if len(missing) >= max(2, len(inquiry.keywords) / 3):
-        scope = f"from the sources closest to {' and '.join(inquiry.names[:3])} " if is_narrow else ""
+        scope = f"from the sources closest to {', '.join(inquiry.names[:3])} " if is_narrow else ""
         gaps.append(f"No quote {scope}uses these words of the topic: {', '.join(missing[:12])}.")
     return gaps
 

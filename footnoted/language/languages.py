@@ -21,6 +21,13 @@ _FUNCTION_WORDS = {
         "Indonesian": "dan yang di dengan untuk dari pada ini adalah",
     }.items()
 }
+# Words that give a language away in a question too short for its commonest ones.
+_QUESTION_WORDS = {
+    "German": "wie warum wieso wann welche welcher welches wer wo sind werden wird gibt viel viele",
+    "French": "comment pourquoi quel quelle quels quelles combien quand où",
+    "Spanish": "cómo qué cuál cuáles cuánto cuánta cuántos cuántas cuándo dónde quién",
+    "Portuguese": "qual quais quanto quantos quantas onde quem são",
+}
 _BY_SCRIPT = {"CJK": "Chinese", "HANGUL": "Korean"}
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 
@@ -31,12 +38,18 @@ def language_of(text: str) -> str:
     letters = [] if text.isascii() else _OTHER_SCRIPT.findall(text)
     if letters and len(letters) > 0.3 * sum(map(str.isalpha, text)):
         script = unicodedata.name(letters[-1], "?").split()[0]
+        if script == "CYRILLIC" and not re.search(r"(?i)[іїєґўђјљњћџѓќѕәғқңөұү]|ъ[^еёюя]", text):
+            return "Russian"
         return "Japanese" if re.search("[ぁ-ん]", text) else _BY_SCRIPT.get(script, script.title())
     words.update(text.lower().split()[:1])
     hits = {language: len(words & common) for language, common in _FUNCTION_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     if hits[best] >= 2:
         return best
+    opening = re.findall(r"[^\W\d]+", text[:30].lower())[:1]
+    for language, question_words in _QUESTION_WORDS.items():
+        if text.rstrip().endswith("?") and set(opening) & set(question_words.split()):
+            return language
     if sum(word.islower() and not word.isascii() for word in words) >= 2:
         return "another"
     return "English" if hits["English"] else ""

@@ -17,6 +17,11 @@ from footnoted.report.references import references
 BRIEF_QUOTES = 30
 RESCUE_QUOTES = 5
 CLOSING_SECTIONS = ("Where sources disagree", "Not established", "Source Notes", "References")
+SETBACK_WORDINGS = {
+    "limit": "Cut short by {cause}: {consequence}.",
+    "failure": "The model failed at one step ({cause}), so {consequence}.",
+    "note": "{consequence}",
+}
 
 
 def build_report(
@@ -69,7 +74,7 @@ def build_report(
         sources=[replace(dossier.sources[old], id=new) for old, new in numbers.items()],
         failures=list(dossier.failures),
         rounds=list(dossier.rounds),
-        gaps=list(dossier.gaps),
+        gaps=[say.message(gap) for gap in dossier.gaps],
         notices=notices,
         earlier_topics=list(dossier.earlier_topics),
         instructions=list(dossier.instructions),
@@ -91,12 +96,9 @@ def build_report(
 
 
 def describe(setback: Setback, say: Phrases) -> str:
-    wording = {
-        "limit": "Cut short by {cause}: {consequence}.",
-        "failure": "The model failed at one step ({cause}), so {consequence}.",
-        "note": "{consequence}",
-    }
-    return say(wording[setback.kind], cause=setback.cause, consequence=say(setback.consequence))
+    return say(
+        SETBACK_WORDINGS[setback.kind], cause=say.message(setback.cause), consequence=say(setback.consequence)
+    )
 
 
 def with_fact_ids(markdown: str) -> str:

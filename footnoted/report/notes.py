@@ -109,7 +109,7 @@ def _extent(source: Source, say: Phrases) -> str:
     parts += [say("by the provider's scraper")] * (source.access == "scraper")
     parts += [say("as its provider gave it")] * (source.access == "provided")
     if source.omissions:
-        parts.append(say("not read: {parts}", parts=", ".join(source.omissions)))
+        parts.append(say("not read: {parts}", parts=", ".join(map(say.message, source.omissions))))
     if source.copies:
         parts.append(say("the same text is at {pages}", pages=say.count(len(source.copies), "other page")))
     return "; ".join(parts)
@@ -117,10 +117,13 @@ def _extent(source: Source, say: Phrases) -> str:
 
 def _unread(failures: Sequence[Failure], say: Phrases) -> list[str]:
     """The first by name, and the rest counted by type and reason."""
-    lines = [f"{shorten(failure.subject, 200)}: {failure.reason}" for failure in failures[:LISTED_FAILURES]]
+    lines = [
+        f"{shorten(say.message(failure.subject), 200)}: {say.message(failure.reason)}"
+        for failure in failures[:LISTED_FAILURES]
+    ]
     rest = Counter((_type_of(failure), failure.reason) for failure in failures[LISTED_FAILURES:])
     lines += [
-        say("{n} more ({kind}): {reason}", n=f"{count:,}", kind=kind, reason=reason)
+        say("{n} more ({kind}): {reason}", n=f"{count:,}", kind=kind, reason=say.message(reason))
         for (kind, reason), count in rest.most_common(LISTED_FAILURES)
     ]
     if len(rest) > LISTED_FAILURES:

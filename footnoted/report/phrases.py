@@ -1,5 +1,6 @@
 """The headings, marks and notes that code puts in a report, in the report's language where we have it."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -39,6 +40,21 @@ class Phrases:
 
     def count(self, number: int, noun: str) -> str:
         return self("{n} " + noun + "s" * (number != 1), n=f"{number:,}")
+
+    def message(self, english: str) -> str:
+        """Translate a message whose fields were filled before the report's language was known."""
+        if english in self._table:
+            return self._table[english]
+        # The longest first, since a field of a short phrase could swallow the words of a longer one.
+        for phrase in sorted(self._table, key=len, reverse=True):
+            if not phrase.startswith("{") and (fields := _pattern(phrase).fullmatch(english)):
+                return self(phrase, **fields.groupdict())
+        return english
+
+
+@cache
+def _pattern(phrase: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.{1,500}?)", re.escape(phrase)))
 
 
 def code_of(language: str) -> str:
