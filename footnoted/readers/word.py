@@ -3,19 +3,19 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
-from typing import Any
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.body import Body, raised
-
-Element = Any
+from footnoted.readers.body import Body
+from footnoted.readers.cells import caption_from
+from footnoted.readers.wordml.elements import Element, find, inside, name_of
+from footnoted.readers.wordml.numbering import Numbering
+from footnoted.readers.wordml.runs import Runs
+from footnoted.readers.wordml.styles import Settings, Styles
+from footnoted.readers.wordml.tables import rows_of, take_down_table
 
 MAX_UNPACKED_BYTES = 20_000_000
 MAX_NODES = 600_000
 MAX_PARTS = 10_000
-
-_CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-", "sym": "\ufffd"}
 
 
 def read_word(data: bytes) -> Body:
@@ -27,25 +27,106 @@ def read_word(data: bytes) -> Body:
         main = next((name for name in names if re.fullmatch(r"word/document\d*\.xml", name)), None)
         if main is None:
             raise UnreadableError("an archive or Office file, but no Word document")
-        styles = {}
-        if "word/styles.xml" in names:
-            for style in _part(archive, "word/styles.xml").iterfind("{*}style"):
-                outline = _value(style, "{*}pPr/{*}outlineLvl") not in (None, "9")
-                name = "heading" if outline else _value(style, "{*}name") or ""
-                styles[style.get(_qualified(style, "styleId"))] = name.lower()
-        _read_part(_part(archive, main), styles, body)
+        styles, numbering = _part(archive, "word/styles.xml"), _part(archive, "word/numbering.xml")
+        reader = _Reader(Styles(styles), Numbering(numbering), body)
+        reader.read(_part(archive, main))
         for name, heading in (("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")):
-            if name in names and (notes := _part(archive, name)).find(".//{*}t") is not None:
+            notes = _part(archive, name)
+            if notes is not None and notes.find(".//{*}t") is not None:
                 body.heading(heading)
-                _read_part(notes, styles, body)
+                reader.read(notes)
     if not body.sentences and any(name.startswith("word/media/") for name in names):
         raise UnreadableError("scanned: no text layer")
     return body
 
 
-def _part(archive: zipfile.ZipFile, name: str) -> Element:
+class _Reader:
+    def __init__(self, styles: Styles, numbering: Numbering, body: Body) -> None:
+        self._styles = styles
+        self._numbering = numbering
+        self._runs = Runs(styles, body)
+        self._body = body
+        self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
+
+    def read(self, root: Element) -> None:
+        for element in inside(root, "p", "tbl"):
+            if name_of(element) == "tbl":
+                self._table(element)
+            else:
+                self._paragraph(element)
+
+    def _paragraph(self, paragraph: Element) -> None:
+        settings = self._styles.of_paragraph(paragraph)
+        text = self._numbered_text(paragraph, settings)
+        style = settings.get("name", "")
+        depth = self._numbering.depth(settings)
+        # Contracts set whole clauses in heading styles, to have them numbered.
+        is_heading = style.startswith(("heading", "title")) or settings.get("outlineLvl", "9") != "9"
+        if is_heading and not (depth is not None and text.endswith((".", ";", ":"))):
+            self._body.heading(text)
+            self._body.title = self._body.title or (text if style == "title" else "")
+            self._above = []
+        elif depth is not None or style.startswith(("list bullet", "list number")):
+            self._body.item(text, (depth or 0) + 1)
+        elif not style.startswith("toc"):
+            self._body.paragraph(text)
+        if text:
+            self._above.append(text)
+        for box in inside(paragraph, "txbxContent"):
+            self.read(box)
+
+    def _numbered_text(self, paragraph: Element, settings: Settings) -> str:
+        number = self._numbering.count(settings)
+        text = self._runs.text(paragraph, settings).strip()
+        if not number or not text:
+            return text
+        # "4.2." would end a sentence, and "4" before "100 shares" would read as one figure.
+        if re.search(r"\..*\.$|[^\d.]\.$|\D\d+\.$|\d{3}\.$", number):
+            number = number.removesuffix(".")
+        return f"{number}) {text}" if number[-1].isdigit() and text[0].isdigit() else f"{number} {text}"
+
+    def _table(self, table: Element) -> None:
+        widths = [sum(1 for _ in inside(row, "tc")) for row in inside(table, "tr")]
+        if max(widths, default=0) < 2 or (len(widths) == 1 and _holds_long_text(table)):
+            self.read(table)  # It only arranges the page.
+            return
+        rows = list(rows_of(table, self._cell_text, self._is_bold))
+        take_down_table(rows, caption_from(self._above), self._body)
+        self._above = []
+        for row in inside(table, "tr"):
+            for inner in inside(row, "tbl", "txbxContent"):
+                if name_of(inner) == "tbl":
+                    self._table(inner)
+                else:
+                    self.read(inner)
+
+    def _cell_text(self, cell: Element) -> str:
+        text = ""
+        for paragraph in _own_paragraphs(cell):
+            settings = self._styles.of_paragraph(paragraph)
+            # A cell may hold nothing but its row's number.
+            is_empty = not self._runs.text(paragraph, settings).strip()
+            line = self._numbering.count(settings) if is_empty else self._numbered_text(paragraph, settings)
+            text += ("; " if text[-1:].isdigit() and line[:1].isdigit() else " " * bool(line)) + line
+        return text
+
+    def _is_bold(self, cell: Element) -> bool:
+        return any(map(self._runs.is_bold, _own_paragraphs(cell)))
+
+
+def _own_paragraphs(cell: Element) -> list[Element]:
+    return [element for element in inside(cell, "p", "tbl") if name_of(element) == "p"]
+
+
+def _holds_long_text(table: Element) -> bool:
+    return any(sum(map(len, cell.itertext("{*}t"))) > 100 for cell in table.iter("{*}tc"))
+
+
+def _part(archive: zipfile.ZipFile, name: str) -> Element | None:
     from lxml import etree
 
+    if name not in archive.namelist():
+        return None
     entry = archive.getinfo(name)
     if entry.flag_bits & 1:
         raise UnreadableError("locked with a password")
@@ -58,74 +139,25 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
     root = etree.fromstring(
         xml, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     )
-    etree.strip_elements(root, "{*}del", "{*}moveFrom", "{*}Fallback", "{*}rt")
+    _remove_what_is_not_text(root)
     return root
 
 
-def _read_part(root: Element, styles: dict[str, str], body: Body) -> None:
-    for element in _inside(root, "p", "tbl"):
-        if element.tag.endswith("}tbl"):
-            rows = list(_rows(element))
-            if len(rows) > 1 and max(map(len, rows)) > 1:
-                caption = rows.pop(0)[0] if len(set(rows[0])) == 1 else ""
-                body.table(rows, caption, max(1, len(element.findall("{*}tr/{*}trPr/{*}tblHeader"))))
-            else:
-                _read_part(element, styles, body)
-            continue
+def _remove_what_is_not_text(root: Element) -> None:
+    """Tracked deletions, second copies of drawings, reading aids, and the prompts in empty fields."""
+    from lxml import etree
 
-        text = _text(element)
-        style = styles.get(_value(element, "{*}pPr/{*}pStyle") or "", "")
-        level = _value(element, "{*}pPr/{*}numPr/{*}ilvl")
-        if style.startswith(("heading", "title")):
-            body.heading(text)
-            body.title = body.title or (text if style == "title" else "")
-        elif level or style.startswith(("list bullet", "list number")):
-            body.item(text, int(level[0]) + 1 if level else 1)
-        elif not style.startswith("toc"):
-            body.paragraph(text)
-        for box in _inside(element, "txbxContent"):
-            _read_part(box, styles, body)
-
-
-def _rows(table: Element) -> Iterator[list[str]]:
-    above: list[str] = []
-    for row in _inside(table, "tr"):
-        cells = [""] * min(int(_value(row, "{*}trPr/{*}gridBefore") or 0), 63)
-        for cell in _inside(row, "tc"):
-            text = " ".join(map(_text, cell.iter("{*}p")))
-            if _value(cell, "{*}tcPr/{*}vMerge") in ("", "continue") and len(cells) < len(above):
-                text = above[len(cells)]
-            cells += [text] * min(int(_value(cell, "{*}tcPr/{*}gridSpan") or 1), max(1, 63 - len(cells)))
-        yield (above := cells)
-
-
-def _text(paragraph: Element) -> str:
-    pieces = []
-    for run in _inside(paragraph, "r"):
-        names = ((child, str(child.tag).rpartition("}")[2]) for child in run)
-        text = "".join(
-            child.text or "" if name == "t" else _CHARACTERS.get(name, "") for child, name in names
-        )
-        if not any(
-            _value(run, "{*}rPr/{*}" + off) in ("", "1", "true", "on") for off in ("vanish", "strike")
-        ):
-            pieces.append(raised(text) if _value(run, "{*}rPr/{*}vertAlign") == "superscript" else text)
-    return "".join(pieces)
-
-
-def _inside(element: Element, *names: str) -> Iterator[Element]:
-    """The outermost elements of these names, whatever wraps them."""
-    for child in element.iterchildren("{*}*"):
-        if child.tag.rpartition("}")[2] in names:
-            yield child
-        else:
-            yield from _inside(child, *names)
-
-
-def _value(element: Element, path: str) -> str | None:
-    found = element.find(path)
-    return None if found is None else str(found.get(_qualified(found, "val"), ""))
-
-
-def _qualified(element: Element, attribute: str) -> str:
-    return f"{element.tag.partition('}')[0]}}}{attribute}"
+    deleted = [
+        mark.getparent().getparent().getparent()
+        for mark in root.iter("{*}del", "{*}moveFrom")
+        if name_of(mark.getparent()) == "rPr" and name_of(mark.getparent().getparent()) == "pPr"
+    ]
+    etree.strip_elements(root, "{*}del", "{*}moveFrom", "{*}Fallback", "{*}rt")
+    for paragraph in deleted:
+        if paragraph.find(".//{*}t") is None:
+            paragraph.clear()  # With its number gone, it no longer counts among the clauses.
+            paragraph.tag = "deleted"
+    for field in root.iter("{*}sdt"):
+        if find(field, "sdtPr/showingPlcHdr") is not None:
+            for text in field.iter("{*}t"):
+                text.text = ""

@@ -1,0 +1,94 @@
+"""What a table's cells and the lines above it say, in a PDF or a Word document."""
+
+import re
+from itertools import pairwise
+
+from footnoted.language.sentences import split_sentences
+from footnoted.text import shorten
+
+NO_HEADER = "no header"  # Stands in place of the column names, so that nobody takes a guess for them.
+MAX_CAPTION = 400
+MAX_TITLE_LINES = 5
+
+CURRENCY = "$€£¥₹₩"
+_NOTE_MARK = r"(?: ?(?:[*†‡⁰¹²³⁴-⁹]+|\^\S+|\([a-z\d]\)))*"
+_NUMBER = rf"[(<>≤≥~±+−–-]? ?(?:[A-Z]{{0,2}}[{CURRENCY}] ?)?[(−–-]? ?\.?\d(?:[\d.,'’]|\s(?=\d{{3}}))*+ ?\)?"
+_UNIT = r"(?: ?(?:[%‰×€]\)?|[a-zµ°]{1,3}|[kKMGTB][A-Za-z]{0,2}|[mb]illion|EUR|USD|GBP|CHF))?"
+_AMOUNT = re.compile(rf"{_NUMBER}{_UNIT}(?: ?(?:[±–/(-]|to) ?{_NUMBER}{_UNIT})?{_NOTE_MARK}")
+_NIL = re.compile(rf"[{CURRENCY}]? ?(?:[—–−-]{{1,3}}|(?i:n/?a|n/?m|n\.a\.|nil)) ?%?")
+_YEAR = r"(?:19|20)\d\d"
+_JUST_A_YEAR = re.compile(rf"{_YEAR}(?: ?[/–-] ?(?:\d\d|{_YEAR}))?[A-Za-z]?{_NOTE_MARK}")
+_NAMED_YEAR = re.compile(rf"(?<![\d,.]){_YEAR}(?![\d%]|[,.]\d)|\d\.\d\d?\.{_YEAR}\b|\bFY ?\d\d\b")
+_SCALE = re.compile(
+    rf"(?i)(?:\bin|\ben|\(|[{CURRENCY}]) ?(?:thousand|[mb]illion|milliers|millones|miles de)"
+    rf"|\bin (?:Tsd|Mio|Mrd|T€|TEUR)|[{CURRENCY}(] ?['’]?000s?\b|[{CURRENCY}] ?(?:m|bn)\b"
+)
+_NAMES_A_TABLE = re.compile(r"(?i)\b(?:table|tabelle|tableau|tabla|tabella|tabel|tabela)s?\b|as follows")
+_TABLE_NUMBER = re.compile(r"(?i)(?:tab(?:le|elle|leau|la|ella|el|ela|\.)|exhibit|schedule) [A-Z]?[\dIVX]")
+
+
+def is_amount(text: str) -> bool:
+    """A figure, or a dash in its place. A bare year is none: more often it names a column."""
+    if len(text) > 40 or _JUST_A_YEAR.fullmatch(text):
+        return False
+    return bool(_NIL.fullmatch(text) or (_AMOUNT.fullmatch(text) and not is_period(text)))
+
+
+def is_period(text: str) -> bool:
+    """Such as "2022", "FY22" or "December 31, 2022"."""
+    if len(text) > 45 or not _NAMED_YEAR.search(text):
+        return False
+    return bool(_JUST_A_YEAR.fullmatch(text) or text.count(".") == 2 or not _AMOUNT.fullmatch(text))
+
+
+def is_figure(text: str) -> bool:
+    return is_amount(text) or bool(_JUST_A_YEAR.fullmatch(text))
+
+
+def are_successive_periods(texts: list[str]) -> bool:
+    """Years that name columns follow one another. Amounts that only look like years seldom do."""
+    if len(texts) < 2 or not all(map(is_period, texts)):
+        return False
+    years = sorted({int(year) for text in texts for year in re.findall(_YEAR, text)})
+    return all(later - earlier == 1 for earlier, later in pairwise(years))
+
+
+def states_scale(text: str) -> bool:
+    """Such as "(Dollars in millions)"."""
+    return bool(_SCALE.search(text))
+
+
+def is_numbered_caption(text: str) -> bool:
+    return bool(_TABLE_NUMBER.match(text))
+
+
+def caption_from(above: list[str]) -> str:
+    """A table's title lines and the sentence that introduces it, out of the paragraphs above it."""
+    parts: list[str] = []
+    for text in reversed(above[-MAX_TITLE_LINES:]):
+        if is_numbered_caption(text):
+            parts.append(text)
+            break
+        if len(text) < 130 and not text.endswith((".", "。")):
+            parts.append(text)
+            if text.endswith(":") and len(text) > 50:
+                break
+            continue
+        sentences = split_sentences(text[-1500:])
+        telling = list(filter(_introduces_a_table, sentences))
+        parts += telling[-1:] if telling or parts else sentences[-1:]
+        break
+    return _within_length(" ".join(reversed(parts)))
+
+
+def _introduces_a_table(sentence: str) -> bool:
+    ends_with_scale = sentence.endswith(").") and states_scale(sentence)
+    return sentence.endswith(":") or ends_with_scale or bool(_NAMES_A_TABLE.search(sentence))
+
+
+def _within_length(caption: str) -> str:
+    """The middle is given up, since the scale and the years tend to come last."""
+    if len(caption) <= MAX_CAPTION:
+        return caption
+    half = MAX_CAPTION // 2
+    return f"{shorten(caption, half)} {caption[-half:].partition(' ')[2]}"

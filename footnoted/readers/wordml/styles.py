@@ -1,0 +1,69 @@
+"""How text looks, which Word may set on the text itself, in its style, or in a style behind that."""
+
+from footnoted.readers.wordml.elements import Element, attribute, find, is_on, name_of, value
+
+Settings = dict[str, str]
+
+MAX_ANCESTORS = 20
+
+# Word knows these styles even where a file does not define them.
+_BUILT_IN = {name: {"vertAlign": "superscript"} for name in ("FootnoteReference", "EndnoteReference")}
+
+
+class Styles:
+    def __init__(self, root: Element | None) -> None:
+        styles = [] if root is None else root.findall("{*}style")
+        self._elements = {attribute(style, "styleId"): style for style in styles}
+        self._resolved: dict[str, Settings] = {}
+        defaults = (style for style in styles if is_on(attribute(style, "default") or None))
+        self._default = next(
+            (attribute(style, "styleId") for style in defaults if attribute(style, "type") == "paragraph"), ""
+        )
+
+    def of_paragraph(self, paragraph: Element) -> Settings:
+        """With the style's id as "style" and its name, in lower case, as "name"."""
+        style = value(paragraph, "pPr/pStyle") or self._default
+        return {**self._of_style(style), **_paragraph_settings(paragraph), "style": style}
+
+    def of_run(self, run: Element, paragraph: Settings) -> Settings:
+        own = _run_settings(run)
+        if not own:
+            return paragraph
+        return {**paragraph, **self._of_style(own.get("rStyle", "")), **own}
+
+    def _of_style(self, style_id: str) -> Settings:
+        if style_id not in self._resolved:
+            settings = dict(_BUILT_IN.get(style_id, {}))
+            for style in reversed(self._ancestry(style_id)):
+                settings |= _paragraph_settings(style) | _run_settings(style)
+                settings["name"] = (value(style, "name") or "").lower()
+            self._resolved[style_id] = settings
+        return self._resolved[style_id]
+
+    def _ancestry(self, style_id: str) -> list[Element]:
+        styles: list[Element] = []
+        while style_id in self._elements and len(styles) < MAX_ANCESTORS:
+            styles.append(self._elements[style_id])
+            style_id = value(styles[-1], "basedOn") or ""
+        return styles
+
+
+def _paragraph_settings(holder: Element) -> Settings:
+    found = {
+        path.rpartition("/")[2]: value(holder, path)
+        for path in ("pPr/outlineLvl", "pPr/numPr/numId", "pPr/numPr/ilvl")
+    }
+    return {name: setting for name, setting in found.items() if setting is not None}
+
+
+def _run_settings(holder: Element) -> Settings:
+    settings = {}
+    # A run in an equation has two sets of properties.
+    for properties in holder.iterchildren("{*}rPr"):
+        for child in properties.iterchildren("{*}*"):
+            settings[name_of(child)] = attribute(child, "val")
+        if (fonts := find(properties, "rFonts")) is not None:
+            for slot in ("ascii", "hAnsi"):
+                if font := attribute(fonts, slot + "Theme") or attribute(fonts, slot):
+                    settings[slot] = font
+    return settings
