@@ -19,7 +19,7 @@ OPENAI_URL = "https://api.openai.com/v1"
 MOST_AMOUNT = 10**9  # Of dollars or seconds. More would overflow a timer.
 PROVIDERS = ("ddgs", "searxng", "tavily", "olostep", "brave", "openalex", "wikipedia")
 EFFORTS = ("none", "minimal", "low", "medium", "high")
-FORMATS = ("md", "html", "docx", "pdf")
+FORMATS = ("md", "html", "docx", "pdf", "bib", "ris")
 
 # Each service's address, and the key that is sent to it.
 SERVICE_KEYS = {
@@ -195,7 +195,9 @@ class Settings:
     verbose: bool = _option(False, _switch, None, "show every prompt, reply, query and page")
     trace: str | None = _option(None, _choice("otlp", "openai"), "TO", "send traces to otlp or openai")
     out: str | None = _option(None, _path, "DIR", "where reports and runs are saved (default Results)")
-    format: tuple[str, ...] = _option((), _several(_choice(*FORMATS)), "NAME", "besides md: html, docx, pdf")
+    format: tuple[str, ...] = _option(
+        (), _several(_choice(*FORMATS)), "NAME", "besides md: html, docx, pdf, bib, ris"
+    )
     outline: str = _option(
         "auto", _name_or_path, "NAME", "auto (default), report, comparison, steps, answer, brief or a file"
     )

@@ -12,7 +12,7 @@ from footnoted.settings import Settings
 def run(call: Call, settings: Settings) -> int:
     wanted = [format for format in settings.format if format != "md"]
     if not wanted:
-        raise UsageError("Say what to write, with --format html, docx or pdf.")
+        raise UsageError("Say what to write, with --format html, docx, pdf, bib or ris.")
     formats.require(wanted)
     report = load_report(call.words[0])
     export(report, Path(call.words[0]), wanted)
