@@ -15,7 +15,7 @@ _NOTE_MARK = r"(?: ?(?:[*†‡⁰¹²³⁴-⁹]+|\^\S+|\([a-z\d]\)))*"
 _NUMBER = rf"[(<>≤≥~±+−–-]? ?(?:[A-Z]{{0,2}}[{CURRENCY}] ?)?[(−–-]? ?\.?\d(?:[\d.,'’]|\s(?=\d{{3}}))*+ ?\)?"
 _UNIT = r"(?: ?(?:[%‰×€]\)?|[a-zµ°]{1,3}|[kKMGTB][A-Za-z]{0,2}|[mb]illion|EUR|USD|GBP|CHF))?"
 _AMOUNT = re.compile(rf"{_NUMBER}{_UNIT}(?: ?(?:[±–/(-]|to) ?{_NUMBER}{_UNIT})?{_NOTE_MARK}")
-_NIL = re.compile(rf"[{CURRENCY}]? ?(?:[—–−-]{{1,3}}|(?i:n/?a|n/?m|n\.a\.|nil)) ?%?")
+_NIL = re.compile(rf"[{CURRENCY}]? ?(?:[—–−-]{{1,3}}|(?i:n/?a|n/?m|n\.a\.|nil|none)) ?%?")
 _YEAR = r"(?:19|20)\d\d"
 _JUST_A_YEAR = re.compile(rf"{_YEAR}(?: ?[/–-] ?(?:\d\d|{_YEAR}))?[A-Za-z]?{_NOTE_MARK}")
 _NAMED_YEAR = re.compile(rf"(?<![\d,.]){_YEAR}(?![\d%]|[,.]\d)|\d\.\d\d?\.{_YEAR}\b|\bFY ?\d\d\b")
@@ -51,6 +51,16 @@ def are_successive_periods(texts: list[str]) -> bool:
         return False
     years = sorted({int(year) for text in texts for year in re.findall(_YEAR, text)})
     return all(later - earlier == 1 for earlier, later in pairwise(years))
+
+
+def kept_apart(lines: list[str]) -> list[str]:
+    """The lines of one cell. Two figures among them must not read as one, as "12" and "345" would."""
+    return [
+        f"{line};"
+        if line[-1:].isdigit() and following[:1].isdigit() and not re.match(_YEAR, following)
+        else line
+        for line, following in pairwise([*lines, ""])
+    ]
 
 
 def states_scale(text: str) -> bool:

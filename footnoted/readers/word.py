@@ -6,7 +6,7 @@ import zipfile
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body
-from footnoted.readers.cells import caption_from
+from footnoted.readers.cells import caption_from, kept_apart
 from footnoted.readers.wordml.elements import Element, find, inside, name_of
 from footnoted.readers.wordml.numbering import Numbering
 from footnoted.readers.wordml.runs import Runs
@@ -101,14 +101,14 @@ class _Reader:
                     self.read(inner)
 
     def _cell_text(self, cell: Element) -> str:
-        text = ""
+        lines = []
         for paragraph in _own_paragraphs(cell):
             settings = self._styles.of_paragraph(paragraph)
             # A cell may hold nothing but its row's number.
             is_empty = not self._runs.text(paragraph, settings).strip()
             line = self._numbering.count(settings) if is_empty else self._numbered_text(paragraph, settings)
-            text += ("; " if text[-1:].isdigit() and line[:1].isdigit() else " " * bool(line)) + line
-        return text
+            lines += [line] if line else []
+        return " ".join(kept_apart(lines))
 
     def _is_bold(self, cell: Element) -> bool:
         return any(map(self._runs.is_bold, _own_paragraphs(cell)))
