@@ -83,9 +83,9 @@ class Calls:
     def recorded(self, pattern: str, shape: type[T]) -> Iterator[T]:
         return read_records(self.journal.recorded(pattern) if self.journal else (), shape)
 
-    def check(self, stage: Stage = "research") -> None:
+    def check(self, stage: Stage = "research", needed: float = 0.0) -> None:
         self.check_stopped()
-        self._clock.check_time(stage)
+        self._clock.check_time(stage, needed)
 
     def check_stopped(self) -> None:
         if self._closed.is_set() or self._cancel.is_set():

@@ -177,6 +177,9 @@ class Settings:
     )
     search: tuple[Any, ...] = _option((), _several(_provider), "NAME", "providers: " + ", ".join(PROVIDERS))
     docs: tuple[str, ...] = _option((), _paths, "PATH", "your files or folders; alone, no web")
+    embedding_model: str | None = _option(
+        None, _text, "NAME", "the model that searches your files by meaning, or none"
+    )
     site: tuple[str, ...] = _option((), _several(_site), "DOMAIN", "use only this site")
     exclude_site: tuple[str, ...] = _option((), _several(_site), "DOMAIN", "never use this site")
     since: str | None = _option(None, _since, "DATE", "nothing older than a date, or an age such as 30d")

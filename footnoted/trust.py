@@ -7,7 +7,7 @@ from pathlib import Path
 from footnoted.errors import UsageError
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, OPENAI_URL, Settings
 
-NOT_FROM_FILES = ("allow_host", "trace")
+NOT_FROM_FILES = ("allow_host", "trace", "embedding_model")
 PATH_OPTIONS = ("docs", "prompts", "outline")
 
 

@@ -13,8 +13,8 @@ from footnoted.evidence.records import Link, Sentence
 from footnoted.language.sentences import MAX_SENTENCE, split_run_on, split_sentences
 from footnoted.text import one_line, shorten
 
-MAX_CHARACTERS = 5_000_000
-MAX_SENTENCES = 100_000
+MAX_CHARACTERS = 100_000_000
+MAX_SENTENCES = 2_000_000
 MAX_LINKS = 100
 
 BULLET = re.compile(r"\s*(?:[•◦▪‣●○■\uf0a7\uf0b7]\s*|(?:[-*–]|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+)")

@@ -15,7 +15,8 @@ from footnoted.net.addresses import site_of
 from footnoted.net.deadline import UnavailableError
 from footnoted.readers.reading import read_text
 from footnoted.settings import Settings
-from footnoted.sources.documents import Documents
+from footnoted.sources.documents import DocumentIndex, Documents
+from footnoted.sources.index.cache import erase_unused
 from footnoted.sources.web import Web
 from footnoted.text import counted, one_line, printable
 
@@ -33,11 +34,9 @@ class Visit:
 class Lookup:
     def __init__(self, settings: Settings, calls: Calls, emit: Listener) -> None:
         self._settings, self._calls, self._emit = settings, calls, emit
+        self.documents = _open_documents(settings, calls, emit)
         # Without the web, this only fetches addresses that the user's own functions return.
         self._web = Web(settings, lambda text: emit(Notice(text)), calls.pause)
-        self.documents = (
-            Documents(settings.docs, [settings.out] if settings.out else []) if settings.docs else None
-        )
         self.document_pages: dict[str, Page] = {}
 
     @property
@@ -48,6 +47,8 @@ class Lookup:
 
     def close(self) -> None:
         self._web.close()
+        if self.documents:
+            self.documents.close()
 
     def set_topic(self, topic: str) -> None:
         """The topic's language chooses the region in which engines search."""
@@ -81,11 +82,12 @@ class Lookup:
         return self._search((ask.__name__, query, limit), query, lambda: ask(query, limit))
 
     def search_documents(self, query: str, limit: int) -> list[Hit]:
+        """The best documents first, each with its `leads`. Their pages are then in `document_pages`."""
         began = time.monotonic()
-        pages = self.documents.search(query, limit, self._settings.earliest) if self.documents else []
-        self.document_pages.update((page.url, page) for page in pages)
-        self._emit(Searched(query, tuple(page.url for page in pages), time.monotonic() - began))
-        return [Hit(page.url, page.title, private=True) for page in pages]
+        found = self.documents.search(query, limit, self._settings.earliest) if self.documents else []
+        self.document_pages.update((one.page.url, one.page) for one in found)
+        self._emit(Searched(query, tuple(one.page.url for one in found), time.monotonic() - began))
+        return [Hit(one.page.url, one.page.title, private=True, leads=one.leads) for one in found]
 
     def search_function(self, function: Callable[[str], Any], query: str) -> list[Hit]:
         def ask() -> list[Hit]:
@@ -134,6 +136,21 @@ class Lookup:
         if visit.page is None:
             raise (ExcludedError if visit.excluded else UnreadableError)(visit.error)
         return replace(visit.page, date=visit.page.date or hit.date, private=hit.private)
+
+
+def _open_documents(settings: Settings, calls: Calls, emit: Listener) -> DocumentIndex | None:
+    if settings.out:  # Without an output folder, a run changes nothing on disk.
+        erase_unused()
+    if not settings.docs:
+        return None
+    return Documents(
+        settings.docs,
+        [settings.out] if settings.out else [],
+        keep=bool(settings.out),
+        embedding_model=settings.embedding_model,
+        check=lambda needed: calls.check("research", needed),
+        emit=emit,
+    )
 
 
 def as_page(hit: Hit, text: str, access: Access) -> Page:

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from footnoted.errors import UnreadableError, UsageError
-from footnoted.sources import documents
 from footnoted.sources.documents import Documents, read_document
+from footnoted.sources.index import listing
 
 REPORT = "# Research Query\n\ntides\n\n---\nThe tide is high."
 
@@ -17,12 +17,13 @@ def write(files, encoding="utf-8"):
 
 
 def found(library, query="tide", **options):
-    return [page.publisher for page in library.search(query, 20, **options)]
+    return [one.page.publisher for one in library.search(query, 20, **options)]
 
 
 def test_a_document_is_private_and_cited_by_its_path():
     write({"notes/sea/high water.txt": "La marée. The tide is high."}, encoding="cp1252")
-    [page] = Documents(["notes", "notes/sea"]).search("maree", 5)
+    [one] = Documents(["notes", "notes/sea"]).search("maree", 5)
+    page = one.page
     assert page.text == "La marée. The tide is high."
     assert page.url == Path("notes/sea/high water.txt").resolve().as_uri()
     assert (page.publisher, page.private) == ("notes/sea/high water.txt", True)
@@ -56,19 +57,22 @@ def test_hidden_files_settings_and_own_results_are_skipped():
         "uv.lock",
         "footnoted.yaml",
         "id_rsa",
+        "credentials.json",
         "out/a.md",
     ]
     write({f"d/{name}": "The tide." for name in [*skipped, "#1.txt", "old/v1.2 tides.html"]})
     write({"d/old/v1.2 tides.md": REPORT}, encoding="utf-16")
     write({"d/saved": "<html><p>The tide.</p></html>"})
     library = Documents(["d"], skip=["d/out"])
-    assert (sorted(found(library)), library.failures, len(library)) == (["d/#1.txt", "d/saved"], [], 2)
+    assert (sorted(found(library)), len(library)) == (["d/#1.txt", "d/saved"], 2)
+    subjects = [failure.subject for failure in library.failures]
+    assert subjects == ["out", "1 other file", "7 hidden or settings files", "2 report files"]
 
 
 @pytest.mark.parametrize(("named", "out"), [("d/out", "d/out"), ("d/out", "d"), ("d", "d/out")])
 def test_documents_in_the_output_folder_are_read_without_the_results(named, out):
     write({"d/out/mine.md": "The tide.", "d/out/report.md": REPORT})
-    assert [page.title for page in Documents([named], skip=[out]).search("tide", 5)] == ["mine.md"]
+    assert [one.page.title for one in Documents([named], skip=[out]).search("tide", 5)] == ["mine.md"]
 
 
 def test_links_do_not_lead_out_of_the_named_folders():
@@ -81,14 +85,16 @@ def test_links_do_not_lead_out_of_the_named_folders():
     assert found(Documents(["d"])) == ["d/a.txt"]
 
 
-def test_each_unreadable_file_is_named_with_its_reason(monkeypatch):
-    monkeypatch.setattr(documents, "MAX_FILE_BYTES", 100)
-    write({"d/a.txt": "The tide.", "d/big.txt": "tide " * 30, "d/x/cut.pdf": "%PDF-1.4", "d/x/t.XLSX": "PK"})
+def test_each_unreadable_file_is_named_with_its_reason():
+    write({"d/a.txt": "The tide.", "d/x/cut.pdf": "%PDF-1.4", "d/x/t.PAGES": "PK"})
+    write({"d/a.py": "tide = 1", "d/x/b.py": "tide = 2", "d/server.pem": "KEY"})
+    with Path("d/big.txt").open("wb") as file:
+        file.truncate(600_000_000)
     reasons = {failure.subject: failure.reason for failure in Documents(["d"]).failures}
-    assert list(reasons) == ["big.txt", "x/cut.pdf", "x/t.XLSX"]
+    assert list(reasons) == ["big.txt", "x/cut.pdf", "x/t.PAGES", "2 .py files", "1 .pem file"]
     assert reasons["big.txt"].startswith("too large")
     assert reasons["x/cut.pdf"].startswith("broken")
-    assert "not supported" in reasons["x/t.XLSX"]
+    assert "not supported" in reasons["x/t.PAGES"]
     with pytest.raises(UsageError, match=r"(?s)No readable document.*cut\.pdf: broken"):
         Documents(["d/x"])
 
@@ -103,11 +109,10 @@ def test_a_wrong_path_is_a_usage_error(path, message):
 
 
 def test_too_many_documents_are_refused_before_any_is_read(monkeypatch):
-    monkeypatch.setattr(documents, "MAX_DOCUMENTS", 2)
-    monkeypatch.setattr(documents, "read_document", lambda path: pytest.fail("A file was read."))
+    monkeypatch.setattr(listing, "MAX_DOCUMENTS", 2)
     write({f"d/{n}.txt": "The tide." for n in range(3)})
     with pytest.raises(UsageError, match="over 2 documents"):
-        Documents(["d"])
+        Documents(["d"], emit=lambda event: pytest.fail("A file was read."))
 
 
 def test_a_missing_file_is_unreadable():

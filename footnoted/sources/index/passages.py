@@ -1,0 +1,64 @@
+"""The passages that the index ranks, and the sentences in them that a query leads to."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby, pairwise
+from operator import itemgetter
+
+from footnoted.evidence.records import Page, Sentence
+from footnoted.language.words import terms
+
+PROSE_CHARACTERS = 1_000
+# A row says a thing once, among many figures. In a passage as long as prose, it would lose to any paragraph.
+ROWS_CHARACTERS = 300
+
+
+def passages_of(page: Page) -> Iterator[range]:
+    """Runs of sentence positions. Rows share a passage only with rows of the same table."""
+    start = end = 0
+    for table, sentences in groupby(page.sentences, table_of):
+        length = 0
+        for sentence in sentences:
+            end += 1
+            length += len(sentence.text)
+            if length >= (PROSE_CHARACTERS if table is None else ROWS_CHARACTERS):
+                yield range(start, end)
+                start, length = end, 0
+        if start < end:
+            yield range(start, end)
+            start = end
+
+
+def table_of(sentence: Sentence) -> str | None:
+    """For a row, its table's caption and header."""
+    return sentence.lead_in if " | " in sentence.text else None
+
+
+def text_of(page: Page, passage: range, name: str = "") -> str:
+    """The passage with all that it stands under, each thing once."""
+    parts = [page.title, name]
+    for sentence in page.sentences[passage.start : passage.stop]:
+        parts += [sentence.heading, sentence.lead_in, sentence.text]
+    return " ".join(filter(None, dict.fromkeys(parts)))
+
+
+def quotable(page: Page, passage: range) -> list[int]:
+    """The passage without its headings."""
+    return [at for at in passage if page.sentences[at].text not in (page.sentences[at].heading, page.title)]
+
+
+def best_sentence(page: Page, passage: range, weights: Mapping[str, float]) -> tuple[float, int]:
+    """The weight and position of the sentence that has most of the query in the fewest other words.
+
+    Figures are not counted as words, and what the sentence stands under counts as its own: so a row's
+    name and header can match a query as closely as prose can.
+    """
+
+    def weight(at: int) -> float:
+        sentence = page.sentences[at]
+        words = terms(sentence.text)
+        held = {*words, *map(" ".join, pairwise(words)), *terms(f"{sentence.heading} {sentence.lead_in}")}
+        others = sum(word not in weights and not word.isdecimal() for word in words)
+        own = 1 if any(word in weights for word in words) else 0.5
+        return own * sum(value for term, value in weights.items() if term in held) / (1 + others / 20)
+
+    return max(((weight(at), at) for at in quotable(page, passage)), key=itemgetter(0), default=(0.0, 0))

@@ -1,0 +1,68 @@
+"""One file, read and made ready for the index. This runs in a worker."""
+
+import json
+import sys
+import zlib
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from pathlib import Path
+
+from footnoted.errors import UnreadableError
+from footnoted.evidence.records import Link, Page, Sentence
+from footnoted.language.words import terms
+from footnoted.readers.file import File
+from footnoted.readers.reading import read_here
+from footnoted.sources.index.listing import cannot_open, shown
+from footnoted.sources.index.passages import passages_of, text_of
+
+MAX_FILE_BYTES = 500_000_000
+
+_as_row = attrgetter(*(column.name for column in fields(Sentence)))
+
+
+class ClosedFileError(UnreadableError):
+    """The file could not be opened, which says nothing about its next reading."""
+
+
+@dataclass
+class Prepared:
+    page: bytes
+    date: str
+    passages: list[tuple[int, int, str]] = field(default_factory=list)  # Start, stop and search terms.
+
+
+def read_file(path: Path) -> Page:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UnreadableError(f"too large: over {MAX_FILE_BYTES // 1_000_000} MB")
+        if not path.is_file():
+            raise UnreadableError("not a regular file")
+        return read_here(File(path.read_bytes(), path.as_uri()))
+    except OSError as error:
+        raise ClosedFileError(cannot_open(error)) from error
+
+
+def prepare(path: str) -> Prepared:
+    page = read_file(Path(path))
+    name = shown(Path(path).stem)
+    prepared = Prepared(pack(page), page.date)
+    for passage in passages_of(page):
+        prepared.passages.append((passage.start, passage.stop, " ".join(terms(text_of(page, passage, name)))))
+    return prepared
+
+
+def pack(page: Page) -> bytes:
+    """Compressed, which also gives it a checksum."""
+    rows = {"sentences": list(map(_as_row, page.sentences)), "links": [(a.url, a.text) for a in page.links]}
+    return zlib.compress(json.dumps(vars(page) | rows).encode(), 1)
+
+
+def unpack(data: bytes) -> Page:
+    saved = json.loads(zlib.decompress(data))
+    # Thousands of rows repeat one heading and one header, which are kept once.
+    saved["sentences"] = [
+        Sentence(text, paragraph, sys.intern(heading), sys.intern(lead_in), *rest)
+        for text, paragraph, heading, lead_in, *rest in saved["sentences"]
+    ]
+    saved["links"] = [Link(*link) for link in saved["links"]]
+    return Page(**saved)

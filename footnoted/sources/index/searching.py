@@ -1,0 +1,62 @@
+"""A query's best documents, and the sentences in each that it leads to."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from footnoted.evidence.records import Page
+from footnoted.language.languages import may_be_english
+from footnoted.language.ranking import take_turns
+from footnoted.language.words import terms
+from footnoted.sources.index import meaning
+from footnoted.sources.index.database import SPAN, Tables
+from footnoted.sources.index.embedding import Embedder
+from footnoted.sources.index.passages import best_sentence
+
+MOST_TERMS = 200
+MOST_LEADS = 8
+LEADING_PASSAGES = 60
+LEADING_SHARE = 0.4  # Of the score of the document's best passage.
+PASSAGES_BY_MEANING = 2  # In these, the model weighs each sentence, which takes time.
+
+
+@dataclass(frozen=True)
+class Found:
+    page: Page
+    leads: tuple[int, ...]  # Its best sentences, as positions in `page.sentences`, best first.
+
+
+class Search:
+    def __init__(self, tables: Tables, query: str, embedder: Embedder | None) -> None:
+        self._tables = tables
+        self._scores, self._weights = tables.scores(terms(query)[:MOST_TERMS])
+        self._embedder = embedder
+        self._near: dict[int, float] = {}
+        if embedder and (may_be_english(query) or not embedder.is_english_only):
+            self._vector = embedder.embed(query)
+            self._near = meaning.nearest(tables, embedder.id, self._vector)
+            self._scores = meaning.fuse(self._scores, self._near)
+
+    def results(self, page_of: Callable[[int], Page | None]) -> Iterator[Found]:
+        """Best first. `page_of` gives a file's page, or None if the file is not wanted."""
+        by_file: dict[int, list[int]] = {}
+        for key in sorted(self._scores, key=lambda key: (-self._scores[key], key)):
+            by_file.setdefault(key // SPAN, []).append(key)
+        for _, tied in groupby(by_file, lambda file: self._scores[by_file[file][0]]):
+            # Files are numbered as workers finish them, and a resumed run must find the same order.
+            for file in sorted(tied, key=self._tables.file):
+                if page := page_of(file):
+                    yield Found(page, self._leads(page, by_file[file][:LEADING_PASSAGES]))
+
+    def _leads(self, page: Page, keys: list[int]) -> tuple[int, ...]:
+        """In turn: the best sentences, those of the best passages, and those nearest in meaning."""
+        keys = [key for key in keys if self._scores[key] >= LEADING_SHARE * self._scores[keys[0]]]
+        passages = {key: self._tables.passage(key) for key in keys}
+        best = (best_sentence(page, passage, self._weights) for passage in passages.values())
+        weights = {at: weight for weight, at in best if weight}
+        rankings = [sorted(weights, key=lambda at: -weights[at]), list(weights)]
+        if self._embedder:
+            near = sorted(self._near.keys() & keys, key=lambda key: (-self._near[key], key))
+            nearest = [passages[key] for key in near[:PASSAGES_BY_MEANING]]
+            rankings.append(meaning.nearest_sentences(self._embedder, page, nearest, self._vector))
+        return tuple(take_turns(rankings)[:MOST_LEADS])
