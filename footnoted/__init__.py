@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from footnoted.flow import create_deep_research_flow
     from footnoted.jobs.audit import audit
     from footnoted.jobs.batch.running import research_batch
+    from footnoted.jobs.verification.job import verify
     from footnoted.report.saving import load_report
 
 __version__ = "0.1.0"
@@ -28,6 +29,7 @@ __all__ = [
     "research_batch",
     "resume",
     "run_research_assistant",
+    "verify",
 ]
 
 __getattr__, __dir__ = lazy_names(
@@ -45,5 +47,6 @@ __getattr__, __dir__ = lazy_names(
         "research_batch": "jobs.batch.running",
         "resume": "api",
         "run_research_assistant": "api",
+        "verify": "jobs.verification.job",
     },
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 from footnoted.evidence.records import Report
 from footnoted.flow import create_deep_research_flow
+from footnoted.runs.jobs import load_job
 from footnoted.runs.store import find_run
 from footnoted.settings import DEFAULT_OUT
 from footnoted.threads import start
@@ -32,6 +33,14 @@ def follow_up(report: Report, question: str, **options: Any) -> Report:
     return create_deep_research_flow(**options).begin({"topic": question}, previous=report)
 
 
-def resume(run: str | None = None, *, out: str | Path = DEFAULT_OUT, **options: Any) -> Report:
-    """Go on with a run saved under `out`, by default the latest unfinished one. Options override its own."""
-    return create_deep_research_flow(**options).resume({}, find_run(Path(out), run))
+def resume(run: str | None = None, *, out: str | Path = DEFAULT_OUT, **options: Any) -> Any:
+    """Go on with a run saved under `out`, by default the latest unfinished one. Options override its own.
+
+    It returns what the call that started the run would have: for research, a `Report`.
+    """
+    folder = find_run(Path(out), run)
+    if saved := load_job(folder):
+        from footnoted.jobs.verification.job import resume_verification
+
+        return resume_verification(saved, folder, **options)
+    return create_deep_research_flow(**options).resume({}, folder)

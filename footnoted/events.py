@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from footnoted.evidence.dossier import Plan
-from footnoted.evidence.records import Report
+from footnoted.evidence.records import Report, Usage
 from footnoted.files import adapter
 
 _SOURCE_TEXTS = {"report": {"texts"}}
@@ -47,6 +47,7 @@ class Started(Event):
     context: int | None
     sources: tuple[str, ...]
     folder: str | None
+    job: str = "research"
 
 
 @dataclass(frozen=True)
@@ -135,13 +136,31 @@ class Notice(Event):
     text: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Ended(Event):
+    """The last event of a run, with its bill in US dollars."""
+
+    cost: float | None = field(default=0.0, repr=False, compare=False)
+    # With the calls that got no reply, which may be billed all the same.
+    worst_cost: float = field(default=0.0, repr=False, compare=False)
+
+
 @dataclass(frozen=True)
-class Finished(Event):
+class Finished(Ended):
     report: Report
 
 
 @dataclass(frozen=True)
-class Failed(Event):
+class Completed(Ended):
+    """A job whose result is no report has ended."""
+
+    summary: str
+    files: tuple[str, ...]
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Failed(Ended):
     error: str
 
 

@@ -251,3 +251,15 @@ def test_a_long_result_comes_in_pages_that_lose_nothing(report):
 @pytest.mark.parametrize("name", ["max_cost", "max_time", "loops"])
 def test_an_endless_limit_is_refused(world, name):
     assert call("research", {"topic": "tides", name: "1e999"}).is_error and not world.prompts()
+
+
+def test_verify_takes_text_and_no_file_outside_the_servers_folders(world):
+    async def conversation(client):
+        text = f"The survey counted 3.5 cases ([a]({world.url('/tides/1')}))."
+        return await client.call_tool("verify", {"text": text}), await client.call_tool(
+            "verify", {"path": "../x.md"}
+        )
+
+    done, refused = talk(conversation)
+    assert done.structured_content["ok"] is False and done.structured_content["claims"][0]["quote"]
+    assert refused.is_error and "outside" in refused.content[0].text

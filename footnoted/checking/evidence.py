@@ -29,6 +29,7 @@ class Evidence:
         self.facts = {fact.id: fact for fact in facts}
         self.sources = {source.id: source for source in sources}
         self._picked = list(self.facts.values())
+        self._known = {_identity(fact): fact for fact in self._picked}
         self._sentences = {id: texts.get(source.url, ()) for id, source in self.sources.items()}
         self._texts: dict[int, str] = {}
         self._last_id = max([last_id, *(int(id[1:]) for id in self.facts)])
@@ -75,12 +76,11 @@ class Evidence:
         """The fact with an id, so that it can be cited."""
         if fact.id:
             return fact
-        known = (one for one in self.facts.values() if (one.source, one.quote) == (fact.source, fact.quote))
-        if same := next((one for one in known if one.lead_in == fact.lead_in), None):
-            return same
-        self._last_id += 1
-        adopted = self.facts[f"F{self._last_id}"] = replace(fact, id=f"F{self._last_id}")
-        return adopted
+        if _identity(fact) not in self._known:
+            self._last_id += 1
+            adopted = replace(fact, id=f"F{self._last_id}")
+            self.facts[adopted.id] = self._known[_identity(fact)] = adopted
+        return self._known[_identity(fact)]
 
     @cached_property
     def _fact_index(self) -> Index:
@@ -97,3 +97,7 @@ class Evidence:
             return f"{self.sources[source].title[:80]} {sentence.heading} {sentence.lead_in} {sentence.text}"
 
         return Index(searchable(*place) for place in self._places)
+
+
+def _identity(fact: Fact) -> tuple[int, str, str]:
+    return fact.source, fact.lead_in, fact.quote

@@ -50,6 +50,7 @@ class Objection:
     subject: Subject
     message: str
     is_sure: bool = True
+    item: str = ""  # The figure, date or phrase, as the claim writes it.
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def apply_rules(claim: Claim, grounds: Grounds) -> Findings:
         ),
         *in_prose.objections(),
         *(Objection(found.subject, found.message, False) for found in in_formulas.objections()),
-        *(Objection("phrase", said, sure and not is_translated) for sure, said in _phrases(text, known)),
+        *_phrases(text, known, is_translated),
         *(
             Objection("name", said, sure and capitals_mark_names)
             for sure, said in missing_names(text, evidence, grounds.question, grounds.sources)
@@ -125,7 +126,7 @@ def _links(claim: str, quotes: str) -> Iterator[Objection]:
             yield Objection("link", f"the link {link} is not in the cited quotes")
 
 
-def _phrases(text: str, known: str) -> Iterator[tuple[bool, str]]:
+def _phrases(text: str, known: str, is_translated: bool) -> Iterator[Objection]:
     def letters(text: str) -> str:
         return re.sub(r"[\W_]+", "", fold(plain(text)).casefold().replace("&", "and"))
 
@@ -134,7 +135,8 @@ def _phrases(text: str, known: str) -> Iterator[tuple[bool, str]]:
         parts = re.split(r"…|\.\.\.|\[[^\[\]]*\]", phrase)
         if not all(letters(part).removesuffix("s") in letters(known) for part in parts):
             is_work = is_title(phrase) and any(find_names(phrase))  # The rule for names covers titles.
-            yield not is_work, f'the phrase "{phrase}" is not in the cited quotes'
+            message = f'the phrase "{phrase}" is not in the cited quotes'
+            yield Objection("phrase", message, not (is_work or is_translated), phrase)
 
 
 class _Figures:
@@ -180,7 +182,9 @@ class _Figures:
         for date in self._dates:
             if date.sure and not is_stated(date, dates, years):
                 is_today = date.readings[0][0] and is_stated(date, today, set())
-                yield Objection("date", f"the date {date.text} is not in the cited quotes", not is_today)
+                yield Objection(
+                    "date", f"the date {date.text} is not in the cited quotes", not is_today, date.text
+                )
 
     def _check_figure(self, figure: Figure, stated: list[Stated]) -> Iterator[Objection]:
         found = list(find(figure, stated))
@@ -196,14 +200,16 @@ class _Figures:
             yield Objection("figure", f"the quotes do not give the {missing} of {figure.text}", False)
         elif figure.kind != "word" or figure.value > 1:
             is_sure = self._is_surely_wrong(figure, [other.figure for other in stated])
-            yield Objection("figure", f"the figure {figure.text} is not in the cited quotes", is_sure)
+            yield Objection(
+                "figure", f"the figure {figure.text} is not in the cited quotes", is_sure, figure.text
+            )
 
     def _check_sign(self, figure: Figure) -> Iterator[Objection]:
         """ "Fell 3%" is -3%, but the words for falling are known in English only."""
         unsigned = "\n".join(self._grounds.passages) if figure.negative else self._text
         if not FALLING.search(unsigned):
             message = f"the figure {figure.text} has another sign in the cited quotes"
-            yield Objection("figure", message, may_be_english(unsigned))
+            yield Objection("figure", message, may_be_english(unsigned), figure.text)
 
     def _is_surely_wrong(self, figure: Figure, stated: Iterable[Figure]) -> bool:
         is_small = figure.value <= LARGEST_COUNT and figure.text.isdigit()

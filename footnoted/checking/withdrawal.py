@@ -5,7 +5,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from footnoted.evidence.dossier import digest_of
 from footnoted.evidence.quoting import evidence_of, is_row, quote_fact
 from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Sentence, Source
 from footnoted.language.words import terms
@@ -33,7 +32,7 @@ def withdrawal(fact: Fact, source: Source, page: Page) -> str:
         places = list(_places(passage, page.sentences))
         if not places:
             return f"the source no longer says “{fact.quote}”"
-        if source.digest == digest_of(page):
+        if source.digest == page.digest:
             continue
         # A snippet may be any part of a sentence.
         whole = [run for run, is_whole in places if is_whole or source.access == "snippet"]
@@ -42,7 +41,7 @@ def withdrawal(fact: Fact, source: Source, page: Page) -> str:
         objections = [_new_context(fact, source, quote_fact(page.sentences, run)) for run in whole]
         if all(objections):
             return objections[0]
-    if source.digest not in ("", digest_of(page)) or page.title != source.title:
+    if source.digest not in ("", page.digest) or page.title != source.title:
         known = evidence_of(fact, source)
         texts = [page.title, *(sentence.text for sentence in page.sentences)]
         if notice := next((text for text in texts if _RETRACTION.search(text) and text not in known), ""):

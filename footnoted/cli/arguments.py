@@ -25,10 +25,11 @@ COMMANDS = {
     "check": Command("check", 0, 0, "try the model, the search and a page"),
     "chat": Command("chat [--resume [ID]]", 0, 0, "agree a plan, watch it run, follow up"),
     "resume": Command("resume [RUN]", 0, 1, "go on with a run that stopped"),
+    "verify": Command("verify FILE", 1, 1, "check anyone's report against what it cites"),
     "audit": Command("audit REPORT.md", 1, 1, "check a report against its sources again"),
     "export": Command("export REPORT.md --format NAME", 1, 1, "write a saved report in another format"),
     "batch": Command("batch FILE", 1, 1, "research each topic in a text or CSV file"),
-    "mcp": Command("mcp", 0, 0, "serve research and audit to an MCP client"),
+    "mcp": Command("mcp", 0, 0, "serve its jobs to an MCP client"),
 }
 OPTIONS = {flag_of(name): option for name, option in settings.OPTIONS.items()}
 FLAGS = [*OPTIONS, "--resume", "--help", "--version"]

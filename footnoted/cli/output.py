@@ -18,12 +18,12 @@ NO_MODEL_ADVICE = (
 )
 
 
-def with_command_defaults(settings: Settings) -> Settings:
+def with_command_defaults(settings: Settings, advice: str = NO_MODEL_ADVICE) -> Settings:
     """Unlike the library, the command saves its work, and runs without a model if none is set."""
     settings = with_options(settings, out=settings.out or DEFAULT_OUT)
     if settings.model_is_set:
         return settings
-    print(NO_MODEL_ADVICE, file=sys.stderr)
+    print(advice, file=sys.stderr)
     return with_options(settings, model=NO_MODEL)
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from footnoted import events
 from footnoted.cli.output import print_report, progress_line
@@ -16,16 +16,27 @@ from footnoted.text import printable
 if TYPE_CHECKING:
     from rich.live import Live
 
+T = TypeVar("T")
 
-def deliver(work: Callable[..., Report], settings: Settings, has_shown_topic: bool = False) -> int:
-    """Show the progress of one of the library's calls, and then its report."""
+
+def deliver(
+    work: Callable[..., T],
+    settings: Settings,
+    show: Callable[[T, Settings], int],
+    has_shown_topic: bool = False,
+) -> int:
+    """Show the progress of one of the library's calls, and then its result. Returns the exit status."""
     try:
         with Progress(settings, has_shown_topic) as progress:
-            report = work(settings=settings, on_event=progress)
+            result = work(settings=settings, on_event=progress)
     except SaveError as error:
         if error.report:
             print_report(error.report, settings.json)
         raise
+    return show(result, settings)
+
+
+def show_report(report: Report, settings: Settings) -> int:
     print_report(report, settings.json)
     return 0
 

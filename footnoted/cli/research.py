@@ -21,9 +21,9 @@ def run(call: Call, settings: Settings) -> int:
         print(progress_line("🤔", heading), file=sys.stderr, flush=True)
 
     from footnoted import api
-    from footnoted.cli.progress import deliver
+    from footnoted.cli.progress import deliver, show_report
 
-    return deliver(partial(api.research, topic), settings, has_shown_topic=True)
+    return deliver(partial(api.research, topic), settings, show_report, has_shown_topic=True)
 
 
 def _topic(words: list[str], settings: Settings) -> str:

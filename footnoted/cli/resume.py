@@ -1,12 +1,19 @@
 """`footnoted resume`: go on with a run that stopped."""
 
 from functools import partial
+from typing import Any
 
 from footnoted import api
+from footnoted.cli import verify
 from footnoted.cli.arguments import Call
-from footnoted.cli.progress import deliver
+from footnoted.cli.progress import deliver, show_report
+from footnoted.evidence.records import Report
 from footnoted.settings import DEFAULT_OUT, Settings
 
 
 def run(call: Call, settings: Settings) -> int:
-    return deliver(partial(api.resume, *call.words, out=settings.out or DEFAULT_OUT), settings)
+    return deliver(partial(api.resume, *call.words, out=settings.out or DEFAULT_OUT), settings, _show)
+
+
+def _show(result: Any, settings: Settings) -> int:
+    return show_report(result, settings) if isinstance(result, Report) else verify.show(result, settings)

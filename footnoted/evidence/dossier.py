@@ -1,7 +1,6 @@
 """Everything that one run has learned so far. It is saved after each node."""
 
 import copy
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -154,20 +153,7 @@ class Dossier:
     def _open_source(self, page: Page, id: int) -> Source:
         self.texts[page.url] = page.sentences[:KEPT_SENTENCES]
         self._joined.pop(page.url, None)
-        self.sources[id] = Source(
-            id,
-            page.url,
-            page.title,
-            kind=page.kind,
-            date=page.date,
-            publisher=page.publisher,
-            access=page.access,
-            retrieved=page.retrieved,
-            private=page.private,
-            sentences=sum(not page.is_heading(sentence) for sentence in page.sentences),
-            omissions=list(page.omissions),
-            digest=digest_of(page),
-        )
+        self.sources[id] = Source.of(page, id)
         return self.sources[id]
 
     def _original(self, page: Page, facts: Sequence[Fact]) -> Source | None:
@@ -187,7 +173,3 @@ class Dossier:
 
 def quoted_in(fact: Fact, text: str) -> bool:
     return all(passage in text for passage in fact.quote.split(QUOTE_GAP))
-
-
-def digest_of(page: Page) -> str:
-    return hashlib.sha256(page.text.encode(errors="replace")).hexdigest()[:16]

@@ -1,5 +1,6 @@
 """The records that pass between the steps, from a search hit to the finished report."""
 
+import hashlib
 import re
 from dataclasses import dataclass, field
 from typing import Literal
@@ -67,6 +68,10 @@ class Page:
     def text(self) -> str:
         return " ".join(sentence.text for sentence in self.sentences)
 
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:16]
+
     def is_heading(self, sentence: Sentence) -> bool:
         is_above = sentence.text in (sentence.heading, self.title) and len(self.sentences) > 1
         return is_above and not ends_sentence(sentence.text)
@@ -89,6 +94,23 @@ class Source:
     seen: int = 0  # How many of its sentences the picker was shown.
     omissions: list[str] = field(default_factory=list)
     digest: str = ""  # Of its text, so that an audit can tell whether it changed at all.
+
+    @classmethod
+    def of(cls, page: Page, id: int) -> "Source":
+        return cls(
+            id,
+            page.url,
+            page.title,
+            kind=page.kind,
+            date=page.date,
+            publisher=page.publisher,
+            access=page.access,
+            retrieved=page.retrieved,
+            private=page.private,
+            sentences=sum(not page.is_heading(sentence) for sentence in page.sentences),
+            omissions=list(page.omissions),
+            digest=page.digest,
+        )
 
 
 @dataclass

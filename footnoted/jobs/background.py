@@ -1,20 +1,24 @@
-"""Research that goes on while a server answers other calls. All its runs share one cost cap."""
+"""Work that goes on while a server answers other calls. All its runs share one cost cap."""
 
 import asyncio
 import re
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from footnoted.config import with_options
 from footnoted.errors import FootnotedError, LimitError, SaveError, StoppedError, UsageError
-from footnoted.events import Event
+from footnoted.events import Event, Listener
 from footnoted.evidence.records import Report
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Limits, Meter
+from footnoted.jobs.verification.saving import load_verification
 from footnoted.listeners.narrator import Narrator
 from footnoted.runs import state
+from footnoted.runs.jobs import load_job
 from footnoted.runs.store import RUNS, STATE, new_id
 from footnoted.settings import Settings
 from footnoted.text import one_line
@@ -31,9 +35,12 @@ class Job:
     status: Status = "running"
     narrator: Narrator = field(default_factory=lambda: Narrator("Waiting for other runs to end"))
     news: list[str] = field(default_factory=list)  # A line for each step so far.
-    report: Report | None = None
+    result: Any = None  # What its work returned: for research, the Report.
     error: str = ""
     cancel: threading.Event = field(default_factory=threading.Event)
+
+
+Work = Callable[[Job, Settings, Listener], Any]
 
 
 class Jobs:
@@ -47,8 +54,11 @@ class Jobs:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def begin(self, topic: str, **wishes: object) -> Job:
+        """Start researching a topic."""
+        return self.start(partial(self._research, state.checked_topic(topic)), **wishes)
+
+    def start(self, work: Work, **wishes: object) -> Job:
         """Start a run, or queue it. `wishes` are options, which can lower the limits but not raise them."""
-        state.new_state(topic)  # A wrong topic or wish is refused at once.
         own, wished = self._settings, with_options(self._settings, **wishes)
         settings = replace(
             wished,
@@ -58,7 +68,7 @@ class Jobs:
         )
         job = Job(new_id())
         self._jobs[job.id] = job
-        task = asyncio.create_task(self._see_through(job, topic, settings))
+        task = asyncio.create_task(self._see_through(job, work, settings))
         self._tasks.add(task)  # The loop itself keeps no task alive.
         task.add_done_callback(self._tasks.discard)
         return job
@@ -70,24 +80,27 @@ class Jobs:
         folder = self._out / RUNS / id
         if not re.fullmatch(r"[\w-]{1,64}", id) or not (folder / STATE).is_file():
             raise UsageError("There is no such run. Pass the id that was given when it started.")
+        if other := load_job(folder):
+            if not other.files:
+                return Job(id, "stopped", error=f"It has not finished. {self._how_to_go_on(id)}")
+            return Job(id, "done", result=load_verification(self._out / Path(other.files[0]).name))
         saved = state.load(folder)
         if saved.next_step is not None:
             return Job(id, "stopped", error=f"It has not finished. {self._how_to_go_on(id)}")
         if report := saved.state.full_report:
-            return Job(id, "done", report=report)
+            return Job(id, "done", result=report)
         return Job(id, "failed", error="It found no evidence.")
 
-    async def _see_through(self, job: Job, topic: str, settings: Settings) -> None:
+    async def _see_through(self, job: Job, work: Work, settings: Settings) -> None:
         try:
             allowance = await self._allowance(job)
             if settings.max_cost:
                 settings = replace(settings, max_cost=min(settings.max_cost, allowance))
             job.narrator.step = "Starting"
-            shared = {"topic": topic}
-            meter = Meter(shared)
+            meter = Meter()
             try:
-                job.report = await asyncio.wrap_future(
-                    start(lambda: self._work(job, shared, settings, meter))
+                job.result = await asyncio.wrap_future(
+                    start(lambda: work(job, settings, _listener(job, settings, meter)))
                 )
             finally:
                 # Not before: a cancelled run keeps its allowance until it has really stopped.
@@ -114,15 +127,10 @@ class Jobs:
             await asyncio.sleep(POLL_SECONDS)
         raise StoppedError
 
-    def _work(self, job: Job, shared: dict[str, str], settings: Settings, meter: Meter) -> Report:
-        def listen(event: Event) -> None:
-            meter(event)
-            if lines := job.narrator.tell(event):
-                job.news.append(one_line(settings.redact(" ".join(text for _, text in lines))))
-
+    def _research(self, topic: str, job: Job, settings: Settings, listen: Listener) -> Report:
         flow = create_deep_research_flow(settings=settings, on_event=listen, cancel=job.cancel)
         try:
-            report = flow.begin(shared, folder=self._out / RUNS / job.id)
+            report = flow.begin({"topic": topic}, folder=self._out / RUNS / job.id)
         except SaveError as error:
             if not error.report:
                 raise
@@ -134,3 +142,12 @@ class Jobs:
     def _how_to_go_on(self, id: str) -> str:
         folder = self._out / RUNS / id
         return f"To go on: {state.resume_command(folder)}" if (folder / STATE).exists() else ""
+
+
+def _listener(job: Job, settings: Settings, meter: Meter) -> Listener:
+    def listen(event: Event) -> None:
+        meter(event)
+        if lines := job.narrator.tell(event):
+            job.news.append(one_line(settings.redact(" ".join(text for _, text in lines))))
+
+    return listen

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 
 from footnoted import events
 from footnoted.evidence.records import Usage
@@ -13,8 +14,9 @@ Line = tuple[str, str]  # An icon, or none, and a text.
 
 SECONDS_BETWEEN_WAIT_LINES = 30
 FEW_DOCUMENTS = 20
+# For each job, what it is doing and its first step.
+JOBS = {"research": ("Researching", "Planning"), "verify": ("Verifying", "Reading the cited sources")}
 STEPS: dict[type, str] = {
-    events.Started: "Planning",
     events.Planned: "Searching and reading",
     events.TaskChanged: "Searching and reading",
     events.Researched: "Judging the evidence",
@@ -45,6 +47,8 @@ class Narrator:
         """Take note of an event, and return its lines. Waits and documents come often, and get few."""
         self._pages += isinstance(event, events.PageRead) and not event.error
         self._calls += isinstance(event, events.ModelCalled) and not event.error
+        if isinstance(event, events.Started):
+            self.step, self.indexing = JOBS[event.job][1], None
         if type(event) in STEPS:
             self.step, self.indexing = STEPS[type(event)], None
         if isinstance(event, events.Waiting):
@@ -83,7 +87,7 @@ def _describe(event: events.Event) -> list[Line]:
         case events.Started(topic, model, context, sources):
             reader = "No model" if model == NO_MODEL else f"Model {model}, context {context:,} tokens"
             return [
-                ("🤔", f"Researching: {shorten(topic, 200)}"),
+                ("🤔", f"{JOBS[event.job][0]}: {shorten(topic, 200)}"),
                 ("", f"{reader}; sources: {', '.join(sources)}"),
             ]
         case events.Planned(round, plan):
@@ -106,9 +110,15 @@ def _describe(event: events.Event) -> list[Line]:
         case events.Notice(text):
             return [("❗", text)]
         case events.Finished(report):
-            saved = [("", f"Saved {path}") for path in report.files if not path.endswith(".json")]
-            return [("✅", "Report complete"), *saved, ("", _spending(report.usage))]
+            return _ending("Report complete", report.files, report.usage)
+        case events.Completed(summary, files, usage):
+            return _ending(summary, files, usage)
     return []
+
+
+def _ending(summary: str, files: Sequence[str], usage: Usage) -> list[Line]:
+    saved = [("", f"Saved {path}") for path in files if not path.endswith(".json")]
+    return [("✅", summary), *saved, ("", _spending(usage))]
 
 
 def _spending(usage: Usage) -> str:

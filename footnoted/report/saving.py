@@ -51,7 +51,7 @@ def save_report(report: Report, folder: Path, also: Iterable[str] = ()) -> None:
     """Write the files under a name that nothing has yet, and list them in `report.files`."""
     path = None
     try:
-        path = _claim_name(folder, f"{report.date} {slug(report.topic)}")
+        path = claim_name(folder, f"{report.date} {slug(report.topic)}")
         data = {key: value for key, value in evidence(report).items() if key != "files"}
         write_atomically(path.with_suffix(".json"), json.dumps(data, ensure_ascii=False, indent=1).encode())
         write_atomically(path, as_saved(report).encode())
@@ -107,7 +107,7 @@ def upgrade_report(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def _claim_name(folder: Path, stem: str) -> Path:
+def claim_name(folder: Path, stem: str) -> Path:
     """Creating the evidence file claims the name, so two runs cannot take the same one."""
     folder.mkdir(parents=True, exist_ok=True)
     for number in itertools.count(1):

@@ -10,7 +10,7 @@ from footnoted.calls import Calls
 from footnoted.checking.judge import Judge, NoJudge
 from footnoted.checking.model_judge import ModelJudge
 from footnoted.errors import UsageError
-from footnoted.events import Event, Listener, Notice
+from footnoted.events import Ended, Event, Listener, Notice
 from footnoted.evidence.dossier import Plan
 from footnoted.gathering.keyword_picker import KeywordPicker
 from footnoted.gathering.model_picker import ModelPicker
@@ -112,6 +112,8 @@ class Run:
                 if event in self._announced:
                     return
                 self._announced.add(event)
+            if isinstance(event, Ended):
+                event = replace(event, cost=self.budget.usage.cost, worst_cost=self.budget.committed)
             for listener in self._listeners:
                 listener(replace(event, run=self.id))
 

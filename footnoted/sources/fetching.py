@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, TypeVar
 
 import httpx2
 from protego import Protego
@@ -23,6 +23,7 @@ from footnoted.net.refresh import refresh_target
 from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.net.turns import turn
 from footnoted.readers import reading as readers
+from footnoted.readers.file import File
 from footnoted.readers.workers import Watcher
 from footnoted.sources.scope import Scope
 
@@ -41,6 +42,8 @@ BLOCKS = (202, 401, 403, 406, 429, 503, 999)  # The statuses with which sites tu
 CONTACT_REFUSALS = (403, 429)
 
 _PDF = re.compile(rb"\W{0,8}%PDF-\d")
+
+T = TypeVar("T")
 
 
 class BlockedError(UnreadableError):
@@ -94,12 +97,22 @@ class Fetcher:
         self._robots: dict[str, Protego | UnreadableError] = {}
 
     def read(self, address: str) -> Page:
+        return self._fetch(address, self._parse)
+
+    def download(self, address: str) -> File:
+        def keep(body: IO[bytes], reply: _Reply) -> File:
+            body.seek(0)
+            return File(body.read(), str(reply.url), reply.headers.get("content-type", ""))
+
+        return self._fetch(address, keep)
+
+    def _fetch(self, address: str, use: Callable[[IO[bytes], _Reply], T]) -> T:
         deadline = Deadline(PAGE_SECONDS, self._pause)
         try:
             with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
                 reply = self._follow(address, deadline, partial(_save, body), self._obey_robots)
                 if reply.status in SUCCESSES:
-                    return self._parse(body, reply)
+                    return use(body, reply)
         except OSError as error:
             raise UnavailableError(f"could not be stored: {error.strerror}") from None
         failure = self._status_failure(reply)

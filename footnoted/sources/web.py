@@ -16,6 +16,7 @@ from footnoted.net.addresses import is_web, page_key
 from footnoted.net.deadline import UnavailableError
 from footnoted.net.proxies import check_proxies
 from footnoted.readers import reading as readers
+from footnoted.readers.file import File
 from footnoted.settings import SERVICE_KEYS, Settings
 from footnoted.sources.fetching import BlockedError, Fetcher
 from footnoted.sources.providers import BY_NAME
@@ -116,6 +117,10 @@ class Web:
             page = self._scrape(block)
         self._scope.require(page.url, page.date)
         return replace(page, retrieved=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"))
+
+    def download(self, url: str) -> File:
+        """A page's own bytes, or UnreadableError."""
+        return self._fetcher.download(url)
 
     def close(self) -> None:
         """Close every connection. Calls that are still waiting end with an error."""

@@ -21,6 +21,7 @@ CALLS = {
     "check": (["check"], "ok      Page"),
     "chat": (["chat"], "To come back"),
     "resume": (["resume"], "References"),
+    "verify": (["verify", "REPORT"], "0 contradicted"),
     "audit": (["audit", "REPORT"], "0 failed"),
     "export": (["export", "REPORT", "--format", "html"], ".html"),
     "batch": (["batch", "topics.txt"], "1 topic: 1 done"),

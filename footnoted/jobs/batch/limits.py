@@ -1,12 +1,10 @@
 """One cost cap and one limit on requests, shared out among runs that need no contact with each other."""
 
 from contextlib import closing
-from typing import Any
 
-from footnoted.events import Event, Failed, Finished
+from footnoted.events import Ended, Event
 from footnoted.model.budget import DEFAULT_MAX_COST, FINISH_TOKENS
 from footnoted.runs.run import Run
-from footnoted.runs.state import RUN
 from footnoted.settings import Settings
 
 # A generous whole run, in multiples of what writing and checking its report may cost.
@@ -53,14 +51,12 @@ class Limits:
 
 
 class Meter:
-    """A listener that reads the bill of the run on `shared` as it ends, however it ends."""
+    """A listener that keeps a run's bill, however the run ends."""
 
-    def __init__(self, shared: dict[str, Any]) -> None:
-        self._shared = shared
+    def __init__(self) -> None:
         self.cost: float | None = 0.0
-        self.worst_cost = 0.0  # With the calls that got no reply, which may be billed all the same.
+        self.worst_cost = 0.0
 
     def __call__(self, event: Event) -> None:
-        if isinstance(event, Finished | Failed):
-            budget = self._shared[RUN].budget
-            self.cost, self.worst_cost = budget.usage.cost, budget.committed
+        if isinstance(event, Ended):
+            self.cost, self.worst_cost = event.cost, event.worst_cost

@@ -100,7 +100,7 @@ def research_topic(topic: str, settings: Settings, cancel: threading.Event | Non
     if earlier.finished or earlier.status == "failed":
         return earlier, earlier.cost or 0.0
     shared = {"topic": topic}
-    meter = Meter(shared)
+    meter = Meter()
     try:
         flow = create_deep_research_flow(settings=settings.pinned(), on_event=meter, cancel=cancel)
         if folder and earlier.status == "stopped":

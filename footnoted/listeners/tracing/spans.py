@@ -64,6 +64,8 @@ def updated(root: Span, event: events.Event) -> Span:
             return replace(root, input=event.topic)
         case events.Finished():
             return replace(root, output=event.report.markdown_report)
+        case events.Completed():
+            return replace(root, output=event.summary)
         case events.Failed():
             return replace(root, error=event.error)
     return root

@@ -1,0 +1,1 @@
+"""Checking a report that somebody else wrote."""

@@ -1,0 +1,133 @@
+"""Reading what a document cites, each source once: from the web, or among the user's own files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from footnoted.errors import LimitError, UnreadableError
+from footnoted.evidence.records import Hit, Page, Sentence, Source
+from footnoted.jobs.verification.records import Citation, Statement
+from footnoted.jobs.verification.references import is_reference_title
+from footnoted.jobs.verification.verdicts import Reach
+from footnoted.language.words import words
+from footnoted.net.addresses import is_web, page_key
+from footnoted.sources.lookup import Lookup
+from footnoted.text import shorten
+from footnoted.threads import parallel
+
+PAGES_AT_ONCE = 16
+DOCUMENTS_A_CLAIM = 3
+TEASER_SENTENCES = 40
+
+_LOOKS_CITED = re.compile(
+    r"\b(?:doi|arxiv|isbn|retrieved|et al|pp?\. ?\d)|https?://|\(\d{4}[a-z]?\)|\b\d{4}[;.]", re.I
+)
+
+
+@dataclass
+class CitedSources:
+    lookup: Lookup
+    own_address: str  # The document is no evidence for itself.
+    sources: dict[str, Source] = field(default_factory=dict)  # By address.
+    texts: dict[str, list[Sentence]] = field(default_factory=dict)
+    _outcomes: dict[Citation, Source | str] = field(default_factory=dict)
+    _addresses: dict[str, str] = field(default_factory=dict)  # One spelling for each page.
+
+    def reaches(self, statements: Sequence[Statement]) -> list[Reach]:
+        citations = list(dict.fromkeys(citation for one in statements for citation in one.citations))
+        for url in (url for citation in citations for url in citation.urls):
+            self._addresses.setdefault(page_key(url), url)
+        # A source's id follows the document's order, whichever page arrives first.
+        for start in range(0, len(citations), PAGES_AT_ONCE):
+            some = citations[start : start + PAGES_AT_ONCE]
+            for citation, outcome in zip(some, parallel(self._read, some), strict=True):
+                self._outcomes[citation] = outcome if isinstance(outcome, str) else self._file(outcome)
+        return [self._reach(statement) for statement in statements]
+
+    def _reach(self, statement: Statement) -> Reach:
+        outcomes = [self._outcomes[citation] for citation in statement.citations]
+        read = [outcome for outcome in outcomes if isinstance(outcome, Source)]
+        unread = [outcome for outcome in outcomes if isinstance(outcome, str)]
+        unread += [
+            f"{source.title} was read only in part, without {', '.join(source.omissions)}"
+            for source in read
+            if self._is_partial(source)
+        ]
+        may_accuse = statement.is_firmly_cited and bool(outcomes)
+        is_named = any(citation.urls or citation.name for citation in statement.citations)
+        if self.lookup.documents and not (may_accuse and is_named):
+            found = self._documents(f"{statement.about} {statement.text}", DOCUMENTS_A_CLAIM)
+            read, unread, may_accuse = [*read, *map(self._file, found)], [], True
+        return Reach(
+            tuple(dict.fromkeys(source.id for source in read)), tuple(dict.fromkeys(unread)), may_accuse
+        )
+
+    def _read(self, citation: Citation) -> Page | str:
+        """The source, or why it cannot be had."""
+        reasons = []
+        for url in filter(is_web, citation.urls):
+            try:
+                return self.lookup.read(Hit(self._addresses[page_key(url)]))
+            except UnreadableError as error:
+                reasons.append(f"{shorten(url, 200)}: {error}")
+            except LimitError as limit:
+                reasons.append(f"{shorten(url, 200)}: left out by {limit}")
+        if self.lookup.documents and (page := self._named_document(citation)):
+            return page
+        if reasons or citation.dead_end:
+            return citation.dead_end or "; ".join(reasons)
+        name = shorten(_file_name(citation) or citation.name, 120)
+        if self.lookup.documents:
+            return f"“{name}” is not among the files of --docs"
+        return f"“{name}” has no web address. If you have it as a file, pass it with --docs"
+
+    def _is_partial(self, source: Source) -> bool:
+        """A teaser before a paywall, or a file with scanned pages; not an article without its comments."""
+        is_short = len(self.texts[source.url]) < TEASER_SENTENCES
+        return bool(source.omissions) and (is_short or source.kind == "PDF")
+
+    def _named_document(self, citation: Citation) -> Page | None:
+        """A document's links never open a file by themselves: it must be one that the user gave."""
+        named = f" {' '.join(words(f'{_file_name(citation)} {citation.name}'))} "
+        best, longest = None, 0
+        for page in self._documents(named, 10):
+            file = PurePosixPath(unquote(page.url))
+            for name in (" ".join(words(text)) for text in (file.name, file.stem, page.title)):
+                if f" {name} " in named and len(name) > max(3, longest):
+                    best, longest = page, len(name)
+        return best
+
+    def _documents(self, query: str, limit: int) -> Iterator[Page]:
+        hits = [hit for hit in self.lookup.search_documents(query, limit + 1) if hit.url != self.own_address]
+        return map(self.lookup.read, hits[:limit])
+
+    def _file(self, page: Page) -> Source:
+        if page.url not in self.sources:
+            self.texts[page.url] = without_bibliography(page.sentences)
+            self.sources[page.url] = Source.of(page, len(self.sources) + 1)
+        return self.sources[page.url]
+
+
+def without_bibliography(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """A title in a source's own reference list is not something that the source says."""
+    kept, list_heading = [], None
+    for at, sentence in enumerate(sentences):
+        if len(sentence.text) < 30 and is_reference_title(sentence.text):
+            following = sentences[at + 1 : at + 9]
+            # "Notes" and "Sources" also head prose, and a table of contents has "References" too.
+            is_list = (
+                any(_LOOKS_CITED.search(one.text) for one in following) or sentence.text == sentence.heading
+            )
+            if is_list and "note" not in sentence.text.lower():
+                list_heading = following[0].heading if following else ""
+        elif sentence.heading != list_heading:
+            list_heading = None
+        if list_heading is None:
+            kept.append(sentence)
+    return kept or list(sentences)
+
+
+def _file_name(citation: Citation) -> str:
+    return next((unquote(PurePosixPath(url).name) for url in citation.urls), "")

@@ -1,0 +1,156 @@
+"""`verify`: open the document, read what it cites, judge each statement and save the result."""
+
+import datetime
+import threading
+import time
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from footnoted.checking.evidence import Evidence
+from footnoted.config import load_settings
+from footnoted.errors import UnreadableError, UsageError
+from footnoted.events import Checking, Completed, Listener
+from footnoted.jobs.verification.cited_sources import CitedSources
+from footnoted.jobs.verification.passages import read_passages
+from footnoted.jobs.verification.records import Passage, Statement, Verification
+from footnoted.jobs.verification.saving import FORMATS, save_verification
+from footnoted.jobs.verification.statements import read_statements
+from footnoted.jobs.verification.verdicts import judge_statements
+from footnoted.net.addresses import is_web
+from footnoted.readers.file import File
+from footnoted.report.markdown import describe
+from footnoted.report.phrases import Phrases
+from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
+from footnoted.runs.store import RUNS, new_id
+from footnoted.settings import Settings
+from footnoted.sources.web import Web
+
+JOB = "verify"
+COPY = (
+    "calls/document"  # Kept until the run ends, so that it can be resumed whatever becomes of the original.
+)
+MOST_BYTES = 30_000_000
+MOST_STATEMENTS = 5_000
+MOST_SOURCES = 1_000
+# The document is data. None of its words may stand where the judge looks for its task.
+QUESTION = "Whether a document says what its sources say."
+
+
+@dataclass(frozen=True)
+class _Document:
+    file: File
+    passages: list[Passage]
+    statements: list[Statement]
+
+
+def verify(
+    document: str | Path | bytes,
+    *,
+    name: str = "pasted text",
+    on_event: Listener | None = None,
+    cancel: threading.Event | None = None,
+    run_id: str = "",
+    **options: Any,
+) -> Verification:
+    """Check a report against the sources that it cites, and against `docs`.
+
+    `document` is a path, a web address, or a file's bytes, in which case `name` is what to call it.
+    """
+    settings = load_settings(**options)
+    file = File(document, f"pasted:///{name}") if isinstance(document, bytes) else _open(document, settings)
+    folder = Path(settings.out, RUNS, run_id or new_id()) if settings.out else None
+    return _verify(file, settings, folder, on_event, cancel)
+
+
+def resume_verification(
+    saved: SavedJob,
+    folder: Path,
+    on_event: Listener | None = None,
+    cancel: threading.Event | None = None,
+    **options: Any,
+) -> Verification:
+    try:
+        file = File((folder / COPY).read_bytes(), saved.inputs["url"], saved.inputs["content_type"])
+    except (OSError, KeyError):
+        raise UsageError(f"The run {folder.name} has ended, or lost its document. Verify it anew.") from None
+    return _verify(file, job_settings(saved, folder, load_settings(**options)), folder, on_event, cancel)
+
+
+def _open(document: str | Path, settings: Settings) -> File:
+    try:
+        if is_web(str(document)):
+            with closing(Web(_without_search(settings), lambda notice: None, time.sleep)) as web:
+                return web.download(str(document))
+        path = Path(document).expanduser()
+        with path.open("rb") as opened:
+            return File(opened.read(MOST_BYTES + 1), path.resolve().as_uri())
+    except UnreadableError as error:
+        raise UsageError(f"Cannot read {document}: {error}. Save it, and verify the file.") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or "not a path"
+        raise UsageError(
+            f"Cannot read {document}: {reason}. Give a file, a web address, or - for stdin."
+        ) from None
+
+
+def _read(file: File, formats: tuple[str, ...]) -> _Document:
+    """Whatever is wrong with the call is found here, before anything is fetched or spent."""
+    name = file.name or file.url
+    if unknown := set(formats) - {"md", *FORMATS}:
+        raise UsageError(f"verify writes {' and '.join(FORMATS)}, not {min(unknown)}.")
+    if len(file.data) > MOST_BYTES:
+        raise UsageError(f"{name} is over {MOST_BYTES // 1_000_000} MB. Verify it in parts.")
+    try:
+        passages, statements = read_statements(read_passages(file))
+    except UnreadableError as error:
+        raise UsageError(f"Cannot read {name}: {error}.") from None
+    if not statements:
+        raise UsageError(f"{name} holds no sentence to verify.")
+    if "docx" in formats and passages[0].anchor < 0:
+        raise UsageError(f"--format docx comments on a Word file, and {name} is none. Use --format html.")
+    sources = {url for one in statements for citation in one.citations for url in citation.urls[:1]}
+    if len(statements) > MOST_STATEMENTS or len(sources) > MOST_SOURCES:
+        raise UsageError(
+            f"{name} has {len(statements):,} sentences and {len(sources):,} sources, and the limits are "
+            f"{MOST_STATEMENTS:,} and {MOST_SOURCES:,}. Verify it in parts."
+        )
+    return _Document(file, passages, statements)
+
+
+def _verify(
+    file: File,
+    settings: Settings,
+    folder: Path | None,
+    on_event: Listener | None,
+    cancel: threading.Event | None,
+) -> Verification:
+    document, name = _read(file, settings.format), file.name or file.url
+    inputs = {"url": settings.redact(file.url), "content_type": file.content_type}
+    with open_job(JOB, name, inputs, _without_search(settings), folder, on_event, cancel) as run:
+        if run.store:
+            run.store.write(COPY, file.data)
+        cited = CitedSources(run.lookup, file.url)
+        reaches = cited.reaches(document.statements)
+        run.emit(Checking(len(document.statements)))
+        evidence = Evidence(QUESTION, [], cited.sources.values(), cited.texts)
+        claims = judge_statements(document.statements, reaches, evidence, run.judge)
+
+        notices = [describe(setback, Phrases("")) for setback in run.setbacks.all()]
+        notices += [f"Not read: {one.subject}: {one.reason}" for one in run.lookup.unread_documents[:20]]
+        today = datetime.date.today().isoformat()
+        result = Verification(
+            name, today, run.model_name, claims, document.passages, notices, run.budget.usage
+        )
+        if settings.out:
+            save_verification(result, file, Path(settings.out), settings.format)
+        finish_job(run, JOB, name, inputs, result.files)
+        run.emit(Completed("Verification complete", tuple(result.files), result.usage))
+    return result
+
+
+def _without_search(settings: Settings) -> Settings:
+    """A provider's scraper would be told the document's links. A cited source is never out of scope."""
+    services = {name: value for name, value in settings.services.items() if name.startswith("OPENAI_")}
+    return replace(settings, search=(), services=services, site=(), exclude_site=(), since=None)

@@ -1,0 +1,214 @@
+"""Finding citation marks in a passage, in the styles of chatbots, Wikipedia and journals."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from footnoted.jobs.verification.records import Citation
+
+LONGEST_RANGE = 30
+
+_LABEL = r"(?:\\.|[^\[\]\\]|\[(?:\\.|[^\[\]\\]){0,300}\]){0,600}"
+_TARGET = (
+    r"\(\s*(?:<(?P<angled>[^<>]*)>|(?P<target>(?:[^()\"]|\([^()]{0,300}\)){0,4000}?))"
+    r"(?:\s+\"[^\"]*\")?\s*\)"
+)
+# An address or DOI that is typed out. It may hold round brackets in pairs, and ends before punctuation.
+_ADDRESS = re.compile(
+    r"(?:https?://|\bwww\.|\b10\.\d{4,9}/)"
+    r"(?:[^\s<>()\[\]\"`\u3000-\u303f\uff00-\uffef\ue000\ue001\U000f0000-\U000ffffd]|\([^\s()]{0,100}\))+"
+    r"(?<![.,;:!?'”*_])"
+)
+MARKDOWN_LINK = re.compile(rf"(?P<image>!?)\[(?P<label>{_LABEL})\]{_TARGET}")
+_NUMBERS = r"\d{1,4}(?:\s?[,;–—-]\s?\d{1,4})*"
+_BRACKETED = re.compile(
+    rf"\\?\[(?P<numbers>{_NUMBERS})(?:,? (?:pp?|ch|sec)\.? ?[\d–-]+)?\\?\](?:[–—-]\\?\[(?P<last>\d{{1,4}})\\?\])?"
+)
+_DEAD_END = re.compile(
+    r"【[^【】]{0,200}†[^【】]{0,80}】|\ue200cite[^\ue201]{0,500}\ue201|\bcite(?:turn\d+[a-z]+\d+)+"
+    r"|:?contentReference\\?\[oaicite:\d+\\?\]\{index=\d+\}|\\?\[(?:cite|web|file): ?[\d, –-]+\\?\]"
+)
+_ENTITY = re.compile(r'\ue200?entity\ue202?\["[^"]*", ?"([^"]*)"[^\]]*\]\ue201?')
+_UNSHOWN = re.compile(
+    r'<span style="display: ?none;?">.*?</span>|\\?\[cite\\?_start\\?\]|<a id="[^"]*"></a>', re.S
+)
+_CLAUDE = re.compile(r'[<(](?:antml:)?cite index="[^"]*">(.*?)</(?:antml:)?cite>', re.S)
+_SUPERSCRIPT = re.compile(r"[⁰¹²³⁴-⁹]+(?:[,˒⁻–-][⁰¹²³⁴-⁹]+)*|(?<!\[)\^\d{1,3}(?:,\d{1,3})*\^")
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹˒⁻", "0123456789,-", "^")
+_TAKES_A_POWER = re.compile(r"(?:\b10|\b(?:[ckmμ]?m|ft|in|s|[a-zR]))$")
+_TAG = re.compile(r"</?(?:b|i|u|em|strong|span|div|p|br|sub|sup|img|center|small|mark)\b[^<>]*>", re.I)
+
+# While a passage is worked on, each mark and each piece of code is one private-use character.
+_FIRST_HELD = 0xF0000
+HELD = "[\U000f0000-\U000ffffd]"
+
+
+@dataclass(frozen=True)
+class Note:
+    """A mark that names an entry of the reference list."""
+
+    key: str
+    or_else: str = ""  # The text that it is if the list has no such entry.
+
+
+Mark = Note | Citation
+
+
+def literal(text: str) -> str:
+    """Another format's text, safe from being read as Markdown. Brackets stay, since they may be marks."""
+    return re.sub(r"[\\*`<]", lambda sign: "\\" + sign[0], text)
+
+
+def link(words: str, target: str) -> str:
+    words = re.sub(r"(?<!\\)[\[\]]", lambda bracket: "\\" + bracket[0], words)
+    return f"[{words}](<{target.replace('<', '%3C').replace('>', '%3E')}>)"
+
+
+def plain(text: str) -> str:
+    """Inline Markdown as the words that a reader sees."""
+    text = MARKDOWN_LINK.sub(lambda found: "" if found["image"] else found["label"], _UNSHOWN.sub("", text))
+    text = re.sub(
+        r"(?<!\\)\*+(?=\S)|(?<=[^\s\\])\*+|(?<![\w\\])_+(?=\S)|(?<=[^\s\\])_+(?!\w)|\\$",
+        "",
+        _TAG.sub(" ", text),
+    )
+    text = " ".join(html.unescape(re.sub(r"\\([^\w\s]|_)", r"\1", text)).split())
+    return re.sub(r" (?=[.,;:](?:\s|$))", "", text)
+
+
+def citation_of(address: str, name: str = "") -> Citation:
+    """The address without what does not change the page, and the words that its fragment points at."""
+    address = re.sub(
+        r"\\([^\w\s]|_)", r"\1", html.unescape(address) if "&amp;" in address else address
+    ).strip()
+    if re.match(r"(?i)(?:doi:\s?)?10\.\d", address):
+        address = f"https://doi.org/{address[address.index('10.') :]}"
+    address = f"https://{address}" if address.lower().startswith("www.") else address
+    page, _, fragment = address.replace(" ", "%20").partition("#")
+    base, _, query = page.partition("?")
+    if "utm_" in query:
+        kept = [pair for pair in parse_qsl(query, keep_blank_values=True) if not pair[0].startswith("utm_")]
+        page = f"{base}?{urlencode(kept)}" if kept else base
+    hint = re.sub(r"match at L\d+|&?text=", " ", unquote(fragment.partition(":~:")[2])).strip(" ,")
+    if "zotero.org/google-docs" in page:
+        return Citation(name=name, dead_end="the link leads to Zotero, not to the source")
+    if "ppl-ai-file-upload" in page:
+        return Citation(name=unquote(urlsplit(page).path.rpartition("/")[2]))
+    return Citation((page,), name, hint=hint)
+
+
+def addresses_in(text: str) -> Iterator[str]:
+    """The targets of links, then the addresses and DOIs that are typed out."""
+    for found in MARKDOWN_LINK.finditer(text):
+        yield from [found["angled"] or found["target"] or ""] * (not found["image"])
+    yield from _ADDRESS.findall(re.sub(r"\\(?=[_&#-])", "", MARKDOWN_LINK.sub(" ", text)))
+
+
+class Scanner:
+    """Replaces each mark of a passage by one character, so that the prose around it can be split."""
+
+    def __init__(self, has_note: Callable[[str], bool]) -> None:
+        self._has_note = has_note
+        self.held: list[list[Mark] | str] = []
+
+    def scan(self, text: str) -> str:
+        text = re.sub(r"(?<!\\)`+([^`]+)`+", lambda code: self.hold(f"`{code[1]}`"), re.sub(HELD, "", text))
+        text = _ENTITY.sub(r"\1", _UNSHOWN.sub("", text))
+        text = _CLAUDE.sub(lambda cited: cited[1] + self._dead_end("cite index"), text)
+        text = _DEAD_END.sub(lambda mark: self._dead_end(mark[0]), text)
+        text = MARKDOWN_LINK.sub(self._link, text)
+        text = re.sub(r"\[\^([\w-]+)\]", lambda note: self.hold([Note(note[1])]), text)
+        text = re.sub(rf"\[(?!{_NUMBERS}\\?\])({_LABEL})\]\[([\w ^-]*)\]", self._reference_link, text)
+        text = _BRACKETED.sub(self._bracketed, text)
+        text = re.sub(r"<sup[^<>]*>(.*?)</sup>", self._raised, text)
+        text = _SUPERSCRIPT.sub(self._raised, text)
+        text = re.sub(
+            rf"<?(?:(?i:doi):\s?)?({_ADDRESS.pattern})>?", lambda a: self.hold([citation_of(a[1])]), text
+        )
+        # "([Site](address))" is all mark, with nothing left to read.
+        text = re.sub(
+            rf"[(（]\s*(?:(?i:see|source|sources|via):?\s)?((?:[^()（）\ue000]?\ue000[^\ue001]*\ue001{HELD}|[\s,;]|and|{HELD})+)[)）]",
+            self._aside,
+            text,
+        )
+        return re.sub("[\ue000\ue001]", "", text)
+
+    def hold(self, marks: list[Mark] | str) -> str:
+        self.held.append(marks)
+        return chr(_FIRST_HELD + len(self.held) - 1)
+
+    def lookup(self, character: str) -> list[Mark] | str:
+        return self.held[ord(character) - _FIRST_HELD]
+
+    def _aside(self, found: re.Match[str]) -> str:
+        held = re.findall(HELD, re.sub("\ue000[^\ue001]*\ue001", "", found[1]))
+        return "".join(held) if held and all(isinstance(self.lookup(one), list) for one in held) else found[0]
+
+    def _dead_end(self, mark: str) -> str:
+        if named := re.match(r"【F:(.+?)†", mark):
+            return self.hold([Citation(name=named[1])])
+        shown = re.sub(r"[\ue200-\ue2ff\\]", "", mark)[:40]
+        return self.hold(
+            [Citation(dead_end=f"the mark {shown} leads nowhere: the file does not say what it cites")]
+        )
+
+    def _link(self, found: re.Match[str]) -> str:
+        label, target = found["label"], found["angled"] or found["target"] or ""
+        number = re.fullmatch(r"\W*(\d{1,4})\W*", plain(label))
+        if found["image"]:
+            return ""
+        if target.startswith("#"):
+            note = next(
+                (key for key in (target[1:], number and number[1]) if key and self._has_note(key)), ""
+            )
+            is_mark = (note or number) and (number or "note" in target or len(plain(label)) < 4)
+            return self.hold([Note(note or plain(label).strip("[]"))]) if is_mark else label
+        # On Wikipedia, a link to another article cites nothing.
+        is_own_site = target.startswith(("/wiki/", "./")) or (
+            "wikipedia.org/w" in target and self._has_note("wiki")
+        )
+        if is_own_site or target.lower().startswith(("mailto:", "tel:")) or not target:
+            return label
+        mark = self.hold([citation_of(target, plain(label))])
+        if "zotero.org/google-docs" in target:  # The words are the citation.
+            return label if re.search(r"\d", label) else mark
+        return mark if number or _ADDRESS.fullmatch(plain(label)) else f"\ue000{label}\ue001{mark}"
+
+    def _reference_link(self, found: re.Match[str]) -> str:
+        key = (found[2] or found[1]).lower()
+        return (
+            f"\ue000{found[1]}\ue001{self.hold([Note(key)])}"
+            if self._has_note(key) or key.isdigit()
+            else found[0]
+        )
+
+    def _bracketed(self, found: re.Match[str]) -> str:
+        keys = _expanded(found["numbers"] + (f"-{found['last']}" if found["last"] else ""))
+        # a[0] and [2020] are no citations, but a [7] that the list lacks is one that leads nowhere.
+        is_index = re.search(r"\b[a-z_]$", found.string[max(0, found.start() - 2) : found.start()])
+        if not any(map(self._has_note, keys)) and (is_index or any(not 0 < int(key) < 1000 for key in keys)):
+            return found[0]
+        return self.hold([Note(key) for key in keys])
+
+    def _raised(self, found: re.Match[str]) -> str:
+        inside = found[1] if found.lastindex else found[0].translate(_RAISED)
+        if re.search(HELD, inside):
+            return "".join(re.findall(HELD, inside))
+        before = found.string[max(0, found.start() - 4) : found.start()]
+        keys = _expanded(inside) if re.fullmatch(_NUMBERS, inside.strip()) else []
+        if keys and all(map(self._has_note, keys)) and not _TAKES_A_POWER.search(before):
+            return self.hold([Note(key) for key in keys])
+        if not found.lastindex:
+            return found[0]
+        raised = inside.translate(str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"))
+        return "" if inside.startswith(("[", "\\[")) else raised  # [citation needed]
+
+
+def _expanded(numbers: str) -> list[str]:
+    keys = []
+    for first, last in re.findall(r"(\d+)(?:\s?[–—-]\s?(\d+))?", numbers):
+        end = int(last) if last and 0 < int(last) - int(first) <= LONGEST_RANGE else int(first)
+        keys += [str(number) for number in range(int(first), end + 1)]
+    return keys

@@ -1,0 +1,92 @@
+"""A document to verify, the statements in it, and what became of each."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, get_args
+
+from footnoted.evidence.records import Usage
+from footnoted.files import FORMAT
+
+# The gravest first.
+Outcome = Literal["contradicted", "not_found", "unreadable", "unsure", "uncited", "opinion", "supported"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+PROBLEMS = OUTCOMES[:3]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A paragraph, heading, list item or table cell of a document in any format, as inline Markdown."""
+
+    kind: Literal["heading", "text", "item", "cell", "code"]
+    text: str
+    number: int = 0  # A heading's level, or a numbered item's number.
+    depth: int = 0  # How many lists an item stands in.
+    cell: tuple[int, int, int] = (0, 0, 0)  # Its table, row and column.
+    anchor: int = -1  # In a Word file, the position of its paragraph.
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Where a mark leads: to addresses, to something that is only named, or nowhere."""
+
+    urls: tuple[str, ...] = ()  # Copies of one source, to be tried in turn.
+    name: str = ""  # The link's words, or the entry in the reference list.
+    dead_end: str = ""  # Why it leads nowhere.
+    hint: str = ""  # Words that the link points at.
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A sentence or cell without its citation marks."""
+
+    text: str
+    passage: int
+    citations: tuple[Citation, ...] = ()
+    is_firmly_cited: bool = True  # False if it only stands near a mark that may be meant for it.
+    cited_clause: str = ""  # The part before its last mark, if a clause of its own follows that mark.
+    about: str = ""  # For a cell, its row and column.
+    section: str = ""
+
+
+@dataclass(frozen=True)
+class VerifiedClaim:
+    text: str
+    verdict: Outcome
+    reason: str = ""
+    quote: str = ""  # The source's words that back it, contradict it, or come nearest.
+    url: str = ""
+    source: str = ""  # The source's title, and the page or place in it.
+    passage: int = 0  # Its place in `Verification.passages`.
+
+
+@dataclass
+class Verification:
+    document: str
+    date: str
+    model: str
+    claims: list[VerifiedClaim]
+    passages: list[Passage] = field(default_factory=list, repr=False)  # In plain text, for showing it.
+    notices: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    files: list[str] = field(default_factory=list)
+
+    @property
+    def counts(self) -> dict[Outcome, int]:
+        found = Counter(claim.verdict for claim in self.claims)
+        return {outcome: found[outcome] for outcome in OUTCOMES}
+
+    @property
+    def problems(self) -> list[VerifiedClaim]:
+        """The gravest first."""
+        return [claim for outcome in PROBLEMS for claim in self.claims if claim.verdict == outcome]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "ok": self.ok, "counts": self.counts, **asdict(self)}
+
+
+def title_of(outcome: Outcome) -> str:
+    return outcome.replace("_", " ").capitalize()

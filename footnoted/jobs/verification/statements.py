@@ -1,0 +1,200 @@
+"""A document as statements: its sentences and cells, each with the citations that reach it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from footnoted.jobs.verification.marks import HELD, Note, Scanner, plain
+from footnoted.jobs.verification.records import Citation, Passage, Statement
+from footnoted.jobs.verification.references import References, split_references
+from footnoted.jobs.verification.written_marks import hold_author_years, hold_bare_numbers
+from footnoted.language.sentences import ends_sentence, split_sentences
+from footnoted.report.markdown import CLOSING_SECTIONS
+from footnoted.report.phrases import in_any_language
+
+_NEW_CLAUSE = re.compile(r"(?:;|,? (?:and|but|while|whereas|although|though|yet)\b)(?:\W+\w+){3}")
+_SOURCE_COLUMN = re.compile(r"\W*(?:sources?|ref(?:erence)?s?|citations?|links?)\b.{0,15}", re.I)
+
+
+@dataclass(frozen=True)
+class _Sentence:
+    text: str
+    citations: tuple[Citation, ...]
+    cited_clause: str = ""
+
+
+def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[Statement]]:
+    """The document's passages in plain words, without its reference list, and the statements in them."""
+    body, references = split_references(_without_our_notes(passages))
+    scanner = Scanner(references.has)
+    body = [one if one.kind == "code" else replace(one, text=scanner.scan(one.text)) for one in body]
+    # Numbers can have lost their brackets only if no mark kept them.
+    are_flattened = not any(isinstance(mark, Note) for held in scanner.held for mark in held)
+
+    def sentences(passage: Passage, is_source_column: bool = False) -> list[_Sentence]:
+        text = hold_author_years(plain(passage.text), references, scanner)
+        if are_flattened or is_source_column:
+            text = hold_bare_numbers(text, references, scanner, passage.kind == "cell", is_source_column)
+        return list(_sentences(text, scanner, references, split=passage.kind != "cell"))
+
+    body = _rejoined(body)
+    headers = {(p.cell[0], p.cell[2]): p.text for p in body if p.kind == "cell" and p.cell[1] == 0}
+    read = [
+        [] if p.kind == "code" else sentences(p, bool(_SOURCE_COLUMN.fullmatch(headers.get(p.cell[::2], ""))))
+        for p in body
+    ]
+    shown = [
+        passage
+        if passage.kind == "code"
+        else replace(passage, text=" ".join(one.text for one in own).strip())
+        for passage, own in zip(body, read, strict=True)
+    ]
+    return shown, list(_statements(shown, read))
+
+
+def _without_our_notes(passages: Sequence[Passage]) -> list[Passage]:
+    """In a report of ours, code wrote Source Notes, and they cite nothing."""
+    titles = in_any_language(CLOSING_SECTIONS[2])
+    kept, is_inside = [], False
+    for passage in passages:
+        is_inside = passage.text in titles if passage.kind == "heading" else is_inside
+        kept += [] if is_inside else [passage]
+    return kept
+
+
+def _rejoined(body: Sequence[Passage]) -> list[Passage]:
+    """Pasting can put a link in a paragraph of its own, and the rest of its sentence in the next."""
+    joined: list[Passage] = []
+    for passage in body:
+        text = plain(passage.text)
+        last = joined[-1] if joined and joined[-1].kind in ("text", "item") else None
+        is_link = (
+            re.fullmatch(rf"[^.]{{0,60}}{HELD}\W*", text) and last and not ends_sentence(plain(last.text))
+        )
+        is_mark = re.fullmatch(rf"(?:{HELD}|\W)+", text)
+        goes_on = last and re.search(rf"{HELD}$", plain(last.text)) and re.match(r"[a-z.,;]", text)
+        if last and passage.kind == "text" and (is_mark or goes_on or (is_link and len(text.split()) < 4)):
+            words = (
+                re.sub(r"^.*?(?=" + HELD + ")", "", passage.text) if is_link and not goes_on else passage.text
+            )
+            joined[-1] = replace(last, text=f"{last.text} {words}")
+        else:
+            joined.append(passage)
+    return joined
+
+
+def _sentences(text: str, scanner: Scanner, references: References, split: bool) -> Iterator[_Sentence]:
+    """A mark belongs to the sentence that it follows, also after the full stop."""
+    pieces: list[str] = []
+    marks: list[tuple[int, Citation]] = []
+    seen = 0
+    for at, piece in enumerate(parts := re.split(rf"\s*({HELD})", text)):
+        held = scanner.lookup(piece) if at % 2 else piece
+        if not isinstance(held, str):
+            marks += [(seen, references.of_note(one) if isinstance(one, Note) else one) for one in held]
+        elif at % 2 or not (0 < at < len(parts) - 1 and re.fullmatch(r"\s*[,;–-]\s*", piece)):
+            pieces.append(f" {piece}" if at % 2 else piece)  # Code stays held until the text is split.
+            seen += len("".join(piece.split()))
+
+    whole = (
+        re.sub(r"(?<=[.!?])(?=[A-Z][a-z]+ )", " ", plain("".join(pieces)))
+        if marks
+        else plain("".join(pieces))
+    )
+    end = 0
+    for sentence in _whole_sentences(whole) if split and whole else [whole]:
+        start, end = end, end + len("".join(sentence.split()))
+        own = [mark for mark in marks if mark[0] <= end]
+        marks = marks[len(own) :]
+        head = re.match(rf"(?:\s*\S){{{own[-1][0] - start}}}", sentence) if own else None
+        has_tail = head and len(head[0].split()) > 2 and _NEW_CLAUSE.match(sentence, head.end())
+        restored = [
+            re.sub(HELD, lambda one: str(scanner.lookup(one[0])), part)
+            for part in (sentence, head[0] if head and has_tail else "")
+        ]
+        yield _Sentence(restored[0], tuple(dict.fromkeys(citation for _, citation in own)), restored[1])
+
+
+def _whole_sentences(text: str) -> list[str]:
+    sentences: list[str] = []
+    for piece in split_sentences(text):
+        is_remark = re.fullmatch(r"\([^()]{1,20}\)|\W+", piece)
+        if sentences and (is_remark or not ends_sentence(sentences[-1])):
+            sentences[-1] += f" {piece}"
+        else:
+            sentences.append(piece)
+    return sentences
+
+
+def _statements(passages: Sequence[Passage], read: Sequence[list[_Sentence]]) -> Iterator[Statement]:
+    cells: dict[tuple[int, int, int], list[_Sentence]] = {}
+    for passage, own in zip(passages, read, strict=True):
+        if passage.kind == "cell":
+            cells.setdefault(passage.cell, []).extend(own)
+    section = ""
+    lead_in: tuple[Citation, ...] = ()  # Those of the line that introduces a list or table.
+    for at, (passage, own) in enumerate(zip(passages, read, strict=True)):
+        if passage.kind == "heading":
+            section, lead_in = passage.text, ()
+            # A heading counts where it is plainly a claim.
+            is_claim = re.search(r"[$€£%]|\d[.,]\d.*[a-z]{3}.*\.$", passage.text) or ends_sentence(
+                passage.text
+            )
+            yield from (
+                Statement(one.text, at, one.citations)
+                for one in own
+                if one.citations or (is_claim and one.text)
+            )
+        elif passage.kind == "cell":
+            yield from (replace(one, section=section) for one in _cell(passage, at, own, cells, lead_in))
+        else:
+            inherited = lead_in if passage.depth else ()
+            yield from (replace(one, section=section) for one in _paragraph(at, own, inherited))
+            if not passage.depth and own:
+                lead_in = own[-1].citations if own[-1].text.endswith((":", "：")) else ()
+
+
+def _paragraph(at: int, sentences: Sequence[_Sentence], lead_in: tuple[Citation, ...]) -> Iterator[Statement]:
+    """A mark at the end covers the sentences before it. An earlier one only may."""
+    for number, sentence in enumerate(sentences):
+        if not re.search(r"\w", sentence.text):
+            continue
+        following = next((one for one in sentences[number:] if one.citations), None)
+        is_firm = following is sentence or following is sentences[-1]
+        citations = following.citations if following else lead_in
+        yield Statement(sentence.text, at, citations, is_firm, sentence.cited_clause)
+
+
+def _cell(
+    passage: Passage,
+    at: int,
+    own: Sequence[_Sentence],
+    cells: dict[tuple[int, int, int], list[_Sentence]],
+    lead_in: tuple[Citation, ...],
+) -> Iterator[Statement]:
+    """A cell makes a claim only with its row and column, whose marks stand in for any of its own."""
+    table, row, column = passage.cell
+    name, header = cells.get((table, row, 0), []), cells.get((table, 0, column), [])
+    has_others = (table, row, 1) in cells
+    if row == 0 or (column == 0 and has_others) or _SOURCE_COLUMN.fullmatch(_words(header)):
+        return
+    in_row = [cells.get((table, row, other), []) for other in range(40)]
+    for_row = [
+        cell
+        for other, cell in enumerate(in_row)
+        if other == 0
+        or not _words(cell)
+        or _SOURCE_COLUMN.fullmatch(_words(cells.get((table, 0, other), [])))
+    ]
+    firm = _citations([own]) or _citations([*for_row, header])
+    about = ", ".join(filter(None, (_words(name) if column else "", _words(header))))
+    if re.search(r"\w", text := _words(own)):
+        yield Statement(text, at, firm or _citations(in_row) or lead_in, bool(firm), about=about)
+
+
+def _words(sentences: Sequence[_Sentence]) -> str:
+    return " ".join(sentence.text for sentence in sentences).strip()
+
+
+def _citations(cells: Sequence[Sequence[_Sentence]]) -> tuple[Citation, ...]:
+    return tuple(dict.fromkeys(citation for cell in cells for one in cell for citation in one.citations))

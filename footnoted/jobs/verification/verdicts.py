@@ -1,0 +1,226 @@
+"""A verdict for each statement. An accusation needs more evidence than a pass."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from footnoted.checking.evidence import Evidence
+from footnoted.checking.judge import Case, Judge, Repair, Ruling
+from footnoted.checking.rules import Findings, Objection, apply_rules
+from footnoted.checking.whole_source import WholeSource
+from footnoted.evidence.claims import Claim
+from footnoted.evidence.records import Fact
+from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
+from footnoted.jobs.verification.showing import backing, location, nearest, rival_figure
+from footnoted.language.languages import language_of
+from footnoted.report.inline import cited_sentences
+
+FIRST_LOOK, SECOND_LOOK = 1_500, 8_000  # Characters of a claim's sources that the judge is shown.
+MOST_HOLDERS = 40
+OPEN_SOURCES = 12
+
+_OPINION = re.compile(
+    r"\b(?:should|ought to|(?:I|we) (?:\w+ )?(?:think|believe|feel|recommend|suggest|advise|propose|hope)"
+    r"|in (?:my|our) (?:view|opinion)|arguably|it is worth)\b|[?？]$|\(inference\)$",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Where a statement can be looked up."""
+
+    sources: tuple[int, ...] = ()
+    unread: tuple[str, ...] = ()  # Why other sources that it cites could not be read.
+    may_accuse: bool = True  # False if it only may be citing these.
+
+
+@dataclass
+class _Inquiry:
+    """One statement on its way to a verdict."""
+
+    statement: Statement
+    reach: Reach
+    claim: Claim
+    facts: list[Fact] = field(default_factory=list)
+    findings: Findings = field(default_factory=Findings)
+    ruling: Ruling | None = None
+    saw_everything: bool = False
+
+    @property
+    def faults(self) -> list[Objection]:
+        """Only a missing figure, date or quotation accuses. A name may have other spellings."""
+        return [
+            problem
+            for problem in self.findings.problems
+            if problem.subject in ("figure", "date")
+            or (problem.subject == "phrase" and len(problem.item.split()) > 2)
+        ]
+
+
+def judge_statements(
+    statements: Sequence[Statement], reaches: Sequence[Reach], evidence: Evidence, judge: Judge
+) -> list[VerifiedClaim]:
+    """`evidence` holds the sources' texts, and no facts yet."""
+    open_source = lru_cache(OPEN_SOURCES)(lambda id: WholeSource(id, evidence.sentences_of(id)))
+    inquiries = [
+        _Inquiry(
+            one, reach, Claim(number, one.text, paragraph=one.passage, section=one.section, about=one.about)
+        )
+        for number, (one, reach) in enumerate(zip(statements, reaches, strict=True), 1)
+    ]
+    for inquiry in sorted(inquiries, key=lambda inquiry: inquiry.reach.sources):
+        _look(inquiry, FIRST_LOOK, evidence, open_source)
+    _ask_for_working(
+        [one for one in inquiries if one.faults and one.reach.sources], evidence, judge, open_source
+    )
+    # An uncited statement is shown to the judge too, which tells an opinion from a fact.
+    _rule(
+        [one for one in inquiries if not one.faults and (one.facts or not one.reach.unread)],
+        inquiries,
+        evidence,
+        judge,
+    )
+
+    doubted = [one for one in inquiries if one.facts and one.ruling and not one.ruling.supported]
+    again = [one for one in doubted if not one.saw_everything and one.reach.may_accuse]
+    for inquiry in sorted(again, key=lambda inquiry: inquiry.reach.sources):
+        _look(inquiry, SECOND_LOOK, evidence, open_source)
+    _rule(again, inquiries, evidence, judge)
+    return [_verified(inquiry, evidence) for inquiry in inquiries]
+
+
+def _look(
+    inquiry: _Inquiry, characters: int, evidence: Evidence, open_source: Callable[[int], WholeSource]
+) -> None:
+    """Gather the nearest passages, then any from the whole source that answer an objection of code's."""
+    sources = [open_source(id) for id in inquiry.reach.sources]
+    if not sources:
+        return
+    claim, share = inquiry.claim, max(500, characters // len(sources))
+    query = " ".join([claim.full_text, *(citation.hint for citation in inquiry.statement.citations)])
+    facts = [
+        source.quote(at) for source in sources for at in source.closest(query, share, characters > FIRST_LOOK)
+    ]
+
+    def test(facts: Sequence[Fact]) -> Findings:
+        return apply_rules(claim, evidence.grounds(facts))
+
+    inquiry.facts, inquiry.findings = facts, test(facts)
+    for source in sources:
+        for tried, at in enumerate(source.holders(claim.full_text) if inquiry.faults else ()):
+            if tried == MOST_HOLDERS or not inquiry.faults:
+                break
+            if not set(inquiry.faults) <= set(test([source.quote(at)]).problems):
+                facts.append(source.quote(at))
+                inquiry.findings = test(facts)
+    inquiry.facts = list({fact.id: fact for fact in map(evidence.adopt, facts)}.values())
+    inquiry.saw_everything = all(source.characters <= share for source in sources)
+
+
+def _ask_for_working(
+    inquiries: Sequence[_Inquiry], evidence: Evidence, judge: Judge, open_source: Callable[[int], WholeSource]
+) -> None:
+    """A missing figure may have been computed. The model supplies the working, and never new wording."""
+    waiting = [one for one in inquiries if any(fault.subject == "figure" for fault in one.faults)]
+    for inquiry in waiting:
+        _look(inquiry, SECOND_LOOK // 2, evidence, open_source)
+    repairs = [
+        [Repair(one.claim, tuple(one.facts), "; ".join(f.message for f in one.faults))] for one in waiting
+    ]
+    wordings = judge.revise(repairs, evidence) if repairs else {}
+    for inquiry in waiting:
+        for revised in cited_sentences(wordings.get(inquiry.claim.id, ""), split=False):
+            worked = replace(inquiry.claim, workings=revised.workings)
+            findings = apply_rules(worked, evidence.grounds(inquiry.facts))
+            if findings.calculations:
+                inquiry.claim, inquiry.findings = worked, findings
+
+
+def _rule(asked: Sequence[_Inquiry], everyone: Sequence[_Inquiry], evidence: Evidence, judge: Judge) -> None:
+    paragraphs: dict[int, list[Claim]] = {}
+    for inquiry in everyone:
+        paragraphs.setdefault(inquiry.claim.paragraph, []).append(inquiry.claim)
+    cases = [
+        Case(
+            one.claim,
+            tuple(one.facts),
+            is_cited=bool(one.facts),
+            doubts=tuple(objection.message for objection in one.findings.objections),
+            calculations=tuple(map(str, one.findings.calculations)),
+            paragraph=tuple(paragraphs[one.claim.paragraph]),
+        )
+        for one in asked
+    ]
+    rulings = judge.rule(cases, evidence) if cases else {}
+    for inquiry in asked:
+        inquiry.ruling = rulings.get(inquiry.claim.id)
+
+
+def _verified(inquiry: _Inquiry, evidence: Evidence) -> VerifiedClaim:
+    outcome, reason = _outcome(inquiry, evidence)
+    claim = inquiry.claim
+    shown: list[Fact] = []
+    if outcome == "supported":
+        shown = backing(claim, inquiry.facts, evidence)
+    elif outcome in ("contradicted", "not_found", "unsure"):
+        shown = nearest(claim, inquiry.facts, evidence)
+    quote, url, source = location(shown, evidence)
+    cited = next((url for citation in inquiry.statement.citations for url in citation.urls), "")
+    link = url or (cited if outcome == "unreadable" else "")
+    return VerifiedClaim(claim.full_text, outcome, reason, quote, link, source, inquiry.statement.passage)
+
+
+def _outcome(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str]:
+    reach, ruling = inquiry.reach, inquiry.ruling
+    if inquiry.facts and ruling and ruling.supported:
+        if ruling.kind != "fact":
+            return "opinion", "it follows from the source" if ruling.kind == "inference" else ""
+        return "supported", "; ".join(f"redone: {one}" for one in inquiry.findings.calculations)
+
+    is_cited = bool(inquiry.statement.citations) and inquiry.statement.is_firmly_cited
+    is_opinion = (ruling and ruling.kind != "fact") or _OPINION.search(inquiry.statement.text)
+    if is_opinion and not is_cited and not (inquiry.faults and reach.may_accuse):
+        return "opinion", ""
+    if not reach.may_accuse:
+        was_tried = reach.sources and (ruling or inquiry.faults)
+        return "uncited", "the nearest citation does not cover it" if was_tried else ""
+    if not (reach.sources or reach.unread):
+        return "not_found", "no file of --docs shares a word with it"
+
+    accusation = _accusation(inquiry, evidence) if inquiry.facts else None
+    if accusation and accusation[0] == "contradicted" and not reach.unread:
+        return accusation
+    # What was not read may hold what was not found.
+    if reach.unread and (accusation or not inquiry.facts):
+        return "unreadable", "; ".join(reach.unread)
+    if accusation:
+        return accusation
+    doubts = [objection.message for objection in inquiry.findings.objections]
+    return "unsure", "; ".join(doubts) or _why_unsure(inquiry)
+
+
+def _why_unsure(inquiry: _Inquiry) -> str:
+    if inquiry.ruling is None:
+        return "no model judged it"
+    if inquiry.statement.cited_clause:
+        return "its mark covers only its first clause, and the source does not say the rest"
+    return "the source is in another language, and too long to be searched by its words"
+
+
+def _accusation(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str] | None:
+    claim, ruling, clause = inquiry.claim, inquiry.ruling, inquiry.statement.cited_clause
+    for fault in inquiry.faults:
+        if rival := rival_figure(claim, fault.item, inquiry.facts, evidence):
+            return "contradicted", f"report: {fault.item}; source: {rival}"
+    if faults := [fault for fault in inquiry.faults if not clause or fault.item in clause]:
+        return "not_found", "; ".join(fault.message.replace("cited quotes", "source") for fault in faults)
+    if ruling is None or ruling.supported:
+        return None
+    if ruling.contradicted:
+        return "contradicted", ruling.why or "the source says otherwise"
+    own, theirs = language_of(claim.text), language_of(" ".join(fact.quote for fact in inquiry.facts))
+    if clause or (own and theirs and own != theirs and not inquiry.saw_everything):
+        return None
+    return "not_found", ruling.why or "the source does not say it"

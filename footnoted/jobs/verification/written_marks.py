@@ -1,0 +1,92 @@
+"""Citations that look like prose: authors with years, and numbers that have lost their brackets."""
+
+import re
+
+import regex
+
+from footnoted.jobs.verification.marks import Mark, Note, Scanner
+from footnoted.jobs.verification.records import Citation
+from footnoted.jobs.verification.references import References
+from footnoted.language.dates import MONTHS
+
+_SURNAME = r"(?:(?:van|von|de|der|den|di|du|la|le) )*\p{Lu}[\p{L}'’-]+"
+_AUTHORS = (
+    rf"(?P<first>{_SURNAME}(?: (?:of |for )?{_SURNAME}){{0,4}})"
+    rf"(?P<others>(?:,? (?:& |and )?{_SURNAME}){{0,5}}(?:,? et al\.?)?)"
+)
+_YEAR = r"(?:(?:1[5-9]|20)\d\d[a-z]?|n\.d\.(?:-?[a-z])?)"
+_YEARS = rf"(?P<years>{_YEAR}(?:, ?{_YEAR})*)(?:[,:] ?(?:pp?\.|ch\.)? ?\d[\d–-]*)?"
+_ONE = regex.compile(rf"\s*(?:(?:see also|see|e\.g\.|cf\.),? )*{_AUTHORS}(?P<comma>,?) {_YEARS}\s*")
+_NARRATIVE = regex.compile(rf"{_AUTHORS}(?:['’]s)? \({_YEARS}\)")
+
+# After these, a number is a figure: "rose to 12."
+_LEADS_TO_A_FIGURE = frozenset(
+    """to of is was are were at by in on than about around and or from over under only just between up
+    age aged page version number no step table figure chapter section phase level
+    be reached totalled""".split()  # noqa: SIM905
+)
+_AFTER_STOP = re.compile(r"(?<=[^\d\s][.!?。”\"])\d{1,3}(?:,\d{1,3})*(?=\s|$)|(?<=[。！？])\d{1,3}(?!\d)")
+_LIKE_A_DECIMAL = re.compile(r"(?<=\d\.)\d{1,3}(?=$|\s+(?:[A-Z][a-z]|[AI] |[“\"]))")
+_AFTER_SPACE = re.compile(r"(\S+) (\d{1,3})(?=[,;:.](?!\d)|$)")
+_GLUED = re.compile(r"(?:(?<=\b[a-z]{3})|(?<=[a-z]{4})|(?<=[)%]))\d{1,3}(?=[\s,;]|\.(?!\d)|$)")
+
+
+def hold_author_years(text: str, references: References, scanner: Scanner) -> str:
+    def cited(found: regex.Match[str]) -> list[Citation | None]:
+        words = found["first"].split()
+        # "As Hale (2019) found" opens with a word that is no name.
+        names = [" ".join(words[at:]) for at in range(len(words))]
+        years = regex.findall(_YEAR, found["years"])
+        return [
+            next(filter(None, (references.of_author(name, year) for name in names)), None) for year in years
+        ]
+
+    def marks(found: regex.Match[str]) -> list[Mark]:
+        lost = Citation(
+            name=found[0].strip(), dead_end=f"the document lists no reference for {found[0].strip()}"
+        )
+        return [citation or lost for citation in cited(found)]
+
+    def is_citation(found: regex.Match[str] | None) -> bool:
+        if found is None or found["first"].lower() in MONTHS:
+            return False
+        return bool(any(cited(found)) or "et al" in found["others"] or found.groupdict().get("comma"))
+
+    def in_brackets(aside: re.Match[str]) -> str:
+        parts = [_ONE.fullmatch(part) for part in aside[1].split(";")]
+        if not all(map(is_citation, parts)):
+            return aside[0]
+        return scanner.hold([mark for part in parts if part for mark in marks(part)])
+
+    def in_prose(found: regex.Match[str]) -> str:
+        return (
+            f"{found['first']}{found['others']}{scanner.hold(marks(found))}"
+            if is_citation(found)
+            else found[0]
+        )
+
+    return _NARRATIVE.sub(in_prose, re.sub(r"\(([^()]{6,400})\)", in_brackets, text)) if "(" in text else text
+
+
+def hold_bare_numbers(
+    text: str, references: References, scanner: Scanner, is_cell: bool, are_all: bool
+) -> str:
+    """Google Docs flattens superscripts: "It opened in 1931.4". Only a listed number can be one."""
+
+    def held(found: re.Match[str]) -> str:
+        keys = re.findall(r"\d+", found[0])
+        return scanner.hold([Note(key) for key in keys]) if all(map(references.has, keys)) else found[0]
+
+    def after_word(found: re.Match[str]) -> str:
+        word = found[1].lower()
+        is_figure = word in _LEADS_TO_A_FIGURE or word in MONTHS or not re.search(r"[a-z%)\d]$", found[1])
+        is_name = found[1].istitle() and not is_cell  # Windows 7
+        if is_figure or is_name or not references.has(found[2]):
+            return found[0]
+        return found[1] + scanner.hold([Note(found[2])])
+
+    if are_all:
+        return re.sub(r"\d+", held, text) if re.fullmatch(r"[\d,; ]+", text) else text
+    text = _AFTER_STOP.sub(held, text)
+    text = text if is_cell else _LIKE_A_DECIMAL.sub(held, text)
+    return _GLUED.sub(held, _AFTER_SPACE.sub(after_word, text))

@@ -1,0 +1,177 @@
+"""Citations as chatbots, Wikipedia and journals write them, read by code."""
+
+import io
+
+import docx
+import pytest
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from hypothesis import given
+from hypothesis import strategies as st
+
+from footnoted.jobs.verification.passages import of_markdown, read_passages
+from footnoted.jobs.verification.statements import read_statements
+from footnoted.readers.file import File
+
+A, B = "https://a.example/pier", "https://b.example/sale_(1990)"
+OPENED, SOLD = "It opened in 1931.", "It was sold in 1990."
+LIST = f"\n\n## References\n\n1. Pier history. {A}.\n2. The sale, {B}"
+GEMINI = f"\n\n#### **Works cited**\n\n4. Pier history \\- Site, accessed May 2, 2025, [{A}]({A})\n7. Sale, [x\\_y]({B})\n9. minutes.pdf"
+
+
+def cited(document, name="report.md"):
+    passages = (
+        of_markdown(document) if name == "report.md" else read_passages(File(document, f"file:///{name}"))
+    )
+    return [
+        (
+            f"{one.about}: {one.text}" if one.about else one.text,
+            *(c.urls[0] if c.urls else "nowhere" if c.dead_end else c.name for c in one.citations),
+        )
+        for one in read_statements(list(passages))[1]
+    ]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        f"It opened in 1931 ([Pier [old]]({A}#:~:text=The%20pier,in%201931)). It was sold in 1990 ([Sale]({B})).",
+        f"It opened in\n1931[\\[4\\]]({A}#:~:text=,). It was sold in 1990[[5]]({B}#top:~:text=match%20at%20L120).\n\n[\\[4\\]]({A}) Pier\n\n<{A}>\n\n[\\[5\\]]({B}) Sale\n\n<{B}>",
+        f'It opened in 1931. ([Site][2]) It was sold in 1990. ([Other][3])\n\n[2]: {A}?utm_source=chatgpt.com "Title"\n[3]: {B} "Sale"',
+        f"It opened in 1931\n\n[Site]({A})\n\n. It was sold in 1990 ([Hale, n.d.-a]({B})).",
+        f"It opened in 1931.4 It was sold in 1990 7.{GEMINI}",
+        f"It opened in 1931.4 It was sold in 1990.7{GEMINI.replace('**Works cited**', '인용한 문서')}",
+        f'It opened in 1931[^1_2]. It was sold in 1990[^5].\n<span style="display:none">[^8]</span>\n\n<div style="text-align: center">⁂</div>\n\n[^1_2]: {A}\n\n[^5]: {B}\n[^8]: https://c.example/',
+        f"It opened in 1931[1]. It was sold in 1990 [2, p. 7].{LIST}",
+        f"It opened in 1931.¹ It was sold in 1990.<sup>2</sup>{LIST}",
+        f"It opened in 1931 [1]. It was sold in 1990 [2].\n\nSources:\n[1] Pier {A}\n[2] Sale {B}",
+        f"It opened in 1931 [1]. It was sold in 1990 [2].\n\n[1] {A}\n\n[2] {B}",
+        f'It [opened](/wiki/Opening) in 1931.<sup>[\\[1\\]](#cite_note-hale-1)</sup> It was sold in 1990.<sup>[\\[2\\]](#cite_note-2)</sup>\n\n## References\n\n1. [↑](#cite_ref-1) ["Pier"](https://web.archive.org/web/2020/{A}). Archived from [the original]({A}).\n2. ^ [a](#cite_ref-2-0) [Hale](/wiki/Hale) ["Sale"]({B})',
+        f"It opened in 1931 (Hale & Roy, 2019a, p. 7). It was sold in 1990 (Hale et al., 2019b).\n\n**References**\n\nHale, J. (2019b). Sale. {B}\nHale, J., & Roy, K. (2019a). Pier. {A}.",
+        f"It opened in 1931 ({A}). It was sold in 1990 <{B}>.",
+        f"It [opened in 1931]({A}). It was [sold]({B}) in 1990.",
+        f"It opened in 1931 [[1]](#q1). It was sold in 1990 [[2]](#q2-3).\n\n## Source Notes\n\nResearched today.\n\n## References\n\n1. [Pier]({A}#:~:text=It) — a\n   - “It opened.” ([passage]({A}))\n2. [Sale](<{B}>) — b",
+    ],
+)
+def test_every_style_gives_the_same_statements(document):
+    assert cited(document) == [(OPENED, A), (SOLD, B)]
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        "【12†L3-L9】",
+        "\ue200cite\ue202turn0search3\ue201",
+        " citeturn0search3turn2view0",
+        " :contentReference[oaicite:3]{index=3}",
+        " [cite: 1, 2]",
+        "[web:1]",
+        " [7]",
+        " (Ito et al., 2021)",
+    ],
+)
+def test_a_mark_that_leads_nowhere_is_never_read_as_a_place_in_the_list(mark):
+    assert cited(f"[cite_start]It opened in 1931{mark}.{LIST}") == [(OPENED, "nowhere")]
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (
+            f"It has 3.4 million visitors and 7 rides, which rose to 9.{GEMINI}",
+            [("It has 3.4 million visitors and 7 rides, which rose to 9.",)],
+        ),
+        (
+            f"Storms closed it twice 7, and it was sold9.{GEMINI}",
+            [("Storms closed it twice, and it was sold.", B, "minutes.pdf")],
+        ),
+        (f"Use `a[1]` or b[0] on 4 m² [1–2].{LIST}", [("Use `a[1]` or b[0] on 4 m².", A, B)]),
+        (f"{OPENED} {SOLD[:-1]} [1]. It stands.{LIST}", [(OPENED, A), (SOLD, A), ("It stands.",)]),
+        (
+            'entity["company","Acme","a vendor"] owns it 【F:notes.md†L3-L9】.',
+            [("Acme owns it.", "notes.md")],
+        ),
+        ("It opened in 1931 (doi:10.5555/pw.2019.114).", [(OPENED, "https://doi.org/10.5555/pw.2019.114")]),
+        (
+            f"As Hale (2019) found, it opened (May 1931).\n\n# Bibliography\n\n- Hale, J. 2019. {A}",
+            [("As Hale found, it opened (May 1931).", A)],
+        ),
+        (
+            f"| Pier | Opened | Cost | Source |\n|-|-|-|-|\n| North | 1931 | 3.4 | 4 |{GEMINI}",
+            [("North, Opened: 1931", A), ("North, Cost: 3.4", A)],
+        ),
+        (
+            f"Do this:\n\n1. Open [the page]({A}).\n2. Read [the sale]({B}).",
+            [("Do this:",), ("Open the page.", A), ("Read the sale.", B)],
+        ),
+        (
+            f"{OPENED}\n\n## Notes\n\nThe pier is closed to the public in the winter months.",
+            [(OPENED,), ("The pier is closed to the public in the winter months.",)],
+        ),
+        (
+            f"码头于1931年开放[1]。它在1990年被出售。[2]{LIST}",
+            [("码头于1931年开放。", A), ("它在1990年被出售。", B)],
+        ),
+    ],
+)
+def test_what_is_a_mark_and_how_far_it_reaches(document, expected):
+    assert cited(document) == expected
+
+
+def test_a_web_page_with_notes():
+    page = (
+        '<html><body><nav>Home. About us.</nav><main><p>It <a href="/wiki/Open">opened</a> in 1931.<sup><a href="#cite_note-x">[1]</a></sup>'
+        f'<span hidden>It is free.</span></p><ul><li><p>It was <a href="{B}">sold</a> in 1990.</p></li></ul><h2>References</h2>'
+        f'<ol><li id="cite_note-x"><a href="#cite_ref-x">^</a> <a href="{A}">Pier</a></li></ol></main></body></html>'
+    )
+    assert cited(page.encode(), "page.html") == [(OPENED, A), (SOLD, B)]
+
+
+def test_words_footnotes_hyperlinks_and_fields():
+    document = docx.Document()
+    notes = f'<w:footnotes {nsdecls("w")}><w:footnote w:id="2"><w:p><w:r><w:t>Pier history, {A}.</w:t></w:r></w:p></w:footnote></w:footnotes>'
+    part = Part(PackURI("/word/footnotes.xml"), "application/xml", notes.encode(), document.part.package)
+    document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+    id = document.part.relate_to(B, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+    pieces = [
+        '<w:r><w:t>It opened in 1931.</w:t></w:r>', '<w:r><w:footnoteReference w:id="2"/></w:r>',
+        '<w:del w:id="1" w:author="a"><w:r><w:delText>It burned.</w:delText></w:r></w:del>',
+        '<w:r><w:t xml:space="preserve"> It was </w:t></w:r>', f'<w:hyperlink r:id="{id}"><w:r><w:t>sold</w:t></w:r></w:hyperlink>',
+        '<w:r><w:t xml:space="preserve"> in 1990. </w:t></w:r>', '<w:r><w:fldChar w:fldCharType="begin"/></w:r>',
+        f'<w:r><w:instrText>HYPERLINK "{A}"</w:instrText></w:r>', "<w:r><w:t>It stands</w:t></w:r>",
+        '<w:r><w:fldChar w:fldCharType="end"/></w:r>', "<w:r><w:t>.</w:t></w:r>",
+    ]  # fmt: skip
+    document.element.body.insert(0, parse_xml(f"<w:p {nsdecls('w', 'r')}>{''.join(pieces)}</w:p>"))
+    document.save(data := io.BytesIO())
+    assert cited(data.getvalue(), "report.docx") == [(OPENED, A), (SOLD, B), ("It stands.", A)]
+
+
+def test_a_pdfs_links_and_numbered_list():
+    typst = pytest.importorskip("typst")
+    source = f'It opened in 1931 \\[1\\]. It was #link("{B}")[sold] in 1990.\n\n= References\n\n\\[1\\] Pier history. {A}'
+    assert cited(typst.compile(source.encode()), "report.pdf") == [(OPENED, A), (SOLD, B)]
+
+
+PIECES = [
+    *"[]()<>^`|¹\\.\n",
+    "\n\n",
+    "[1]",
+    "[^1]:",
+    A,
+    "## Sources\n",
+    "(Hale, 2019)",
+    "1. ",
+    "Word ",
+    "|-|-|\n",
+    "<sup>",
+    "</sup>",
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), min_size=10, max_size=10))
+def test_any_text_can_be_read_and_keeps_its_first_sentence(texts):
+    for text in texts:
+        assert cited(f"It is a pier.\n\nIt is old.\n\n{text}")[0] == ("It is a pier.",)
