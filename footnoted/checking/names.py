@@ -30,7 +30,7 @@ def missing_names(
                 yield False, f"the name {name.text} is not in the cited quotes in full"
         elif may_be_word and len(name.words) == 1 and _ORDINARY_ENDING.search(name.text):
             continue  # "Researchers found" may fairly stand for "NASA found".
-        elif displaces(name.text, text, known, _sure_names(known)) or not (
+        elif (_may_displace(name, text) and displaces(name.text, text, known, _sure_names(known))) or not (
             may_be_word or _may_be_term(name, text, known) or _opens_with_a_word(name, known, sources)
         ):
             yield True, f"the name {name.text} is not in the cited sources"
@@ -55,6 +55,11 @@ def displaces(item: str, text: str, known: str, rivals: Iterable[str]) -> bool:
         (left, right) for left, right in sides if left + right in known and left + item + right not in known
     ]
     return bool(sides) and any(left + rival + right in known for rival in rivals for left, right in sides)
+
+
+def _may_displace(name: Name, text: str) -> bool:
+    """In a cell's "Period, Acme: 2022", the row's name is followed by the column's by our own doing."""
+    return not (name.doubtful and text.startswith(f"{name.text}, ") and ": " in text)
 
 
 def _opens_with_a_word(name: Name, known: str, sources: Sequence[str]) -> bool:

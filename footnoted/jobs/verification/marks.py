@@ -18,7 +18,8 @@ _TARGET = (
 # An address or DOI that is typed out. It may hold round brackets in pairs, and ends before punctuation.
 _ADDRESS = re.compile(
     r"(?:https?://|\bwww\.|\b10\.\d{4,9}/)"
-    r"(?:[^\s<>()\[\]\"`\u3000-\u303f\uff00-\uffef\ue000\ue001\U000f0000-\U000ffffd]|\([^\s()]{0,100}\))+"
+    r"(?:[^\s<>()\[\]\"`\u3000-\u303f\uff00-\uffef\ue000\ue001\U000f0000-\U000ffffd]"
+    r"|\([^\s()]{0,100}\))+"
     r"(?<![.,;:!?'”*_])"
 )
 MARKDOWN_LINK = re.compile(rf"(?P<image>!?)\[(?P<label>{_LABEL})\]{_TARGET}")
