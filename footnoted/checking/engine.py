@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from footnoted.checking.citing import find_backing, quote_of_code, with_figures_from
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Ruling
+from footnoted.checking.long_tables import overreach, with_findings
 from footnoted.checking.rules import Findings, apply_rules
 from footnoted.checking.working import Calculation
 from footnoted.evidence.claims import Claim, Status, Verdict
@@ -105,12 +106,13 @@ class _Screen:
                 else Verdict(claim, "unchecked")
             )
 
-        facts = self._cited_by(claim)
+        facts = with_findings(claim, self._cited_by(claim), evidence)
         nearby = list((self._cited_in[claim.paragraph] if facts else self._cited).values())
         results = [result.calculation for result in self._results]
 
         def test(facts: Sequence[Fact]) -> Findings:
-            return apply_rules(claim, evidence.grounds(facts, nearby, results))
+            findings = apply_rules(claim, evidence.grounds(facts, nearby, results))
+            return replace(findings, objections=[*findings.objections, *overreach(claim, facts, evidence)])
 
         if facts and not (findings := test(facts)).problems:
             return self._case(claim, facts, findings)

@@ -31,6 +31,7 @@ def quote_fact(sentences: Sequence[Sentence], positions: Iterable[int]) -> Fact:
     lead_in = " ".join(dict.fromkeys(sentences[at].lead_in for at in chosen if sentences[at].lead_in))
     row = next((at for at in chosen if is_row(sentences[at].text)), None)
     has_scale = row is None or gives_scale(f"{sentences[row].heading}\n{lead_in}\n{quote}")
+    in_table = max((sentences[at] for at in chosen), key=lambda sentence: sentence.table_rows)
     return Fact(
         id="",
         statement=quote,
@@ -44,6 +45,9 @@ def quote_fact(sentences: Sequence[Sentence], positions: Iterable[int]) -> Fact:
         place=sentences[first].place,
         scale="" if has_scale or row is None else _scale_near(sentences, row),
         ocr=any(sentences[at].ocr for at in chosen),
+        table=in_table.table,
+        table_rows=in_table.table_rows,
+        by_code=any(sentences[at].finding for at in chosen),
     )
 
 
@@ -59,6 +63,7 @@ def _neighbour(sentences: Sequence[Sentence], at: int, of: int) -> str:
     text = sentences[at].text
     # Another row's figures are not this row's context.
     is_context = sentences[at].heading == sentences[of].heading != text and not is_row(text)
+    is_context = is_context and not (sentences[at].table or sentences[of].finding)
     return shorten(text, NEIGHBOUR_CHARACTERS) if is_context else ""
 
 

@@ -14,6 +14,7 @@ QUOTE_GAP = " … "
 Access = Literal["full", "scraper", "provided", "snippet"]
 # Who is speaking in a source. A vendor makes or sells the thing that it speaks of.
 Role = Literal["unknown", "primary", "vendor", "research", "press", "reference", "blog", "forum"]
+Finding = Literal["", "size", "highest", "lowest", "sum", "no order"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,13 @@ class Sentence:
     page: int | None = None
     place: str = ""  # Where a citation points when there is no page: "Sheet Prices, row 12", "Slide 4".
     ocr: bool = False  # Read from a picture, so a figure may be misread.
+    table: int = 0  # Tells the long tables of a document apart. Other sentences have none.
+    table_rows: int = 0
+    # With a finding, the words are not the source's: they tell what code found over all the table's rows.
+    finding: Finding = ""
+    column: str = ""
+    extreme: str = ""  # The column's highest or lowest cell, as it is displayed.
+    holder: str = ""  # The first cell of that cell's row.
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +137,9 @@ class Fact:
     place: str = ""
     scale: str = ""  # For a table row, the text nearby that says "in millions".
     ocr: bool = False
+    table: int = 0
+    table_rows: int = 0  # The size of the long table that it comes from.
+    by_code: bool = False  # The quote holds what code found over all those rows.
 
 
 @dataclass(frozen=True)

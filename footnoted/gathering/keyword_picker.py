@@ -9,6 +9,7 @@ from footnoted.gathering.passages import best_passages
 from footnoted.gathering.queries import ANGLES, CHINESE_ANGLES, keywords
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
 from footnoted.gathering.relevance import readability, subject_of, term_set
+from footnoted.language.extremes import directions_in
 from footnoted.language.ranking import Index
 
 SENTENCES_A_PAGE = 3
@@ -37,6 +38,10 @@ def best_sentences(page: Page, offered: Sequence[int], query: str, subject: str)
     if not (was_named or (about and about <= term_set(f"{query} {wanted}"))):
         offered = _on_topic(page, offered, query, wanted)
 
+    # No single row answers a question about all the rows of a long table.
+    findings = [at for at in offered if page.sentences[at].finding]
+    answers = _answering(page, findings, subject)
+    offered = [at for at in offered if at not in findings]
     sentences = [page.sentences[at] for at in offered]
     index = Index(f"{page.title} {s.heading} {s.lead_in} {s.text}" for s in sentences)
     scores, fitness = index.scores(f"{query} {wanted}"), [readability(s.text) for s in sentences]
@@ -47,7 +52,24 @@ def best_sentences(page: Page, offered: Sequence[int], query: str, subject: str)
     ]
     usable.sort(key=lambda n: (-(scores.get(n, 0) + 0.01) * fitness[n], offered[n]))
     most = SENTENCES_A_PAGE + min(SENTENCES_A_PAGE, len(offered) // 20)
-    return [quote_fact(page.sentences, [offered[n]]) for n in usable[:most]]
+    chosen = [offered[n] for n in usable[:most]]
+    if answers and not _names_a_row(page, chosen, subject):
+        chosen = [at for at in chosen if not page.sentences[at].table]
+    return [quote_fact(page.sentences, [at]) for at in [*answers, *chosen]]
+
+
+def _answering(page: Page, positions: Sequence[int], question: str) -> list[int]:
+    """The findings of the kind that the question asks for, on the columns that it names if it names any."""
+    kinds, asked = directions_in(question), term_set(question)
+    fitting = [at for at in positions if kinds and page.sentences[at].finding in (*kinds, "no order")]
+    named = [at for at in fitting if asked & term_set(page.sentences[at].column)]
+    return (named or fitting)[: 2 * SENTENCES_A_PAGE]
+
+
+def _names_a_row(page: Page, positions: Sequence[int], question: str) -> bool:
+    """A question such as "the total of order 512" is about one row after all."""
+    labels = (term_set(page.sentences[at].text.partition(" | ")[0]) for at in positions)
+    return any(label and label <= term_set(question) for label in labels)
 
 
 def _on_topic(page: Page, offered: Sequence[int], query: str, wanted: str) -> list[int]:

@@ -6,6 +6,7 @@ from footnoted.evidence.dossier import Task
 from footnoted.evidence.records import Page
 from footnoted.gathering.queries import keywords
 from footnoted.gathering.records import Background, Opened
+from footnoted.language.extremes import directions_in
 from footnoted.language.languages import language_of
 from footnoted.language.ranking import Index, take_turns
 from footnoted.language.words import terms
@@ -32,12 +33,37 @@ def best_passages(
     leads = list(dict.fromkeys(holder[at] for at in opened.hit.leads if at in holder))
     for_parts = take_turns(index.best(part)[:PASSAGES_A_PART] for part in task.parts)
 
+    ranked = [passages[number] for number in take_turns([numbers, leads, for_parts])]
+    shown = _leading(page, ranked, characters)
+
+    # Nobody is shown part of a long table without what code found over all of it.
+    wanted = " ".join([task.query, background.topic, *task.parts])
+    findings = [at for at in findings_for(page, [*shown, *opened.hit.leads], wanted) if at not in seen]
+    findings = _leading(page, [[at] for at in findings], characters * 2 // 3)
+    characters -= sum(len(page.sentences[at].text) for at in findings)
+    return findings + _leading(page, ranked, characters)
+
+
+def findings_for(page: Page, positions: Sequence[int], wanted: str) -> list[int]:
+    """The findings on the long tables that these sentences are from, those most likely to be wanted first."""
+    tables = list(dict.fromkeys(page.sentences[at].table for at in positions))
+    asked, directions = set(terms(wanted)), directions_in(wanted)
+    ranks = {}
+    for at, sentence in enumerate(page.sentences if any(tables) else ()):
+        if (kind := sentence.finding) and sentence.table in tables:
+            named = len(asked.intersection(terms(sentence.column)))
+            kinds = (kind != "size", -named, kind not in directions, kind == "sum")
+            ranks[at] = (*kinds, tables.index(sentence.table))
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _leading(page: Page, passages: Sequence[Sequence[int]], characters: int) -> list[int]:
     shown: list[int] = []
-    for number in take_turns([numbers, leads, for_parts]):
-        characters -= sum(len(page.sentences[at].text) for at in passages[number])
+    for passage in passages:
+        characters -= sum(len(page.sentences[at].text) for at in passage)
         if shown and characters < 0:
             break
-        shown += passages[number]
+        shown += passage
     return shown
 
 
@@ -61,7 +87,7 @@ def _passages(page: Page, skip: Collection[int]) -> list[list[int]]:
     size = 0
     for at, sentence in enumerate(page.sentences):
         # A heading is shown as context. Offered as a sentence, it is what a weak model picks.
-        if at in skip or page.is_heading(sentence):
+        if at in skip or sentence.finding or page.is_heading(sentence):
             continue
         previous = page.sentences[at - 1]
         goes_on = passages and passages[-1][-1] == at - 1 and previous.heading == sentence.heading

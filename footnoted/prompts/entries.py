@@ -36,7 +36,16 @@ def origin_of(source: Source) -> str:
 def setting_of(fact: Fact, source: Source) -> str:
     """The heading, scale and lead-in that a quote stands under."""
     heading = "" if fact.heading == source.title else fact.heading
-    return " > ".join(dict.fromkeys(filter(None, (heading, fact.scale, fact.lead_in))))
+    return " > ".join(dict.fromkeys(filter(None, (heading, fact.scale, fact.lead_in, _coverage(fact)))))
+
+
+def _coverage(fact: Fact) -> str:
+    if not fact.table_rows or fact.by_code:
+        return ""
+    return (
+        f"(one row of {fact.table_rows:,}: it cannot show a highest, lowest, total, average or count, nor"
+        " what holds for all rows or none; only a quote marked as found by code covers them all)"
+    )
 
 
 def _entries(facts: Sequence[Fact], sources: Mapping[int, Source]) -> Iterator[str]:

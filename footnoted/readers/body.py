@@ -5,12 +5,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from urllib.parse import urldefrag, urljoin
 
 from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Link, Sentence
 from footnoted.language.sentences import MAX_SENTENCE, split_run_on, split_sentences
+from footnoted.readers.long_tables import Tables
 from footnoted.text import one_line, shorten
 
 MAX_CHARACTERS = 100_000_000
@@ -76,6 +78,38 @@ class Body:
         self._paragraph = -1
         self._characters = 0
         self._lead_ins = [""]  # The last line of prose, then the last item at each depth of a list.
+        self._tables = Tables()
+
+    def start_part(self, place: str, heading: str = "") -> None:
+        """A slide, message or chapter, to which the heading and the list of the one before do not apply."""
+        self.place, self._heading, self._lead_ins = place, shorten(clean(heading), 200), [""]
+
+    def include(self, other: "Body", place: str, heading: str | None = None) -> None:
+        """Take in a part that another reader read, such as an attachment."""
+        other.finish()
+        self.start_part(place, self._heading if heading is None else heading)
+        shift = self._paragraph + 1
+        for one in other.sentences:
+            own_place = f"p. {one.page}" if one.page else one.place[:1].lower() + one.place[1:]
+            self.sentences.append(
+                replace(
+                    one,
+                    paragraph=one.paragraph + shift * (one.paragraph >= 0),
+                    heading=one.heading or self._heading,
+                    page=None,
+                    place=", ".join(filter(None, (place, own_place))),
+                    table=one.table and one.table + shift,
+                )
+            )
+        self._paragraph += other._paragraph + 1
+        self._characters += other._characters
+        self.garbled += other.garbled
+        self.omissions = list(dict.fromkeys([*self.omissions, *other.omissions]))
+        self._check_size()
+
+    def finish(self) -> None:
+        """Add what code finds over the rows of each long table."""
+        self.sentences, self._tables = self._tables.with_findings(self.sentences), Tables()
 
     def heading(self, text: str) -> None:
         if text := clean(text):
@@ -137,7 +171,7 @@ class Body:
         """A row too long for one sentence is cut between cells, and each part keeps its names."""
         while not cells[-1]:
             cells.pop()
-        start = 0
+        start, first = 0, len(self.sentences)
         while start < len(cells):
             end, length = start + 1, len(cells[start])
             while end < len(cells) and (length := length + 3 + len(cells[end])) <= MAX_SENTENCE:
@@ -149,6 +183,7 @@ class Body:
                 split_run_on(one_line(" | ".join(cells[start:end]))), shorten(lead_in, 2 * MAX_SENTENCE)
             )
             start = end
+        self._tables.add(cells, caption, header, self.sentences, first)
 
     def _add(self, texts: list[str], lead_in: str = "") -> bool:
         readable = [text for text in texts if not garbled(text)]
@@ -166,10 +201,13 @@ class Body:
             for text in readable
         ]
         self._characters += sum(map(len, readable))
+        self._check_size()
+        return True
+
+    def _check_size(self) -> None:
         check_length(self._characters)
         if len(self.sentences) > MAX_SENTENCES:
             raise UnreadableError(f"too large: over {MAX_SENTENCES:,} sentences or rows")
-        return True
 
 
 def check_length(characters: int) -> None:

@@ -2,17 +2,34 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body
 from footnoted.readers.file import File
 from footnoted.readers.html import read_html
 from footnoted.readers.markdown import read_markdown
+from footnoted.readers.office.archive import Archive
+from footnoted.readers.office.epub import read_epub
+from footnoted.readers.office.mail import read_mail
+from footnoted.readers.office.odt import read_odt
+from footnoted.readers.office.slides import read_slides
 from footnoted.readers.pdf import read_pdf
 from footnoted.readers.plain import read_plain
-from footnoted.readers.spreadsheet import read_csv
+from footnoted.readers.secrets import DATA_SUFFIXES, why_withheld
+from footnoted.readers.sheets.ods import ods_grids
+from footnoted.readers.sheets.xls import xls_grids
+from footnoted.readers.sheets.xlsx import xlsx_grids
+from footnoted.readers.spreadsheet import read_csv, read_workbook
+from footnoted.readers.structured.json_files import read_json
+from footnoted.readers.structured.latex import read_latex
+from footnoted.readers.structured.notebook import read_notebook
+from footnoted.readers.structured.rst import read_rst
+from footnoted.readers.structured.xml_files import read_xml
 from footnoted.readers.word import read_word
+
+MAX_ATTACHMENT_DEPTH = 3
 
 _PDF = re.compile(rb"(?:[^<%]{0,1000}\n|\W{0,8})%PDF-\d")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -58,6 +75,66 @@ def _is_locked_office_file(file: File) -> bool:
     return file.data.startswith(_OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in file.data
 
 
+def _is_old_workbook(file: File) -> bool:
+    def has_stream(name: str) -> bool:
+        return f"{name}\0".encode("utf-16-le") in file.data
+
+    # A document or a slide may have a workbook embedded in it.
+    is_other = any(map(has_stream, ("WordDocument", "PowerPoint Document", "__properties_version1.0")))
+    is_named = file.suffix == ".xls"
+    return file.data.startswith(_OLD_OFFICE) and (is_named or (has_stream("Workbook") and not is_other))
+
+
+def _has_media_type(media_type: str) -> Callable[[File], bool]:
+    """OpenDocument and EPUB files name their kind in a part of their own."""
+    return lambda file: (
+        "mimetype" in file.members and media_type.encode() in Archive(file.data).read("mimetype")
+    )
+
+
+def _is_xml(file: File) -> bool:
+    is_named = file.suffix == ".xml" or re.search(r"[/+]xml\b", file.content_type.lower())
+    return bool(is_named and file.text.lstrip().startswith("<") and not _HTML_PAGE.match(file.text))
+
+
+def _is_json(file: File) -> bool:
+    is_named = file.suffix in (".json", ".jsonl", ".ndjson") or "json" in file.content_type.lower()
+    return is_named and file.text.lstrip().startswith(("{", "["))
+
+
+def _unless_web_page(kind: str, read: Callable[[File], Body], suffixes: str, media_types: str = "") -> Format:
+    """Such files may hold HTML of their own, so only a whole page overrules their name."""
+    by_name = Format(kind, read, suffixes, media_types)
+    return replace(by_name, looks_like=lambda f: by_name.takes(f) and not _opens_as_page(f.data))
+
+
+def _opens_as_page(data: bytes) -> bool:
+    return bool(_HTML_PAGE.match(data[:65_536].decode("utf-8-sig", "replace")))
+
+
+def _read_attachment(file: File, depth: int = 1) -> Body:
+    """As in a folder, only documents are read: a mail may carry keys too."""
+    if file.suffix not in SUFFIXES and not re.search("pdf|officedocument|opendocument", file.content_type):
+        raise UnreadableError("not a kind of file that is read")
+    if depth > MAX_ATTACHMENT_DEPTH:
+        raise UnreadableError("too deeply nested")
+    try:
+        if file.suffix in DATA_SUFFIXES and why_withheld(file.name, file.text):
+            raise UnreadableError("may hold passwords or keys")
+        format = format_of(file)
+        is_mail = format is MAIL
+        body = (
+            read_mail(file.data, partial(_read_attachment, depth=depth + 1)) if is_mail else format.read(file)
+        )
+    except (UnreadableError, MemoryError):
+        raise
+    except Exception as error:  # One damaged attachment must not cost the mailbox.
+        raise UnreadableError("broken") from error
+    if not body.sentences:
+        raise UnreadableError("no readable text")
+    return body
+
+
 def _is_html(file: File) -> bool:
     text = file.text
     if _HTML_PAGE.match(text):
@@ -72,6 +149,7 @@ def _is_html(file: File) -> bool:
 
 HTML = Format("web page", lambda f: read_html(f.text, f.url), ".html .htm .xhtml .xhtm", looks_like=_is_html)
 MARKDOWN = Format("Markdown file", lambda f: read_markdown(f.text, f.url), ".md .markdown", "markdown")
+MAIL = _unless_web_page("mail", lambda f: read_mail(f.data, _read_attachment), ".eml .mbox", "rfc822 mbox")
 
 # The first row that takes a file reads it. Binary formats stand above HTML, whose test needs text.
 FORMATS = (
@@ -82,8 +160,34 @@ FORMATS = (
         ".docx .docm",
         looks_like=_has_member(r"word/document\d*\.xml"),
     ),
+    Format(
+        "spreadsheet",
+        lambda f: read_workbook(xlsx_grids(f.data)),
+        ".xlsx .xlsm",
+        looks_like=_has_member(r"xl/workbook\d*\.xml"),
+    ),
+    Format(
+        "slides",
+        lambda f: read_slides(f.data),
+        ".pptx .pptm .ppsx",
+        looks_like=_has_member(r"ppt/presentation\.xml"),
+    ),
+    Format(
+        "spreadsheet",
+        lambda f: read_workbook(ods_grids(f.data)),
+        ".ods",
+        looks_like=_has_media_type("opendocument.spreadsheet"),
+    ),
+    Format(
+        "OpenDocument text",
+        lambda f: read_odt(f.data),
+        ".odt",
+        looks_like=_has_media_type("opendocument.text"),
+    ),
+    Format("book", lambda f: read_epub(f.data), ".epub", looks_like=_has_member(r"META-INF/container\.xml")),
     Format("archive", _refuse("an archive of a kind that is not read"), looks_like=lambda f: f.members),
     Format("Office file", _refuse("locked with a password"), looks_like=_is_locked_office_file),
+    Format("spreadsheet", lambda f: read_workbook(xls_grids(f.data)), ".xls", looks_like=_is_old_workbook),
     Format(
         "Office file",
         _refuse("an old Office format: save it in today's, such as .docx"),
@@ -91,10 +195,16 @@ FORMATS = (
         looks_like=_starts_with(_OLD_OFFICE),
     ),
     Format("RTF file", _refuse("an RTF file: save it as .docx"), ".rtf", looks_like=_starts_with(b"{\\rtf")),
+    MAIL,
+    _unless_web_page("notebook", lambda f: read_notebook(f.text), ".ipynb"),
+    _unless_web_page("LaTeX file", lambda f: read_latex(f.text), ".tex"),
+    _unless_web_page("reStructuredText file", lambda f: read_rst(f.text), ".rst"),
+    Format("JSON file", lambda f: read_json(f.text), ".json .jsonl .ndjson", looks_like=_is_json),
+    Format("XML file", lambda f: read_xml(f.text), ".xml", looks_like=_is_xml),
     HTML,
     MARKDOWN,
     Format("CSV file", lambda f: read_csv(f.text), ".csv .tsv", "csv tab-separated"),
-    Format("text file", lambda f: read_plain(f.text), ".txt .text .rst", looks_like=lambda f: True),
+    Format("text file", lambda f: read_plain(f.text), ".txt .text", looks_like=lambda f: True),
 )
 
 SUFFIXES = frozenset(suffix for format in FORMATS for suffix in format.suffixes.split())

@@ -76,6 +76,7 @@ def _damage_as_reason() -> Iterator[None]:
 
 
 def _page(body: Body, file: File, kind: str) -> Page:
+    body.finish()
     # Where most is garbled, what is left has slipped through rather than survived.
     if body.garbled > len(body.sentences):
         raise UnreadableError("garbled: its text is in an unknown encoding")

@@ -1,59 +1,35 @@
-"""CSV, as spreadsheets and people write it."""
+"""Spreadsheets and CSV: each visible sheet's tables, cited by sheet and row."""
 
-import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, islice
-
-from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body, check_length
-
-SAMPLE_ROWS = 200
+from footnoted.readers.sheets.delimited import csv_grids
+from footnoted.readers.sheets.grid import Sheet, Workbook
+from footnoted.readers.sheets.tables import take_down_sheet
+from footnoted.text import counted, one_line
 
 
 def read_csv(text: str) -> Body:
     check_length(len(text))
-    text = text.lstrip() if text.lstrip().lower().startswith("sep=") else text
-    if named := re.match(r"sep=(.)\s*?[\r\n]", text, re.I):
-        separator, text = named[1], text[named.end() :]
-    else:
-        separator = max("\t;,|", key=lambda candidate: _fit(text[:100_000], candidate))
+    return read_workbook(csv_grids(text))
 
+
+def read_workbook(book: Workbook) -> Body:
     body = Body()
-    rows = _rows(text, separator)
-    sample = list(islice(rows, SAMPLE_ROWS))
-    start = _header_position(sample)
-    margin = min((next(at for at, cell in enumerate(row) if cell) for row in sample[start:]), default=0)
-    caption = " ".join(cell for row in sample[:start] for cell in row)
-    table = chain(sample[start:], rows)
-    body.table((row if any(row[:margin]) else row[margin:] for row in table), caption)
+    if book.hidden_sheets:
+        body.leave_out(counted(book.hidden_sheets, "hidden sheet"))
+    for sheet in (sheet for sheet in book.sheets if sheet.rows):
+        name = one_line(sheet.name)
+        body.place = f"Sheet {name}" if name else ""
+        body.heading(name)
+        take_down_sheet(sheet, body, f"Sheet {name}, row" if name else "Row")
+        if hidden := _hidden_parts(sheet):
+            body.leave_out(f"{hidden} of sheet {name}")
+    for reason in book.omissions:
+        body.leave_out(reason)
     return body
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    try:
-        for row in csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True):
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield cells
-    except csv.Error as error:
-        raise UnreadableError("broken: a cell never ends, so a quotation mark may be missing") from error
-
-
-def _fit(text: str, separator: str) -> int:
-    """How many rows agree on their number of cells. Decimal commas miss the header, and so lose."""
-    widths = Counter(len(row) for row in islice(_rows(text, separator), SAMPLE_ROWS) if len(row) > 1)
-    return max(widths.values(), default=0)
-
-
-def _header_position(rows: list[list[str]]) -> int:
-    """The header is the first row that is about as full as the table. Titles and notes above it are not."""
-    filled = [sum(map(bool, row)) for row in rows]
-    usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]), default=(0, 0))[0]
-    for at, row in enumerate(rows[:20]):
-        corner_is_blank = not row[0] and filled[at] == usual - 1
-        if not row[0].startswith("# ") and (filled[at] > 0.7 * usual or corner_is_blank):
-            return at
-    return 0
+def _hidden_parts(sheet: Sheet) -> str:
+    rows = len(sheet.hidden_rows.intersection(sheet.rows))
+    filled = {at for cells in sheet.rows.values() for at, cell in enumerate(cells) if cell}
+    counts = {"hidden row": rows, "hidden column": len(sheet.hidden_columns & filled)}
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)

@@ -32,4 +32,5 @@ def quoted(fact: Fact, source: Source, say: Phrases) -> str:
         say("search snippet") if source.access == "snippet" else "",
         say("read by OCR") if fact.ocr else "",
     ]
-    return escape(f"“{fact.quote}” ({'; '.join(filter(None, setting))})")
+    words = fact.quote if fact.by_code else f"“{fact.quote}”"  # Code's findings are not the source's words.
+    return escape(f"{words} ({'; '.join(filter(None, setting))})")

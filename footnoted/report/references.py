@@ -49,7 +49,7 @@ def place_of(fact: Fact, source: Source, say: Phrases) -> str:
 
 
 def _entry(fact: Fact, source: Source, words: str, say: Phrases) -> str:
-    text = f"“{words}”"
+    text = words if fact.by_code else f"“{words}”"  # Code's findings are not the source's words.
     if header := " ".join(filter(None, (fact.scale, fact.lead_in))) * is_row(fact.quote):
         text += ", " + say("under “{header}”", header=header)
     if fact.ocr:
@@ -59,6 +59,8 @@ def _entry(fact: Fact, source: Source, words: str, say: Phrases) -> str:
 
 def _words_relied_on(fact: Fact, claims: Sequence[ReportedClaim], facts: Mapping[str, Fact]) -> str:
     """The quote, with a neighbouring sentence if a claim takes a figure or several words from that."""
+    if fact.by_code:
+        return fact.quote
     if claims and all(claim.status == "quote" for claim in claims):
         return shorten(fact.quote, 60)  # The report already shows it whole.
 

@@ -84,7 +84,7 @@ class Numbering:
             at = int(placeholder[1]) - 1
             format = levels.get(at, _Level()).format
             is_decimal = level.all_decimal and format != "decimalZero"
-            return _formatted(counts.get(at, 1), "decimal" if is_decimal else format)
+            return formatted(counts.get(at, 1), "decimal" if is_decimal else format)
 
         return "" if level.format == "bullet" else re.sub(r"%([1-9])", shown, level.pattern).strip()
 
@@ -113,7 +113,7 @@ def _level(element: Element) -> _Level:
     )
 
 
-def _formatted(count: int, format: str) -> str:
+def formatted(count: int, format: str) -> str:
     """A format that is not known here, such as numbers in words, gives the same count in digits."""
     if format in ("none", "bullet"):
         return ""

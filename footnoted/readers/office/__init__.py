@@ -1,0 +1,1 @@
+"""Slides, OpenDocument texts, books and mail, and what they share with spreadsheets."""

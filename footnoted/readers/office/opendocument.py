@@ -1,0 +1,167 @@
+"""What OpenDocument texts and spreadsheets share: styles, paragraphs and the rows of a table."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from footnoted.errors import UnreadableError
+from footnoted.readers.office.archive import Archive, Element, attributes_of, tag_of
+from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font
+from footnoted.readers.sheets.grid import UNCALCULATED, Merge, Sheet
+from footnoted.readers.webpage.tree import UNKNOWN
+
+MAX_COLUMNS = 16_384
+
+_STRIKES = ("text-line-through-style", "text-line-through-type")
+# These stand inside a paragraph's mark-up, but not in its line of text.
+_ASIDE = frozenset(
+    """annotation note ruby-text hidden-paragraph tracked-changes number title desc custom-shape g rect
+    ellipse line connector polygon path control script""".split()  # noqa: SIM905
+)
+
+
+def open_document(data: bytes) -> Archive:
+    archive = Archive(data)
+    if archive.tree("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+        raise UnreadableError("locked with a password")
+    return archive
+
+
+class Styles:
+    """Reads text as its styles show it."""
+
+    def __init__(self, leave_out: Callable[[str], None]) -> None:
+        self._leave_out = leave_out
+        self._own: dict[str, dict[str, str]] = {}
+        self._inherited: dict[str, dict[str, str]] = {}
+        self._deleting: set[str] = set()
+        self.deletions: set[str] = set()  # Ids of tracked deletions.
+
+    def learn(self, root: Element) -> None:
+        for style in root.iter("{*}style"):
+            properties = attributes_of(style)
+            for part in style:
+                properties |= attributes_of(part)
+            self._own[attributes_of(style).get("name", "")] = properties
+
+    def properties(self, name: str) -> dict[str, str]:
+        if name not in self._inherited:
+            self._inherited[name] = {}  # A style may name itself as its parent.
+            if own := self._own.get(name):
+                self._inherited[name] = self.properties(own.get("parent-style-name", "")) | own
+        return self._inherited[name]
+
+    def look(self, style: str, around: Look = PLAIN) -> Look:
+        found = self.properties(style)
+        if not found:
+            return around
+        is_unseen, shift, font, is_bold = around
+        # LibreOffice writes either of the two, or both.
+        if lines := [found[name] for name in _STRIKES if name in found]:
+            is_unseen = "none" not in lines
+        if position := found.get("text-position", "").partition(" ")[0]:
+            shift = -1 if position.startswith(("sub", "-")) else int(position.rstrip("%") != "0")
+        if "font-name" in found:
+            font = sign_font(re.sub(r"(?<=[a-z])\d+$", "", found["font-name"]))  # "Symbol1" is Symbol.
+        if "font-weight" in found:
+            is_bold = found["font-weight"] in ("bold", "600", "700", "800", "900")
+        return Look(is_unseen or found.get("display") == "none", shift, font, is_bold)
+
+    def text(self, paragraphs: list[Element], around: Look = PLAIN) -> str:
+        runs = (run for one in paragraphs for run in [*self._runs(one, around), ("\n", PLAIN)])
+        return joined(runs, self._leave_out)
+
+    def _runs(self, element: Element, around: Look) -> Iterator[tuple[str, Look]]:
+        look = self.look(attributes_of(element).get("style-name", ""), around)
+        yield self._run(element.text, look)
+        for child in element:
+            tag, attributes = tag_of(child), attributes_of(child)
+            if tag in ("s", "tab", "line-break"):
+                yield " " if tag == "s" else "\n", PLAIN
+            elif tag == "change-start" and attributes.get("change-id") in self.deletions:
+                self._deleting.add(attributes["change-id"])
+            elif tag == "change-end":
+                self._deleting.discard(attributes.get("change-id", ""))
+            elif tag == "frame":
+                is_in_line = attributes.get("anchor-type") == "as-char"
+                if is_in_line and child.find("{*}object") is not None:  # A formula.
+                    yield UNKNOWN, look
+            elif tag == "annotation":
+                self._leave_out("comments")
+            elif tag not in _ASIDE and attributes.get("is-hidden") != "true":
+                yield from self._runs(child, look) if attributes.get("display") != "none" else ()
+            yield self._run(child.tail, look)
+
+    def _run(self, text: str | None, look: Look) -> tuple[str, Look]:
+        return "" if self._deleting else (text or "").replace("\n", " "), look
+
+
+class TableReader:
+    """Takes a table's column and row elements in order, and fills a sheet."""
+
+    def __init__(self, styles: Styles) -> None:
+        self.sheet = Sheet()
+        self.has_uncalculated = self.has_comments = False
+        self._styles = styles
+        self._column_styles: list[str] = []
+        self._next_row = 1
+
+    def add(self, element: Element) -> None:
+        attributes = attributes_of(element)
+        is_hidden = attributes.get("visibility", "visible") != "visible"
+        if tag_of(element) == "table-column":
+            first = len(self._column_styles)
+            count = min(int(attributes.get("number-columns-repeated", 1)), MAX_COLUMNS - first)
+            self._column_styles += [attributes.get("default-cell-style-name", "")] * count
+            self.sheet.hidden_columns.update(range(first, first + count) if is_hidden else ())
+            return
+        count = int(attributes.get("number-rows-repeated", 1))
+        cells, is_bold = self._cells(element)
+        self.sheet.count(len(cells) * (count - 1))
+        # A sheet ends in one empty row that is repeated a million times.
+        for number in range(self._next_row, self._next_row + (count if cells else 1)):
+            self.sheet.add_row(number, list(cells), is_bold)
+            if is_hidden:
+                self.sheet.hidden_rows.add(number)
+        self._next_row += count
+
+    def _cells(self, row: Element) -> tuple[list[str], bool]:
+        cells: list[str] = []
+        column, is_bold = 0, True
+        for cell in row:
+            attributes = attributes_of(cell)
+            count = max(0, min(int(attributes.get("number-columns-repeated", 1)), MAX_COLUMNS - column))
+            if tag_of(cell) == "table-cell" and (
+                len(cell) or "formula" in attributes or "value" in attributes
+            ):
+                usual = self._column_styles[column] if column < len(self._column_styles) else ""
+                look = self._styles.look(attributes.get("style-name", usual))
+                if text := self._text(cell, attributes, look):
+                    cells += [""] * (column - len(cells)) + [text] * count
+                    is_bold = is_bold and look.is_bold
+                    self._note_merge(attributes, column)
+            column += count
+        return cells, is_bold
+
+    def _text(self, cell: Element, attributes: dict[str, str], look: Look) -> str:
+        paragraphs = list(_paragraphs(cell))
+        self.has_comments |= len(cell) > len(paragraphs) and cell.find("{*}annotation") is not None
+        if paragraphs:
+            return self._styles.text(paragraphs, look)
+        if "formula" in attributes and "value-type" not in attributes:
+            self.has_uncalculated = True
+            return UNCALCULATED
+        return attributes.get("value", "")
+
+    def _note_merge(self, attributes: dict[str, str], column: int) -> None:
+        down, across = (int(attributes.get(f"number-{way}-spanned", 1)) - 1 for way in ("rows", "columns"))
+        if down or across:
+            self.sheet.merges.append(Merge(self._next_row, column, self._next_row + down, column + across))
+
+
+def _paragraphs(parent: Element) -> Iterator[Element]:
+    for child in parent:
+        tag = tag_of(child)
+        if tag in ("p", "h"):
+            yield child
+        elif tag not in _ASIDE and tag != "frame":
+            yield from _paragraphs(child)

@@ -1,0 +1,68 @@
+"""Pieces of formatted text, joined so that no figure changes."""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from footnoted.language.sentences import split_sentences
+from footnoted.readers import symbols
+from footnoted.readers.body import Body, raised
+from footnoted.readers.webpage.tree import UNKNOWN
+
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class Look(NamedTuple):
+    is_unseen: bool = False  # Struck out or hidden.
+    shift: int = 0  # Above or below the line, by its sign.
+    font: str = ""  # Named only if it draws other signs than letters.
+    is_bold: bool = False
+
+
+PLAIN = Look()
+
+
+def joined(runs: Iterable[tuple[str, Look]], leave_out: Callable[[str], None]) -> str:
+    seen = []
+    for text, look in runs:
+        if not look.is_unseen:
+            seen.append((_in_font(text, look.font), look.shift))
+        elif text.strip():
+            leave_out("struck-out or hidden text")
+            if text != text.strip():
+                seen.append(("\n", 0))  # The space that it held still parts its neighbours.
+
+    parts: list[str] = []
+    for shift, group in groupby(seen, lambda run: run[1]):
+        text = "".join(run[0] for run in group)
+        if shift and (core := text.strip()):
+            follows_digit = bool(parts) and parts[-1][-1:].isdigit()
+            lowered = core.translate(_LOWERED) if follows_digit else core
+            text = text.replace(core, raised(core) if shift > 0 else lowered)
+        is_touching = parts and not shift and parts[-1][-1:].isdecimal() and text[:1].isdecimal()
+        parts.append(f" {text}" if is_touching else text)
+    return on_one_line("".join(parts))
+
+
+def on_one_line(text: str) -> str:
+    """With only a space between them, 12 above 450 would read as 12 450."""
+    if "\n" not in text and "\t" not in text:
+        return text.strip()
+    return " ".join(re.sub(r"(?<=\d) *+[\n\t]\s*+(?=\d)", "; ", text).split())
+
+
+def without_unknown(text: str, body: Body) -> str:
+    if UNKNOWN not in text:
+        return text
+    body.leave_out("sentences with a formula, symbol or command that could not be read")
+    return " ".join(sentence for sentence in split_sentences(text) if UNKNOWN not in sentence)
+
+
+def sign_font(name: str) -> str:
+    name = name.strip("'\" ")
+    return "" if symbols.codes_of(name) is None else name
+
+
+def _in_font(text: str, font: str) -> str:
+    return symbols.as_shown(text, font).replace(symbols.UNKNOWN, UNKNOWN) if font else text

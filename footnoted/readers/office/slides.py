@@ -1,0 +1,203 @@
+"""PowerPoint files: each slide that is shown, in reading order, and then its speaker's notes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from footnoted.readers.body import Body
+from footnoted.readers.cells import states_scale
+from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
+from footnoted.readers.office.charts import chart_sheet, chart_title
+from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font, without_unknown
+from footnoted.readers.sheets.grid import Merge, Sheet
+from footnoted.readers.sheets.tables import take_down_sheet
+from footnoted.readers.webpage.tree import UNKNOWN
+from footnoted.text import counted
+
+_YES = ("1", "true")
+_TITLES = ("title", "ctrTitle")
+_FURNITURE = ("sldNum", "dt", "sldImg", "hdr")
+
+_Span = tuple[float, float]
+_Box = tuple[_Span, _Span]  # From left to right, and from top to bottom.
+
+
+@dataclass
+class _Shape:
+    element: Element
+    box: _Box
+
+
+def read_slides(data: bytes) -> Body:
+    archive, body = Archive(data), Body()
+    main = archive.related_of_kind("", "officeDocument")
+    root, parts = archive.tree(main), archive.related(main)
+    size = root.find("{*}sldSz")
+    extent = (float(size.get("cx")), float(size.get("cy"))) if size is not None else (1e9, 1e9)
+    hidden = 0
+    for number, entry in enumerate(root.iterfind("{*}sldIdLst/{*}sldId"), 1):
+        slide = _Slide(archive, parts[link_id(entry)][1], body)
+        if slide.root.get("show") in ("0", "false"):
+            hidden += 1
+        else:
+            slide.take_down(number, extent)
+    if hidden:
+        body.leave_out(counted(hidden, "hidden slide"))
+    return body
+
+
+class _Slide:
+    def __init__(self, archive: Archive, part: str, body: Body) -> None:
+        self._archive, self._part, self._body = archive, part, body
+        self._related = archive.related(part)
+        self._scale = ""
+        self.root = archive.tree(part)
+
+    def take_down(self, number: int, extent: tuple[float, float]) -> None:
+        body = self._body
+        shapes = []
+        for shape in self._shapes(self.root.find("{*}cSld/{*}spTree")):
+            if all(end >= 0 and start < limit for (start, end), limit in zip(shape.box, extent, strict=True)):
+                shapes.append(shape)
+            elif any(text.text for text in shape.element.iter("{*}t")):
+                body.leave_out("text beside the edge of a slide")
+
+        titles = [shape for shape in shapes if _role(shape.element) in _TITLES]
+        title = " ".join(self._text(shape.element) for shape in titles).replace(UNKNOWN, "…").strip()
+        # "In millions" may stand anywhere on the slide.
+        texts = (self._text(shape.element) for shape in shapes if tag_of(shape.element) == "sp")
+        self._scale = next((text for text in texts if len(text) < 100 and states_scale(text)), "")
+        body.start_part(f"Slide {number}")
+        body.heading(title)
+        body.title = body.title or (title if number == 1 else "")
+        for shape in _in_reading_order([shape for shape in shapes if shape not in titles]):
+            self._shape(shape.element)
+
+        body.place = f"Slide {number}, speaker's notes"
+        notes = self._archive.tree(self._archive.related_of_kind(self._part, "notesSlide"))
+        for element in notes.iter("{*}sp"):
+            if _role(element) not in (*_FURNITURE, "ftr"):
+                self._paragraphs(element)
+        if any(kind == "comments" for kind, _ in self._related.values()):
+            body.leave_out("comments")
+
+    def _shapes(self, parent: Element) -> Iterator[_Shape]:
+        for element in parent:
+            tag, properties = tag_of(element), element.find("*/{*}cNvPr")
+            if tag == "AlternateContent":
+                yield from self._shapes(element[0])
+            elif properties is not None and properties.get("hidden") in _YES:
+                self._body.leave_out("struck-out or hidden text")
+            elif tag == "pic":
+                self._body.leave_out("pictures")
+            elif tag in ("sp", "grpSp", "graphicFrame") and _role(element) not in _FURNITURE:
+                has_content = tag != "sp" or any(text.text for text in element.iter("{*}t"))
+                yield from [_Shape(element, self._box(element))] * has_content
+
+    def _box(self, element: Element) -> _Box:
+        """A placeholder that was never moved lies where the slide's layout puts it."""
+        placeholder = element.find("*/{*}nvPr/{*}ph")
+        candidates = [element]
+        if placeholder is not None and element.find("*/{*}xfrm") is None:
+            layout = self._archive.tree(self._archive.related_of_kind(self._part, "slideLayout"))
+            same = (one for one in layout.iter("{*}ph") if one.get("idx") == placeholder.get("idx"))
+            candidates += [one.getparent().getparent().getparent() for one in same]
+        for candidate in candidates:
+            for frame in [*candidate.findall("{*}xfrm"), *candidate.findall("*/{*}xfrm")]:
+                corner, size = frame.find("{*}off"), frame.find("{*}ext")
+                if corner is not None and size is not None:
+                    left, top = float(corner.get("x")), float(corner.get("y"))
+                    return (left, left + float(size.get("cx"))), (top, top + float(size.get("cy")))
+        return (0, 0), (0, 0)
+
+    def _shape(self, element: Element) -> None:
+        tag = tag_of(element)
+        if tag == "grpSp":
+            for shape in _in_reading_order(list(self._shapes(element))):
+                self._shape(shape.element)
+        elif tag == "sp":
+            self._paragraphs(element)
+        elif (table := element.find(".//{*}tbl")) is not None:
+            take_down_sheet(self._table(table), self._body, caption=self._scale)
+        elif (link := element.find(".//{*}chart")) is not None:
+            chart = self._archive.tree(self._related[link_id(link)][1])
+            sheet = chart_sheet(chart)
+            take_down_sheet(sheet, self._body, caption=chart_title(chart))
+            if not sheet.rows:
+                self._body.leave_out("charts of a kind that is not read")
+        elif (link := element.find(".//{*}relIds")) is not None:  # SmartArt.
+            self._paragraphs(self._archive.tree(self._related[link_id(link, "dm")][1]))
+        else:
+            self._body.leave_out("embedded objects")
+
+    def _paragraphs(self, shape: Element) -> None:
+        for paragraph in shape.iter("{*}p"):
+            text = without_unknown(joined(_runs(paragraph), self._body.leave_out), self._body)
+            properties = paragraph.find("{*}pPr")
+            depth = 0 if properties is None else min(8, int(properties.get("lvl", 0)))
+            if depth:
+                self._body.item(text, depth)
+            else:
+                self._body.paragraph(text)
+
+    def _text(self, shape: Element) -> str:
+        runs = (run for paragraph in shape.iter("{*}p") for run in [*_runs(paragraph), ("\n", PLAIN)])
+        return joined(runs, self._body.leave_out)
+
+    def _table(self, table: Element) -> Sheet:
+        sheet = Sheet()
+        has_header = any(one.get("firstRow") in _YES for one in table.iterfind("{*}tblPr"))
+        for number, row in enumerate(table.iterfind("{*}tr"), 1):
+            cells = []
+            for column, cell in enumerate(row.iterfind("{*}tc")):
+                is_covered = cell.get("hMerge") in _YES or cell.get("vMerge") in _YES
+                cells.append("" if is_covered else self._text(cell))
+                down, across = int(cell.get("rowSpan", 1)) - 1, int(cell.get("gridSpan", 1)) - 1
+                if down or across:
+                    sheet.merges.append(Merge(number, column, number + down, column + across))
+            sheet.add_row(number, cells, is_bold=has_header and number == 1)
+        return sheet
+
+
+def _role(shape: Element) -> str:
+    placeholder = shape.find("*/{*}nvPr/{*}ph")
+    return "" if placeholder is None else str(placeholder.get("type", "body"))
+
+
+def _runs(paragraph: Element) -> Iterator[tuple[str, Look]]:
+    for run in paragraph:
+        tag = tag_of(run)
+        if tag == "br":
+            yield "\n", PLAIN
+        elif tag in ("m", "AlternateContent"):  # An equation.
+            yield UNKNOWN, PLAIN
+        elif tag in ("r", "fld"):
+            yield from _run(run.findtext("{*}t", ""), run.find("{*}rPr"))
+
+
+def _run(text: str, properties: Element) -> Iterator[tuple[str, Look]]:
+    if properties is None:
+        yield text, PLAIN
+        return
+    baseline = float(properties.get("baseline", "0").rstrip("%"))
+    is_struck = properties.get("strike", "noStrike") != "noStrike"
+    look = Look(is_struck or properties.find("{*}noFill") is not None, (baseline > 0) - (baseline < 0))
+    fonts = {tag_of(font): sign_font(font.get("typeface", "")) for font in properties}
+    for sign in text if any(fonts.values()) else [text]:
+        # Inserted symbols are stored as private characters, and have a font of their own.
+        yield sign, look._replace(font=fonts.get("sym" if "\uf000" <= sign <= "\uf0ff" else "latin", ""))
+
+
+def _in_reading_order(shapes: Sequence[_Shape]) -> list[_Shape]:
+    """Cut at the widest empty strip, across or down, and read each side in turn."""
+    widest, sides = 0.0, None
+    for axis in (1, 0) if 1 < len(shapes) <= 200 else ():
+        ordered = sorted(shapes, key=lambda shape: shape.box[axis])
+        reach = ordered[0].box[axis][1]
+        for at, shape in enumerate(ordered[1:], 1):
+            start, end = shape.box[axis]
+            if start >= reach and (sides is None or start - reach > widest):
+                widest, sides = start - reach, (ordered[:at], ordered[at:])
+            reach = max(reach, end)
+    if sides is None:
+        return sorted(shapes, key=lambda shape: (shape.box[1][0], shape.box[0][0]))
+    return [*_in_reading_order(sides[0]), *_in_reading_order(sides[1])]

@@ -1,0 +1,77 @@
+"""An .xls file, of Excel 97 to 2003, as grids of displayed text."""
+
+import io
+from importlib import import_module
+from itertools import pairwise
+from typing import Any
+
+from footnoted.errors import UnreadableError
+from footnoted.readers.office.runs import Look, joined, sign_font
+from footnoted.readers.sheets.grid import Merge, Sheet, Workbook
+from footnoted.readers.sheets.number_formats import BUILT_IN, displayed, displayed_text
+
+SHORT_DATES = (14, 22)
+
+
+def xls_grids(data: bytes) -> Workbook:
+    xlrd = import_module("xlrd")
+    try:
+        source = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):  # The library has one class for all its errors.
+            raise UnreadableError("locked with a password") from error
+        raise
+    book = Workbook()
+    for sheet in source.sheets():
+        if sheet.visibility:
+            book.hidden_sheets += 1
+        else:
+            book.add(_sheet(sheet, book))
+    return book
+
+
+def _sheet(source: Any, book: Workbook) -> Sheet:
+    sheet = Sheet(source.name)
+    sheet.merges = [Merge(top + 1, left, end, right - 1) for top, end, left, right in source.merged_cells]
+    sheet.hidden_rows = {at + 1 for at, row in source.rowinfo_map.items() if row.hidden}
+    sheet.hidden_columns = {at for at, one in source.colinfo_map.items() if one.hidden or not one.width}
+    if source.cell_note_map:
+        book.leave_out("comments on cells")
+    for row in range(source.nrows):
+        cells = [_cell(source, row, column, book) for column in range(source.row_len(row))]
+        sheet.add_row(row + 1, [text for text, _ in cells], all(is_bold for text, is_bold in cells if text))
+    return sheet
+
+
+def _cell(source: Any, row: int, column: int, book: Workbook) -> tuple[str, bool]:
+    """The cell's text, and whether it is bold."""
+    xlrd = import_module("xlrd")
+    kind, value = source.cell_type(row, column), source.cell_value(row, column)
+    if value == "":
+        return "", False
+    style = source.book.xf_list[source.cell_xf_index(row, column)]
+    format = _format(source.book, style.format_key)
+    if kind == xlrd.XL_CELL_ERROR:
+        value = xlrd.error_text_from_code[value]
+    elif kind == xlrd.XL_CELL_BOOLEAN:
+        value = "TRUE" if value else "FALSE"
+    elif kind != xlrd.XL_CELL_TEXT:
+        value = displayed(value, format, bool(source.book.datemode))
+
+    fonts = source.book.font_list
+    starts = [(0, style.font_index), *source.rich_text_runlist_map.get((row, column), []), (len(value), 0)]
+    runs = ((value[start:end], _look(fonts[font])) for (start, font), (end, _) in pairwise(starts))
+    text = joined(runs, book.leave_out)
+    is_bold = fonts[style.font_index].weight >= 700
+    return displayed_text(text, format) if kind == xlrd.XL_CELL_TEXT else text, is_bold
+
+
+def _format(source: Any, key: int) -> str:
+    stored = source.format_map[key].format_str if key in source.format_map else None
+    return BUILT_IN.get(key, "General") if key in SHORT_DATES or not stored else str(stored)
+
+
+def _look(font: Any) -> Look:
+    return Look(bool(font.struck_out), {1: 1, 2: -1}.get(font.escapement, 0), sign_font(font.name))

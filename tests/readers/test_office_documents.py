@@ -1,0 +1,234 @@
+"""Slides, OpenDocument texts, books, mail and structured text are quoted as a person would read them."""
+
+import json
+from email.message import EmailMessage
+from pathlib import Path
+
+import pytest
+from office_files import archive, pptx, shape
+
+import footnoted
+from footnoted.errors import UnreadableError
+from footnoted.readers.file import File
+from footnoted.readers.reading import read_here
+
+SAMPLES = Path(__file__).parent / "office"
+
+
+def read(data, name):
+    return read_here(File(data.encode() if isinstance(data, str) else data, f"file:///{name}"))
+
+
+def by_text(page):
+    return {sentence.text: sentence for sentence in page.sentences}
+
+
+def test_slides_are_read_in_order_with_their_notes():
+    figures = (
+        '<r><t>Silt is 3×10</t></r><r><rPr baseline="30000"/><t>6</t></r><r><t> tonnes in </t></r>'
+        '<r><rPr strike="sngStrike"/><t>30</t></r><r><t>60 days in 2023</t></r><br/><r><t>450 ships</t></r>'
+    )
+    cards = (
+        shape("9 million", 60, 26) + shape("Acme", 5, 20) + shape("Borg", 60, 20) + shape("7 million", 5, 26)
+    )
+    cells = (["Firm", "2022", "2023"], ["Acme", "", "5"])
+    rows = "".join(
+        "<tr>" + "".join(f"<tc><p><r><t>{c}</t></r></p></tc>" for c in row) + "</tr>" for row in cells
+    )
+    table = (
+        f'<graphicFrame><xfrm><off x="0" y="50"/><ext cx="9" cy="9"/></xfrm><tbl>{rows}</tbl></graphicFrame>'
+    )
+    page = read(
+        pptx(
+            ("", shape(figures, y=20) + shape("Plan", y=90, role="title") + shape("Parked", x=-50)),
+            ('show="0"', shape("Draft prices")),
+            ("", table + f"<grpSp>{cards}</grpSp>" + shape("(in millions)", y=90)),
+            notes=shape("The tender closes in May.", role="body") + shape("1", role="sldNum"),
+        ),
+        "deck.pptx",
+    )
+    assert [(s.text, s.heading, s.place) for s in page.sentences[:3]] == [
+        ("Plan", "Plan", "Slide 1"),
+        ("Silt is 3×10⁶ tonnes in 60 days in 2023; 450 ships", "Plan", "Slide 1"),
+        ("The tender closes in May.", "Plan", "Slide 1, speaker's notes"),
+    ]
+    assert [s.text for s in page.sentences[3:7]] == ["Acme", "7 million", "Borg", "9 million"]
+    row = by_text(page)["Acme | | 5"]
+    assert (row.lead_in, row.heading, row.place) == ("(in millions) — Firm | 2022 | 2023", "", "Slide 3")
+    assert "Draft" not in page.text and "Parked" not in page.text and "1 hidden slide" in page.omissions
+
+
+def test_changes_comments_and_notes_do_not_alter_an_opendocument_text():
+    sentences = by_text(read((SAMPLES / "lease.odt").read_bytes(), "lease.odt"))
+    assert {
+        "The term is 12 months.",
+        "The deposit is 750 euros.",
+        "It holds 3×10⁶ litres.",
+        "4.2 Rent rises yearly.",
+    } <= sentences.keys()
+    assert any(text.startswith("It has 48 valves") and "pumps" not in text for text in sentences)
+    assert sentences["Counted in May."].heading == "Footnotes"
+    assert sentences["Water | | 40"].lead_in == "Charges in euros: — Item | 2022 | 2023"
+
+
+BOOK = {
+    "META-INF/container.xml": '<container><rootfile full-path="text/book.opf"/></container>',
+    "text/book.opf": '<package><title>Tides</title><manifest><item id="a" href="one%20a.xhtml"/><item id="b" href="two.xhtml"/></manifest><spine><itemref idref="b"/><itemref idref="a"/></spine></package>',
+    "text/book.css": ".up { vertical-align: super }",
+    "text/two.xhtml": '<html><head><title/><link href="book.css"/></head><body><h1>Basins</h1><p>It holds 10<span class="up">6</span> litres.</p></body></html>',
+    "text/one a.xhtml": "<html><body><p>The end came soon.</p></body></html>",
+}
+
+
+def test_a_book_is_read_in_the_order_of_its_spine():
+    page = read(archive(BOOK), "tides.epub")
+    assert page.title == "Tides"
+    assert [(s.text, s.place) for s in page.sentences[1:]] == [
+        ("It holds 10⁶ litres.", "Section “Basins”"),
+        ("The end came soon.", "Part 2"),
+    ]
+    lock = {"META-INF/encryption.xml": '<e><CipherReference URI="text/two.xhtml"/></e>'}
+    with pytest.raises(UnreadableError, match="copy-protected"):
+        read(archive(BOOK | lock), "tides.epub")
+
+
+def mail(text, sender="Zoë Ames <zoe@example.org>", date="Sun, 01 Mar 2026 23:30:00 -0800"):
+    message = EmailMessage()
+    message["From"], message["Date"], message["Subject"] = sender, date, "Pump prices"
+    message.set_content(text)
+    return message
+
+
+def test_a_mail_is_read_as_shown_with_its_attachments():
+    message = mail("The price is 500750 euros.")
+    html = "<p>The price is <s>500</s>750 euros.</p><blockquote><p>We offer 400 euros.</p></blockquote>"
+    message.add_alternative(html, subtype="html")
+    files = {
+        "accounts.xlsx": (SAMPLES / "accounts.xlsx").read_bytes(),
+        "bad.xlsx": b"PK\x03\x04 cut short",
+        "server.pem": b"A private matter",
+        "login.json": b'{"password": "hunter2"}',
+    }
+    for name, data in files.items():
+        message.add_attachment(data, "application", "octet-stream", filename=name)
+    message.add_attachment(mail("Delivery takes 9 days.", "Ben <ben@example.org>"))
+    page = read(bytes(message), "a.eml")
+    places = {text: sentence.place for text, sentence in by_text(page).items()}
+    own = "Message, from Zoë Ames, 2026-03-01"
+    assert (page.title, page.date, places["The price is 750 euros."]) == ("Pump prices", "2026-03-01", own)
+    assert places["We offer 400 euros."] == f"{own}, quoted from an earlier message"
+    assert places["South | | | 750 | 10 µg"] == f"{own}, attachment accounts.xlsx, sheet Accounts, row 14"
+    assert places["Delivery takes 9 days."] == "Message, attached message, from Ben, 2026-03-01"
+    assert not any(word in page.text for word in ("500750", "private", "hunter2"))
+    assert all(any(name in omission for omission in page.omissions) for name in files)
+
+
+def test_a_mailbox_names_each_message():
+    reply = (
+        b"From: ben@example.org\nDate: 2 Apr 2026 10:00 +0000\nContent-Type: text/plain; charset=nonsense\n\n"
+    )
+    reply += "> It costs 40 euros.\n\n>From May it costs 45 € a metre.\n".encode()
+    border = b"From someone Sun Mar  1 10:00:00 2026\n"
+    page = read(border + bytes(mail("It costs 40 euros.")) + b"\n" + border + reply, "inbox.mbox")
+    assert [(s.text, s.place) for s in page.sentences if "costs" in s.text] == [
+        ("It costs 40 euros.", "Message 1, from Zoë Ames, 2026-03-01"),
+        ("It costs 40 euros.", "Message 2, from ben@example.org, 2026-04-02, quoted from an earlier message"),
+        ("From May it costs 45 € a metre.", "Message 2, from ben@example.org, 2026-04-02"),
+    ]
+    assert page.date == "2026-04-02"
+
+
+def test_json_and_xml_values_say_whose_they_are():
+    data = '{"port": "Brest", "berths": [{"name": "North", "fee": {"EUR": 12.50}}, {"name": "South", "fee": {"EUR": 9}}]}'
+    row = by_text(read(data, "a.json"))["North | 12.50"]
+    assert (row.lead_in, row.place) == ("(port: Brest) > berths — name | fee.EUR", "berths, record 1")
+    xml = '<port><berth id="1"><depth>12</depth></berth><berth id="2"><depth>9</depth></berth><!-- 99 --><p>It holds 10<sup>6</sup> t for <del>30</del>60 days<fn>7</fn>.</p></port>'
+    sentences = by_text(read(xml, "a.xml"))
+    assert sentences["2 | 9"].lead_in == "port > berth — id | depth"
+    assert "It holds 10⁶ t for 60 days." in sentences
+
+
+def test_latex_is_read_as_typeset_and_unknown_commands_cost_their_sentence():
+    page = read(
+        r"""\documentclass{article}\newcommand{\rate}{4.2}\title{Tanks}\begin{document}\section{Results}
+        The tank holds $3\times10^{6}$ litres~\cite{a}. % It held 9.
+        It leaks \rate\% in \sout{30}60 days\footnote{2019 data.}. We saw 1\mystery{}5 cases.
+        About $\frac{1}{4}$ is lost, says M\"uller.
+        \begin{tabular}{lrr} Site & 2022 & 2023\\ \hline North & & 5\\ South & 6 & 7\\ \end{tabular}\end{document}""",
+        "a.tex",
+    )
+    sentences = by_text(page)
+    assert list(sentences)[2:5] == [
+        "The tank holds 3×10⁶ litres.",
+        "It leaks 4.2% in 60 days.",
+        "About 1/4 is lost, says Müller.",
+    ]
+    assert sentences["North | | 5"].lead_in.endswith("Site | 2022 | 2023")
+    assert page.title == "Tanks" and "cases" not in page.text and len(page.omissions) == 2
+
+
+def test_restructured_text_opens_no_other_file(tmp_path):
+    (other := tmp_path / "other.txt").write_text("Private words.")
+    text = f"Pumps\n=====\n\nIt holds 10\\ :sup:`6` litres, see :func:`~start`.\n\n.. versionadded:: 2.1\n   The limit is 40.\n\n.. include:: {other}\n\n.. csv-table::\n   :file: {other}\n\n.. A comment.\n"
+    page = read(text, "a.rst")
+    assert list(by_text(page)) == [
+        "Pumps",
+        "It holds 10⁶ litres, see start.",
+        "versionadded 2.1",
+        "The limit is 40.",
+    ]
+    assert page.omissions
+
+
+def test_a_notebook_is_cited_by_cell():
+    outputs = [{"text": ["mean   12   450\n"]}, {"data": {"image/png": "AAAA", "text/plain": "<Figure>"}}]
+    cells = [
+        {"cell_type": "markdown", "source": ["# Flow\n", "It takes ~~30~~60 days."]},
+        {"cell_type": "code", "source": "print(mean)", "outputs": outputs},
+    ]
+    page = read(json.dumps({"cells": cells}), "a.ipynb")
+    assert [(s.text, s.place) for s in page.sentences[1:]] == [
+        ("It takes 60 days.", "Cell 1"),
+        ("print(mean)", "Cell 2"),
+        ("mean 12 | 450", "Cell 2, output"),
+    ]
+    assert page.sentences[-1].heading == "Flow" and "pictures" in page.omissions
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("a.xml", '<!DOCTYPE a [<!ENTITY b "bb"><!ENTITY c "&b;&b;">]><a>&c;</a>', "entities"),
+        ("a.json", "[" * 100_000, "nested"),
+        ("a.json", '{"a": 1,\n"b"}', "line 2"),
+        ("a.tex", r"\def\a{\a\a}\a", "without end"),
+    ],
+    ids=["entities", "depth", "syntax", "macros"],
+)
+def test_what_cannot_be_read_says_why(name, text, reason):
+    with pytest.raises(UnreadableError, match=reason):
+        read(text, name)
+
+
+def test_secret_looking_data_in_a_folder_is_read_only_if_named(world, tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    (folder / "README").write_text("The harbour pump lifts 420 litres.")
+    (folder / "pump.json").write_text('{"harbour pump": "lifts 430 litres", "total_tokens": 5}')
+    withheld = {
+        "credentials.json": '{"harbour pump": "hunter2"}',
+        "site.json": '{"harbour pump": "hunter2", "db": {"adminPassword": "x"}}',
+        "cloud.json": '{"harbour pump": "hunter2", "a": "-----BEGIN PRIVATE KEY-----"}',
+        "server.xml": "<server><name>harbour pump hunter2</name><password>x</password></server>",
+        "app.xml": '<app name="harbour pump hunter2"><add key="ApiKey" value="x"/></app>',
+        "npm-shrinkwrap.json": '{"harbour pump": "hunter2"}',
+        "moved.json": '{"topic": "harbour pump hunter2", "markdown_report": ""}',
+        "try.ipynb": json.dumps({"cells": [{"source": 'api_key = "hunter2"  # harbour pump'}]}),
+    }
+    for name, text in withheld.items():
+        (folder / name).write_text(text)
+    footnoted.research("harbour pump", docs=[str(folder)], loops=0)
+    sent = " ".join(world.prompts())
+    assert "420 litres" in sent and "430 litres" in sent and "hunter2" not in sent
+
+    footnoted.research("harbour pump", docs=[str(folder), str(folder / "site.json")], loops=0)
+    assert "hunter2" in " ".join(world.prompts())

@@ -1,0 +1,141 @@
+"""Spreadsheets and CSV are quoted as displayed, each row under its true header."""
+
+from pathlib import Path
+
+import pytest
+from office_files import open_document, xlsx
+
+from footnoted.errors import UnreadableError
+from footnoted.readers.file import File
+from footnoted.readers.reading import read_here
+from footnoted.readers.sheets.number_formats import displayed
+from footnoted.readers.sheets.xlsx import xlsx_grids
+
+# Written by XlsxWriter, and saved again as .xls and .ods by LibreOffice.
+SAMPLES = Path(__file__).parent / "office"
+
+
+def read(data, name):
+    return read_here(File(data.encode() if isinstance(data, str) else data, f"file:///{name}"))
+
+
+def lead_ins(text):
+    return {sentence.text: sentence.lead_in for sentence in read(text, "a.csv").sentences}
+
+
+@pytest.mark.parametrize("name", ["accounts.xlsx", "accounts.xls", "accounts.ods"])
+def test_a_workbook_reads_as_displayed(name):
+    page = read((SAMPLES / name).read_bytes(), name)
+    rows = {sentence.text: (sentence.lead_in, sentence.place) for sentence in page.sentences}
+    header = "Item | 2022 Plan | 2022 Actual | 2023 Plan | 2023 Actual"
+    assert rows["Dues | 1,234.6 | 2.5 | | (3.3)"] == (
+        f"Harbour Board accounts — (in millions of euros) — {header}",
+        "Sheet Accounts, row 6",
+    )
+    assert rows["Rent | 1.0 | 2.0 | 3.0 | 6.0"][1] == "Sheet Accounts, row 8"
+    assert (
+        rows["North | 1 Mar 2024 | 12.5% | €1,250.50 | 3×10⁶"][0]
+        == "Berths — Berth | Opened | Use | Fee | Silt"
+    )
+    assert "South | | | 750 | 10 µg" in rows
+    assert not any(word in page.text for word in ("levy", "Secret", "777", "Director", "was 99"))
+    assert set(page.omissions) == {
+        "1 hidden sheet",
+        "1 hidden row and 1 hidden column of sheet Accounts",
+        "struck-out or hidden text",
+        "comments on cells",
+    }
+
+
+@pytest.mark.parametrize(
+    ("value", "format", "shown"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (1234567890123, "General", "1234567890123"),
+        (2.675, "0.00", "2.68"),
+        (999.996, "#,##0.00", "1,000.00"),
+        (-0.4, "0", "0"),
+        (-0.125, "0.0%", "-12.5%"),
+        (12, '0"%"', "12%"),
+        (1234567, "#,##0,", "1,235"),
+        (1234567, '[>=1000000]0.0,,"M";[>=1000]0.0,"K";0', "1.2M"),
+        (-1234.5, '_($* #,##0_);_($* (#,##0);_($* "-"_);_(@_)', "$(1,235)"),
+        (0, '_($* #,##0_);_($* (#,##0);_($* "-"_);_(@_)', "$-"),
+        (5, "#,##0.00\\ [$€-407]", "5.00 €"),
+        (45352.75, "0.00E+00", "4.54E+04"),
+        (2.675, "# ?/?", "2 2/3"),
+        (501, "00000", "00501"),
+        (7, ";;;", ""),
+        (30, '0 "days"', "30 days"),
+        (45352.75, "dd/mm/yy hh:mm", "01/03/24 18:00"),
+        (45352.75, "[$-409]mmmm d, yyyy h:mm AM/PM;@", "March 1, 2024 6:00 PM"),
+        (1.5, "[h]:mm", "36:00"),
+        (-0.4, "[h]:mm", "-9:36"),
+    ],
+)
+def test_number_formats(value, format, shown):
+    assert displayed(value, format) == shown
+
+
+def test_a_grid_keeps_places_and_tells_a_missing_result_from_an_empty_one():
+    cells = '<c r="B3" s="1"><v>0</v></c><c><f>A1</f><v/></c><c t="str"><f>A1</f><v/></c><c t="e"><v>#DIV/0!</v></c>'
+    book = xlsx_grids(xlsx(f'<worksheet><row r="3">{cells}</row></worksheet>', '<workbookPr date1904="1"/>'))
+    assert book.sheets[0].rows == {3: ["", "1904-01-01", "[not calculated]", "", "#DIV/0!"]}
+    assert "never calculated" in book.omissions[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "row", "lead_in"),
+    [
+        (
+            ",2022,,2023,\nSite,In,Out,In,Out\nA,1,2,3,4",
+            "A | 1 | 2 | 3 | 4",
+            "Site | 2022 In | 2022 Out | 2023 In | 2023 Out",
+        ),
+        ("Site,Flow,Depth\n,(l/s),(m)\nA,1,2\nB,3,4", "B | 3 | 4", "Site | Flow (l/s) | Depth (m)"),
+        ("A,1,2\nB,3,4", "B | 3 | 4", "(no header row)"),
+        ("2024-01-01,dry\n2024-01-02,wet\n2024-01-03,wet", "2024-01-02 | wet", "(no header row)"),
+        (
+            "Imports\nPort,2022,2023\nA,1,2\n\nExports\nPort,2018,2019\nB,3,4",
+            "B | 3 | 4",
+            "Exports — Port | 2018 | 2019",
+        ),
+        (
+            "Port,2022,2023\nA,1,2\nExports\nPort,2018,2019\nB,3,4",
+            "B | 3 | 4",
+            "Exports — Port | 2018 | 2019",
+        ),
+        ("Port,2022,2023\nA,1,2\nPort,2018,2019\nB,3,4", "B | 3 | 4", "Port | 2018 | 2019"),
+        ("Port,Cost\nA,1\n\nB,n/a\nC,3", "C | 3", "Port | Cost"),
+        ("Port,Cost,Fee\nA,1,2\nB,closed,sold\nC,3,4", "C | 3 | 4", "Port | Cost | Fee"),
+        ("Port,Cost,Fee\nA,1,2\n\nB,closed,sold\nC,3,4", "C | 3 | 4", "Port | Cost | Fee"),
+        ("Port,Cost,Fee\nA,1,2\nB,,\nC,3,4", "C | 3 | 4", "Port | Cost | Fee"),
+        ("Port,Cost,,Ship,Tonnes\nA,1,,Ada,5\nB,2,,Bea,6", "Bea | 6", "Ship | Tonnes"),
+        ("Item,2022,,2023\nA,1,,5\nB,2,,6", "B | 2 | 6", "Item | 2022 | 2023"),
+        (
+            "Item,2022,2023\nAssets:\nCash,1,2\n\nDebts\nLoans,3,4",
+            "Loans | 3 | 4",
+            "Debts — Item | 2022 | 2023",
+        ),
+        ("Units,millions\n\nItem,Plan,Actual\nA,1,2", "A | 1 | 2", "Units millions — Item | Plan | Actual"),
+        ("Name,Role\nAda,Pilot\n\nBea,Cook\nCy,Mate", "Cy | Mate", "Name | Role"),
+        ('Port,Note\nA,"12\n450 | more"', "A | 12; 450 ¦ more", "Port | Note"),
+        ("Port,,Fee\nA,1,2\nB,3,4", "B | 3 | 4", "Port | | Fee"),
+    ],
+)
+def test_a_row_carries_its_true_header(text, row, lead_in):
+    assert lead_ins(text)[row] == lead_in
+
+
+def test_bombs_are_refused():
+    row = '<table:table-row table:number-rows-repeated="1000000"><table:table-cell table:number-columns-repeated="16000"><text:p>1</text:p></table:table-cell></table:table-row>'
+    bombs = {
+        "cells": open_document("spreadsheet", f"<table:table>{row}</table:table>"),
+        "unpacks": xlsx("<worksheet>" + " " * 30_000_000 + "</worksheet>"),
+        "entities": xlsx(
+            '<!DOCTYPE w [<!ENTITY a "aaaa">]><worksheet><row><c t="str"><v>&a;</v></c></row></worksheet>'
+        ),
+    }
+    for reason, data in bombs.items():
+        with pytest.raises(UnreadableError, match=reason):
+            read(data, "bomb")
