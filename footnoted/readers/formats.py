@@ -17,7 +17,7 @@ from footnoted.readers.office.odt import read_odt
 from footnoted.readers.office.slides import read_slides
 from footnoted.readers.pdf import read_pdf
 from footnoted.readers.plain import read_plain
-from footnoted.readers.secrets import DATA_SUFFIXES, why_withheld
+from footnoted.readers.secrets import why_withheld
 from footnoted.readers.sheets.ods import ods_grids
 from footnoted.readers.sheets.xls import xls_grids
 from footnoted.readers.sheets.xlsx import xlsx_grids
@@ -119,8 +119,8 @@ def _read_attachment(file: File, depth: int = 1) -> Body:
     if depth > MAX_ATTACHMENT_DEPTH:
         raise UnreadableError("too deeply nested")
     try:
-        if file.suffix in DATA_SUFFIXES and why_withheld(file.name, file.text):
-            raise UnreadableError("may hold passwords or keys")
+        if reason := why_withheld(file):
+            raise UnreadableError(reason)
         format = format_of(file)
         is_mail = format is MAIL
         body = (

@@ -1,14 +1,12 @@
 """Data files that are no documents, and whose text must not reach a model unless the user names them."""
 
 import re
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
-from footnoted.text import decode
+from footnoted.readers.file import File
 
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xml", ".ipynb")
-MAX_BYTES = 100_000_000
 
-_TOO_LARGE = "too large to be searched for passwords and keys: name it to have it read"
 _KEY_FILE = re.compile(
     r"(?<![a-z])(?:secrets?|credentials?|creds|passwords?|tokens?|keys?|keystore|keyfile|auth|cookies|wallet"
     r"|service.?account|vault|logins)(?![a-z])",
@@ -40,26 +38,15 @@ _SECRET_VALUE = re.compile(
 _OWN_FILE = re.compile(r'"markdown_report"\s?:|"lockfileVersion"\s?:')
 
 
-def why_file_is_withheld(path: Path) -> str:
-    if path.suffix.lower() not in DATA_SUFFIXES:
-        return ""
-    try:
-        is_in_reach = path.is_file() and path.stat().st_size <= MAX_BYTES
-        return why_withheld(path.name, decode(path.read_bytes())) if is_in_reach else _TOO_LARGE
-    except OSError:
-        return ""  # Reading it will fail too, and say why.
-
-
-def why_withheld(name: str, text: str) -> str:
+def why_withheld(file: File) -> str:
     """Why a file that was only come across, in a folder or a mail, is not read. Empty if it may be."""
-    path = PurePath(name)
-    if path.suffix.lower() not in DATA_SUFFIXES:
+    if file.suffix not in DATA_SUFFIXES or not file.data.strip():
         return ""
-    is_data = path.suffix.lower() != ".ipynb"
-    if is_data and (_PROGRAM_FILE.fullmatch(path.stem) or _OWN_FILE.search(text)):
-        return "a program's own file: name it to have it read"
-    if (is_data and _KEY_FILE.search(path.stem)) or _SECRET_VALUE.search(text) or _has_secret_field(text):
-        return "may hold passwords or keys: name it to have it read"
+    stem, text, is_data = PurePath(file.name).stem, file.text, file.suffix != ".ipynb"
+    if is_data and (_PROGRAM_FILE.fullmatch(stem) or _OWN_FILE.search(text)):
+        return "a program's own file"
+    if (is_data and _KEY_FILE.search(stem)) or _SECRET_VALUE.search(text) or _has_secret_field(text):
+        return "may hold passwords or keys"
     return ""
 
 

@@ -18,10 +18,10 @@ MAX_DOCUMENTS = 250_000
 MOST_TYPES_SHOWN = 12
 
 # Documents that no reader takes. They are named one by one, as the user may be counting on them.
-_UNSUPPORTED = re.compile(r"\.(?:od[tsp]|xls[xmb]?|pptx?|pages|numbers|epub|eml|msg|mht(?:ml)?|djvu)")
+_UNSUPPORTED = re.compile(r"\.(?:odp|xlsb|pages|numbers|msg|mht(?:ml)?|djvu)")
 _NEVER_READ = re.compile(
     r"\..*|~\$.*|footnoted\.ya?ml|.*\.(?:lock|env)|.*\.env\.txt|.*-lock\.(?:json|yaml)"
-    r"|.*(?:credential|secret|service.?account|token|keys?\b|\bauth\b).*\.(?:json|xml)",
+    r"|.*(?:credential|secret|service.?account|token|(?<![a-z])keys?\b|\bauth\b).*\.(?:json|xml)",
     re.I | re.S,
 )
 _SIGNATURE = re.compile(rb"%PDF-|PK\x03\x04.*word/|\s*<(?i:!doctype html|html)", re.S)
@@ -36,6 +36,7 @@ class Entry:
     size: int
     modified: int  # In nanoseconds.
     touched: int  # Moves with any change, even one that keeps the size and sets the date back.
+    was_named: bool = False  # By the user, rather than met in a folder.
 
     @property
     def state(self) -> str:
@@ -81,6 +82,7 @@ class _Walk:
 
     def __init__(self, roots: list[Path], skipped: set[str], check: Callable[[], None]) -> None:
         self._roots, self._skipped, self._check = roots, skipped, check
+        self._named = set(map(str, roots))
         self._files: dict[str, Entry] = {}
         self._failures: list[Failure] = []
         self._other_types: Counter[str] = Counter()
@@ -149,7 +151,7 @@ class _Walk:
         except OSError as error:
             self._fail(name, cannot_open(error))
             return
-        entry = Entry(path, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        entry = Entry(path, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, path in self._named)
         self._files.setdefault(path, entry)
         if len(self._files) > MAX_DOCUMENTS:
             raise UsageError(f"--docs holds over {MAX_DOCUMENTS:,} documents. Name a smaller folder.")

@@ -12,6 +12,7 @@ from footnoted.evidence.records import Link, Page, Sentence
 from footnoted.language.words import terms
 from footnoted.readers.file import File
 from footnoted.readers.reading import read_here
+from footnoted.readers.secrets import why_withheld
 from footnoted.sources.index.listing import cannot_open, shown
 from footnoted.sources.index.passages import passages_of, text_of
 
@@ -31,19 +32,22 @@ class Prepared:
     passages: list[tuple[int, int, str]] = field(default_factory=list)  # Start, stop and search terms.
 
 
-def read_file(path: Path) -> Page:
+def read_file(path: Path, was_named: bool = True) -> Page:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UnreadableError(f"too large: over {MAX_FILE_BYTES // 1_000_000} MB")
         if not path.is_file():
             raise UnreadableError("not a regular file")
-        return read_here(File(path.read_bytes(), path.as_uri()))
+        file = File(path.read_bytes(), path.as_uri())
+        if not was_named and (reason := why_withheld(file)):
+            raise UnreadableError(f"{reason}: name it to have it read")
+        return read_here(file)
     except OSError as error:
         raise ClosedFileError(cannot_open(error)) from error
 
 
-def prepare(path: str) -> Prepared:
-    page = read_file(Path(path))
+def prepare(path: str, was_named: bool) -> Prepared:
+    page = read_file(Path(path), was_named)
     name = shown(Path(path).stem)
     prepared = Prepared(pack(page), page.date)
     for passage in passages_of(page):
