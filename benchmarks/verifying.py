@@ -52,7 +52,8 @@ def measure(folder, sample, **options):
     groups = defaultdict(list)
     for name in ("WiCE", "ExpertQA"):
         for row in read(folder / name.lower() / "claims.jsonl"):
-            groups[f"{name}, {'supported' if row['supported'] else 'unsupported'}"].append(row)
+            if len(row["claim"].split()) > 2:  # A few are only a word, such as "References:".
+                groups[f"{name}, {'supported' if row['supported'] else 'unsupported'}"].append(row)
     rows = [
         (group, row)
         for group, own in groups.items()
@@ -78,7 +79,7 @@ def measure(folder, sample, **options):
     counts = defaultdict(Counter)
     for at, (group, row) in enumerate(rows):
         counts[group][worst[at].verdict] += 1
-        if sample and row["supported"] == (worst[at].verdict in PROBLEMS):
+        if row["supported"] == (worst[at].verdict in PROBLEMS) and (sample or row["supported"]):
             print(f"  {group}, {worst[at].verdict}: {worst[at].text}\n    {worst[at].reason}")
     print("| Claims | Number | Flagged |", " | ".join(OUTCOMES), "|\n" + "|---" * (3 + len(OUTCOMES)) + "|")
     for group, n in sorted(counts.items()):

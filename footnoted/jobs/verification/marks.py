@@ -25,7 +25,8 @@ _ADDRESS = re.compile(
 MARKDOWN_LINK = re.compile(rf"(?P<image>!?)\[(?P<label>{_LABEL})\]{_TARGET}")
 _NUMBERS = r"\d{1,4}(?:\s?[,;–—-]\s?\d{1,4})*"
 _BRACKETED = re.compile(
-    rf"\\?\[(?P<numbers>{_NUMBERS})(?:,? (?:pp?|ch|sec)\.? ?[\d–-]+)?\\?\](?:[–—-]\\?\[(?P<last>\d{{1,4}})\\?\])?"
+    rf"\\?\[(?P<numbers>{_NUMBERS})(?:,? (?:pp?|ch|sec)\.? ?[\d–-]+)?\\?\]"
+    r"(?:[–—-]\\?\[(?P<last>\d{1,4})\\?\])?"
 )
 _DEAD_END = re.compile(
     r"【[^【】]{0,200}†[^【】]{0,80}】|\ue200cite[^\ue201]{0,500}\ue201|\bcite(?:turn\d+[a-z]+\d+)+"
@@ -75,8 +76,12 @@ def plain(text: str) -> str:
         "",
         _TAG.sub(" ", text),
     )
-    text = " ".join(html.unescape(re.sub(r"\\([^\w\s]|_)", r"\1", text)).split())
-    return re.sub(r" (?=[.,;:](?:\s|$))", "", text)
+    return tidy(html.unescape(re.sub(r"\\([^\w\s]|_)", r"\1", text)))
+
+
+def tidy(text: str) -> str:
+    """Without the spaces that a mark left behind."""
+    return re.sub(r" (?=[.,;:](?:\s|$))", "", " ".join(text.split()))
 
 
 def citation_of(address: str, name: str = "") -> Citation:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from footnoted.jobs.verification.marks import Note, addresses_in, citation_of, plain
+from footnoted.jobs.verification.marks import MARKDOWN_LINK, Note, addresses_in, citation_of, plain
 from footnoted.jobs.verification.records import Citation, Passage
 from footnoted.language.names import fold
+from footnoted.language.sentences import ends_sentence
 from footnoted.report.phrases import in_any_language
 from footnoted.text import shorten
 
@@ -122,11 +123,26 @@ def _take_entries(listed: Sequence[Passage], references: References) -> list[Pas
             numbered = _NUMBERED.match(text)
             number = next(filter(None, numbered.groups())) if numbered else str(passage.number or "")
             entry = text[numbered.end() :] if numbered and "<a id" not in numbered[0] else text
-            if number or passage.kind == "item" or _YEAR.search(text) or any(addresses_in(text)):
+            if number or passage.kind == "item" or _reads_as_entry(text):
                 references.add(entry, *filter(None, [number]))
-            elif len(text.split()) > 8 and text.rstrip().endswith("."):
+            else:
                 prose.append(replace(passage, text=text))
     return prose
+
+
+def _reads_as_entry(text: str) -> bool:
+    """An entry opens with its author, shows its address or is little more than a link. Prose does not."""
+    shown = plain(text)
+    has_author = _AUTHOR_FIRST.match(f"\n{shown}") and _YEAR.search(shown)
+    is_brief = len(MARKDOWN_LINK.sub("", text).split()) < 6 and not ends_sentence(
+        MARKDOWN_LINK.sub("", text).strip("() ")
+    )
+    return bool(
+        has_author
+        or any(addresses_in(shown))
+        or is_brief
+        or re.match(r"[^.]{2,80}\. \(?\d{4}[a-z]?\)?\.", shown)
+    )
 
 
 def _entries_in(paragraph: str) -> list[str]:

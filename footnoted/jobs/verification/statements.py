@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from footnoted.jobs.verification.marks import HELD, Note, Scanner, plain
+from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, plain, tidy
 from footnoted.jobs.verification.records import Citation, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
 from footnoted.jobs.verification.written_marks import hold_author_years, hold_bare_numbers
@@ -27,7 +27,9 @@ def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[St
     """The document's passages in plain words, without its reference list, and the statements in them."""
     body, references = split_references(_without_our_notes(passages))
     scanner = Scanner(references.has)
-    body = [one if one.kind == "code" else replace(one, text=scanner.scan(one.text)) for one in body]
+    body = [
+        one if one.kind == "code" else replace(one, text=scanner.scan(one.text)) for one in _rejoined(body)
+    ]
     # Numbers can have lost their brackets only if no mark kept them.
     are_flattened = not any(isinstance(mark, Note) for held in scanner.held for mark in held)
 
@@ -37,7 +39,6 @@ def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[St
             text = hold_bare_numbers(text, references, scanner, passage.kind == "cell", is_source_column)
         return list(_sentences(text, scanner, references, split=passage.kind != "cell"))
 
-    body = _rejoined(body)
     headers = {(p.cell[0], p.cell[2]): p.text for p in body if p.kind == "cell" and p.cell[1] == 0}
     read = [
         [] if p.kind == "code" else sentences(p, bool(_SOURCE_COLUMN.fullmatch(headers.get(p.cell[::2], ""))))
@@ -65,21 +66,30 @@ def _without_our_notes(passages: Sequence[Passage]) -> list[Passage]:
 def _rejoined(body: Sequence[Passage]) -> list[Passage]:
     """Pasting can put a link in a paragraph of its own, and the rest of its sentence in the next."""
     joined: list[Passage] = []
+    is_open = False  # A link has just been joined to a sentence that it did not end.
     for passage in body:
-        text = plain(passage.text)
-        last = joined[-1] if joined and joined[-1].kind in ("text", "item") else None
-        is_link = (
-            re.fullmatch(rf"[^.]{{0,60}}{HELD}\W*", text) and last and not ends_sentence(plain(last.text))
+        last = (
+            joined[-1] if joined and joined[-1].kind in ("text", "item") and passage.kind == "text" else None
         )
-        is_mark = re.fullmatch(rf"(?:{HELD}|\W)+", text)
-        goes_on = last and re.search(rf"{HELD}$", plain(last.text)) and re.match(r"[a-z.,;]", text)
-        if last and passage.kind == "text" and (is_mark or goes_on or (is_link and len(text.split()) < 4)):
-            words = (
-                re.sub(r"^.*?(?=" + HELD + ")", "", passage.text) if is_link and not goes_on else passage.text
+        is_link = MARKDOWN_LINK.search(passage.text) and not re.search(
+            r"\w", MARKDOWN_LINK.sub("", passage.text)
+        )
+        if last and is_link and not last.text.rstrip("* ").endswith(":"):
+            is_open = not ends_sentence(plain(last.text))
+            joined[-1] = replace(
+                last,
+                text=f"{last.text} "
+                + (
+                    passage.text
+                    if passage.text.startswith("(")
+                    else MARKDOWN_LINK.sub(r"(\g<0>)", passage.text)
+                ),
             )
-            joined[-1] = replace(last, text=f"{last.text} {words}")
+        elif last and is_open and not passage.text[:1].isupper():
+            joined[-1], is_open = replace(last, text=f"{last.text} {passage.text}"), False
         else:
             joined.append(passage)
+            is_open = False
     return joined
 
 
@@ -96,11 +106,9 @@ def _sentences(text: str, scanner: Scanner, references: References, split: bool)
             pieces.append(f" {piece}" if at % 2 else piece)  # Code stays held until the text is split.
             seen += len("".join(piece.split()))
 
-    whole = (
-        re.sub(r"(?<=[.!?])(?=[A-Z][a-z]+ )", " ", plain("".join(pieces)))
-        if marks
-        else plain("".join(pieces))
-    )
+    whole = tidy("".join(pieces))
+    if marks:  # "opened.[1]It" has no space once the mark is gone.
+        whole = re.sub(r"(?<=[a-z\d][.!?])(?=[A-Z][a-z]+ )", " ", whole)
     end = 0
     for sentence in _whole_sentences(whole) if split and whole else [whole]:
         start, end = end, end + len("".join(sentence.split()))

@@ -111,6 +111,8 @@ def test_a_mark_that_leads_nowhere_is_never_read_as_a_place_in_the_list(mark):
             f"{OPENED}\n\n## Notes\n\nThe pier is closed to the public in the winter months.",
             [(OPENED,), ("The pier is closed to the public in the winter months.",)],
         ),
+        (f"Got her! ([a]({A}))\n\nsold \\*it\\* ([b]({B}))", [("Got her!", A), ("sold *it*", B)]),
+        (f"{OPENED}\n\nSources:\n\n- {A}\n\nIt was [sold]({B}) in 1990.", [(OPENED,), (SOLD, B)]),
         (
             f"码头于1931年开放[1]。它在1990年被出售。[2]{LIST}",
             [("码头于1931年开放。", A), ("它在1990年被出售。", B)],
