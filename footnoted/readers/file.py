@@ -33,6 +33,11 @@ class File:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
+    @property
+    def is_local(self) -> bool:
+        """One of the user's own files, and no download."""
+        return not self.url.lower().startswith(("http://", "https://"))
+
     @cached_property
     def members(self) -> list[str]:
         """The names in a zip archive, which is what today's office files are. Other files have none."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from footnoted.errors import UnreadableError
+from footnoted.readers import ocr
 from footnoted.readers.body import Body
 from footnoted.readers.file import File
 from footnoted.readers.html import read_html
@@ -153,7 +154,8 @@ MAIL = _unless_web_page("mail", lambda f: read_mail(f.data, _read_attachment), "
 
 # The first row that takes a file reads it. Binary formats stand above HTML, whose test needs text.
 FORMATS = (
-    Format("PDF", lambda f: read_pdf(f.data), ".pdf", looks_like=lambda f: _PDF.match(f.data)),
+    Format("PDF", read_pdf, ".pdf", looks_like=lambda f: _PDF.match(f.data)),
+    Format("picture", ocr.read_image, ocr.IMAGE_SUFFIXES * ocr.is_installed(), looks_like=ocr.is_image),
     Format(
         "Word document",
         lambda f: read_word(f.data),

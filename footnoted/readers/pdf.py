@@ -9,17 +9,21 @@ from threading import Lock
 from typing import Any
 
 from footnoted.errors import UnreadableError
+from footnoted.readers import ocr
 from footnoted.readers.body import Body, check_length, garbled
+from footnoted.readers.file import File
 from footnoted.readers.printed.annotations import Annotations, with_entries
 from footnoted.readers.printed.document import take_down
 from footnoted.readers.printed.drawings import Drawings
 from footnoted.readers.printed.lines import lines_of
 from footnoted.readers.printed.shapes import Sheet
-from footnoted.readers.printed.strokes import strike_out, strokes_through_text, with_fractions
+from footnoted.readers.printed.strokes import mark_cells, strike_out, strokes_through_text, with_fractions
 from footnoted.readers.printed.text_layer import TextLayer
+from footnoted.readers.serving import ask_for_memory
 
 MAX_PDF_PAGES = 2_000
 MAX_STREAM_BYTES = 6_000_000
+MAX_DOWNLOADED_SCANS = 3
 MAX_STAMP_CHARACTERS = 300  # A scanned page may have a little real text: a stamp, a fax's header.
 
 _PDFIUM = Lock()  # The library is not thread-safe.
@@ -30,26 +34,34 @@ _NOT_PAGE_CONTENT = re.compile(rb"/Subtype\s*/Image|/Type\s*/EmbeddedFile")
 _JUNK_TITLE = re.compile(r"(?i)^(?:untitled|microsoft |powerpoint|slide \d|\S*$)|\.\w{3,4}$")
 
 
-def read_pdf(data: bytes) -> Body:
+def read_pdf(file: File) -> Body:
     pypdfium2: Any = import_module("pypdfium2")
-    data = _without_bombs(data)
+    data = _without_bombs(file.data)
     body = Body()
     with _PDFIUM:
         try:
             with closing(pypdfium2.PdfDocument(data)) as document:
                 title = document.get_metadata_value("Title") if len(document) else ""
                 pages = _Pages(document)
+                unread = _read_scans(document, pages, file)
         except pypdfium2.PdfiumError as error:
             if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
                 raise UnreadableError("locked with a password") from None
             raise
         take_down(pages.sheets, body)
     if not body.sentences and not body.garbled:
-        raise UnreadableError("scanned: no text layer")
+        remark = "OCR found no text either" if ocr.is_installed() else ocr.CURE
+        raise UnreadableError(f"scanned: no text layer ({remark})")
     if pages.struck:
         body.leave_out(f"struck-out text on {_named(pages.struck)}")
-    if pages.scanned:
-        body.leave_out(f"scanned {_named(pages.scanned)}")
+    if unread:
+        if not ocr.is_installed():
+            cure = ocr.CURE
+        else:
+            cure = (
+                "split the file to have more read" if file.is_local else "save the file and give it to --docs"
+            )
+        body.leave_out(f"scanned {_named(unread)} ({cure})")
     if not _JUNK_TITLE.search(title[:300]) and not garbled(title):
         body.title = title
     return body
@@ -81,15 +93,16 @@ class _Pages:
             if strike_out(words, strokes):
                 self.struck.append(number)
 
+        mark_cells(words, drawings.dividers)
+
         width, height = page.get_size()
         covered = drawings.picture_area / max(width * height, 1)
         is_picture = covered > 0.5 or (not words and (covered > 0.02 or drawings.shapes > 100))
         has_scanners_text = covered > 0.5 and layer.is_invisible()
         if is_picture and len(layer.text) < MAX_STAMP_CHARACTERS and not has_scanners_text:
             self.scanned.append(number)
-        # Some scanners hide their text behind the picture instead.
-        ocr = has_scanners_text
-        return Sheet(number, lines_of(with_entries(words, annotations.entries), number), drawings.rules, ocr)
+        lines = lines_of(with_entries(words, annotations.entries), number)
+        return Sheet(number, lines, drawings.rules, ocr=has_scanners_text)
 
     def _upright_text(self, page: Any) -> TextLayer:
         """pdfium orders words by where they show, so sideways text is turned upright first."""
@@ -101,6 +114,32 @@ class _Pages:
             page.set_rotation(upright)
             layer = TextLayer(page.get_textpage())
         return layer
+
+
+def _read_scans(document: Any, pages: _Pages, file: File) -> list[int]:
+    """Put what OCR reads in the place of the scanned pages. Gives those that stay unread."""
+    if not ocr.is_installed() or not pages.scanned:
+        return pages.scanned
+    if file.is_local:
+        most = ocr.MAX_SCANS
+    else:  # A run waits for a download, so only one that is all scans has its first pages read.
+        most = MAX_DOWNLOADED_SCANS if len(pages.scanned) == len(pages.sheets) else 0
+    chosen = pages.scanned[:most]
+    if chosen:
+        ask_for_memory(ocr.MEMORY)
+    for done, number in enumerate(chosen):
+        ocr.announce(file, done, len(chosen))
+        with closing(document[number - 1]) as page:
+            scale = min(ocr.LONGEST_SIDE / max(*page.get_size(), 1), 300 / 72)
+            sheet = ocr.sheet_of(page.render(scale=scale).to_pil().convert("RGB"), number)
+        # On a cover or a slide, OCR finds only the text that is there already, and less surely.
+        if _length(sheet) > 1.3 * _length(pages.sheets[number - 1]):
+            pages.sheets[number - 1] = sheet
+    return pages.scanned[most:]
+
+
+def _length(sheet: Sheet) -> int:
+    return sum(len(line.text) for line in sheet.lines)
 
 
 def _named(pages: list[int]) -> str:

@@ -29,6 +29,7 @@ class Progress:
     done: int
     total: int
     activity: str
+    seconds: float = 0  # What the next step may take, where that is more than the job's limit.
 
 
 @dataclass
@@ -42,11 +43,13 @@ class Answer:
     error: Exception | None = None
 
 
-def report_progress(done: int, total: int, activity: str) -> None:
+def report_progress(done: int, total: int, activity: str, seconds: float = 0) -> None:
     """For slow work such as OCR. The user sees it, and the job's time limit starts again."""
+    global _job_seconds
     if _parent:
+        _job_seconds = max(_job_seconds, seconds)
         _start_clock()
-        _send(Progress(done, total, activity))
+        _send(Progress(done, total, activity, seconds))
 
 
 def ask_for_memory(size: int) -> None:

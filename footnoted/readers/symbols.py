@@ -25,7 +25,13 @@ _WINGDINGS = {
     **dict(zip(b"JKL(*\xab", "☺😐☹☎✉★", strict=True)),
     **dict.fromkeys(b"lnuv\x9e\x9f\xa0\xa7\xd8", "•"),
 }
+# LibreOffice draws both fonts with one of its own, and keeps their codes. A code that both use is unknown.
+_OPEN_SYMBOL = {
+    **{code: sign for code, sign in SYMBOL.items() if code not in _WINGDINGS or code < 0x40},
+    **{code: sign for code, sign in _WINGDINGS.items() if code > 0xA0},
+}
 _CODES_BY_FONT = {
+    r"opensymbol": _OPEN_SYMBOL,
     r"symbol(?:mt|ps|std)?|standardsym\w*": SYMBOL,
     r"wingdings": _WINGDINGS,
     r"wingdings2": dict(zip(b"OPQRST\xa3\x97", "✗✓☒☑☒☒☐•", strict=True)),

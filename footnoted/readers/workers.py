@@ -146,6 +146,7 @@ class _Worker:
                 match message := self._messages.get(timeout=WATCH_SECONDS):
                     case Progress():
                         began = self._seconds()
+                        limits = replace(limits, seconds=max(limits.seconds, message.seconds))
                         watcher.progress(message)
                     case MoreMemory():
                         limits = replace(limits, memory=limits.memory + message.size)

@@ -18,7 +18,7 @@ _PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16
 class Annotations:
     def __init__(self, page: Any, form: Any, quarter_turns: int) -> None:
         """`form` is pdfium's handle on the document's fields, or None where it lists none."""
-        self.entries: list[tuple[str, Box]] = []
+        self.entries: list[tuple[str, Box]] = []  # With the empty fields, which show how a form is laid out.
         self.strokes: list[Rule] = []
         raw: Any = import_module("pypdfium2.raw")
         self._raw, self._form, self._quarter_turns = raw, form, quarter_turns
@@ -38,7 +38,7 @@ class Annotations:
         elif kind == raw.FPDF_ANNOT_STRIKEOUT:
             for box in list(self._marked(annotation)) or [self._box(annotation)]:
                 self.strokes.append(Rule(box.left, box.right, box.bottom + 0.47 * (box.top - box.bottom)))
-        if text := one_line(text):
+        if (text := one_line(text)) or kind == raw.FPDF_ANNOT_WIDGET:
             self.entries.append((text, self._box(annotation)))
 
     def _field_value(self, widget: Any) -> str:
@@ -83,11 +83,13 @@ class Annotations:
 
 def with_entries(words: list[Word], entries: list[tuple[str, Box]]) -> list[Word]:
     """Each value goes where a person reads it: next to its label."""
-    if not entries:
+    if not any(text for text, _ in entries):
         return words
     words = [word for word in words if word.text.strip("_.…") or len(word.text) < 3]  # Lines to write on.
     labels = list(words)
     for text, box in sorted(entries, key=lambda entry: (entry[1].left, -entry[1].top)):
+        if not text:
+            continue
         level = [word for word in words if _is_level_with(word, box)]
         is_tick = text in (TICKED, UNTICKED)
         on_left = max((w for w in level if w.left < box.left), key=lambda w: w.left, default=None)
@@ -101,6 +103,9 @@ def with_entries(words: list[Word], entries: list[tuple[str, Box]]) -> list[Word
             on_right.text, on_right.left = f"{text} {on_right.text}", box.left
         elif on_left and on_left.text.endswith(":") and id(on_left) in set(map(id, labels)):
             on_left.text, on_left.right = f"{on_left.text} {text}", max(box.right, on_left.right)
+        elif on_left and not on_right and not _shares_its_line(box, entries):
+            is_far = box.left - on_left.right > on_left.height
+            on_left.text, on_left.right = f"{on_left.text}{':' * is_far} {text}", box.right
         elif neighbour := on_left or on_right:
             at = _position(words, neighbour) + (neighbour is on_left)
             words.insert(at, Word(text, box.left, box.right, neighbour.baseline, neighbour.height))
@@ -114,6 +119,12 @@ def _is_level_with(word: Word, box: Box) -> bool:
     """With the box's first line, where it has room for several."""
     middle = word.baseline + 0.3 * word.height
     return max(box.bottom, box.top - 2.5 * word.height) < middle < box.top
+
+
+def _shares_its_line(box: Box, entries: list[tuple[str, Box]]) -> bool:
+    """With other fields, as in a table, where its column matters."""
+    middle = (box.bottom + box.top) / 2
+    return any(other is not box and other.bottom < middle < other.top for _, other in entries)
 
 
 def _label_above(box: Box, words: list[Word]) -> Word | None:

@@ -20,6 +20,7 @@ _SAME: _Matrix = (1, 0, 0, 1, 0, 0)
 class Drawings:
     def __init__(self, page: Any, quarter_turns: int) -> None:
         self.rules: list[Rule] = []
+        self.dividers: list[Box] = []  # The upright lines.
         self.picture_area = 0.0
         self.shapes = 0  # Where a page has very many and no text, its letters were turned into outlines.
         self._raw: Any = import_module("pypdfium2.raw")
@@ -50,18 +51,20 @@ class Drawings:
                 self._visit(inner, self._matrix_of(each, matrix), depth + 1)
 
     def _path(self, path: Any, matrix: _Matrix) -> None:
-        box = self._bounds(path, matrix)
-        if box.right - box.left < 2:
-            return
         segments = self._raw.FPDFPath_CountSegments(path)
         # One path may hold many separate lines. Five points are one rectangle.
         has_parts = 4 <= segments <= MAX_SEGMENTS and segments != 5
-        boxes = self._parts(path, segments, matrix) if has_parts else [box]
-        thin = [
-            box for box in boxes if box.top - box.bottom <= min(THICKEST_RULE, (box.right - box.left) / 2)
-        ]
-        if thin and self._is_inked(path):
-            self.rules += [Rule(box.left, box.right, (box.bottom + box.top) / 2) for box in thin]
+        boxes = self._parts(path, segments, matrix) if has_parts else [self._bounds(path, matrix)]
+        level, upright = [], []
+        for box in boxes:
+            width, height = box.right - box.left, box.top - box.bottom
+            if width > 2 and height <= min(THICKEST_RULE, width / 2):
+                level.append(Rule(box.left, box.right, (box.bottom + box.top) / 2))
+            elif height > 7 and width <= THICKEST_RULE:
+                upright.append(box)
+        if (level or upright) and self._is_inked(path):
+            self.rules += level
+            self.dividers += upright
 
     def _parts(self, path: Any, segments: int, outer: _Matrix) -> list[Box]:
         raw, (x, y) = self._raw, self._floats[:2]
@@ -79,7 +82,7 @@ class Drawings:
         return [self._box(points, matrix) for points in parts if len(points) > 1]
 
     def _is_inked(self, path: Any) -> bool:
-        """A table's shading and a chart's faint grid are no rules."""
+        """A table's shading, a highlight and a chart's faint grid are no rules."""
         fills, strokes = ctypes.c_int(), ctypes.c_int()
         self._raw.FPDFPath_GetDrawMode(path, fills, strokes)
         get_colour = (
@@ -88,7 +91,7 @@ class Drawings:
         if not get_colour(path, *self._colour):
             return False
         red, green, blue, opacity = (part.value for part in self._colour)
-        return min(red, green, blue) < 190 and opacity > 60
+        return 0.3 * red + 0.6 * green + 0.1 * blue < 190 and opacity > 60
 
     def _bounds(self, drawn: Any, matrix: _Matrix) -> Box:
         self._raw.FPDFPageObj_GetBounds(drawn, *self._floats)

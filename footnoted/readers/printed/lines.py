@@ -67,10 +67,16 @@ def _after_joining_column(stack: list[Line], lines: list[Line], prose: set[int])
             waiting.append(line)
             continue
         row.cells = with_signs_attached(sorted(row.cells + line.cells, key=lambda cell: cell.left))
-        if waiting:
-            at = next(at for at, each in enumerate(lines) if each is row)
-            lines[at:at], waiting = waiting, []
+        while waiting:
+            _insert_above(waiting.pop(), row, lines)
     return stack[count:]
+
+
+def _insert_above(line: Line, row: Line, lines: list[Line]) -> None:
+    at = next(at for at in reversed(range(len(lines))) if lines[at] is row)
+    while at and lines[at].baseline < lines[at - 1].baseline < line.baseline:
+        at -= 1
+    lines.insert(at, line)
 
 
 def _row_level_with(line: Line, lines: list[Line]) -> Line | None:

@@ -37,9 +37,12 @@ def line_of(run: Run) -> Line | None:
     if not run:
         return None
     typical = typical_word(run)
-    cells = []
+    cells: list[Word] = []
     for words in _cells(run, typical.height):
-        if text := text_of(words, typical):
+        # A cell may be set smaller or higher than its row. Only a short one, close to the last, is a mark.
+        is_close = bool(cells) and words[0].left - cells[-1].right < 2 * typical.height
+        may_be_a_mark = is_close and len(words) == 1 and len(words[0].text) < 7
+        if text := text_of(words, typical if may_be_a_mark or len(words) == len(run) else None):
             is_bold = words[0].is_bold and words[-1].is_bold
             edges = words[0].left, max(word.right for word in words[-2:])
             cells.append(Word(text, *edges, typical.baseline, typical.height, is_bold=is_bold))
@@ -52,11 +55,20 @@ def typical_word(run: Run) -> Word:
     """One on the line's own baseline, and not a raised or lowered one."""
     if len(run) < 5:
         return max(run, key=lambda word: (word.text[-1].isalnum(), round(word.height), -word.baseline))
-    return sorted(run, key=lambda word: word.height)[len(run) * 3 // 5]
+    height = sorted([word.height for word in run])[len(run) * 3 // 5]
+    alike = sorted([word for word in run if word.height == height], key=lambda word: word.baseline)
+    return alike[(len(alike) - 1) // 2]
 
 
 def text_of(words: Run, typical: Word | None = None) -> str:
     """Raised and lowered parts are written so that they never become more digits of a figure."""
+    if all(
+        word.baseline == words[0].baseline and not (word.is_glued or word.opens_line) for word in words[1:]
+    ):
+        text = " ".join([word.text for word in words])
+        if STRUCK not in text and not (typical and _shift(words[0], typical)):
+            return text
+
     typical = typical or typical_word(words)
     parts = [(shift, list(group)) for shift, group in groupby(words, lambda word: _shift(word, typical))]
     text, last = "", None
@@ -122,6 +134,8 @@ def _touches(before: Word, word: Word, is_shifted: bool = False) -> bool:
 
 
 def _without_leaders(run: Run) -> Run:
+    if not _LEADER.search("".join([word.text for word in run])):
+        return run
     kept: Run = []
     for is_dot, group in groupby(run, lambda word: word.text == "."):
         words = list(group)
@@ -144,14 +158,16 @@ def _around_leader(word: Word) -> Run:
 
 def _cells(run: Run, height: float) -> list[Run]:
     gaps = [after.left - before.right for before, after in pairwise(run)]
-    wide = 0.9 * height
-    if max(gaps, default=0) < 0.45 * height or is_numbered_caption(f"{run[0].text} {run[1].text}"):
+    wide = 0.75 * height
+    if max(gaps, default=0) < 0.45 * height and not any(word.opens_cell for word in run[1:]):
+        return [run]
+    if is_numbered_caption(f"{run[0].text} {run[1].text}"):
         return [run]
     spaces = [gap for gap, word in zip(gaps, run[1:], strict=True) if not word.is_glued] or [0]
     # A justified line of prose has wide gaps too, but none that stands out.
     is_prose = len(spaces) > 1 and sum(word.text.islower() for word in run) > len(run) / 2
     if is_prose and min(spaces) < 2 * wide:
-        wide = max(wide, 2 * min(spaces))
+        wide = max(0.9 * height, 2 * min(spaces))
     # Once a line is plainly a row, or is a few words with one gap that stands out, narrower gaps count too.
     is_row = not is_prose and max(gaps[1:], default=0) > 2 * wide
     is_uneven = not is_prose and len(run) < 7 and max(gaps) > 2.2 * min(spaces) and run[0].text.isalpha()
@@ -164,7 +180,8 @@ def _cells(run: Run, height: float) -> list[Run]:
         is_apart = is_apart or (
             (is_row or is_uneven) and gap > max(0.5 * height, 1.2 * _letter_width(before, word))
         )
-        if is_apart and not after_stop and not (before is run[0] and _opens_an_item(run, gaps, wide)):
+        is_after_bullet = before is run[0] and _opens_an_item(run, gaps, wide)
+        if word.opens_cell or (is_apart and not after_stop and not is_after_bullet):
             cells.append([word])
         else:
             cells[-1].append(word)
@@ -174,8 +191,8 @@ def _cells(run: Run, height: float) -> list[Run]:
 def _opens_an_item(run: Run, gaps: list[float], wide: float) -> bool:
     """Whether the first word is a bullet or a clause's number, and so no column."""
     if BULLET.fullmatch(run[0].text + " "):
-        return gaps[0] < (3 if is_figure(run[1].text) else 5) * wide
-    is_one_text = max(gaps[1:], default=0) < 2 * wide and gaps[0] < 5 * wide
+        return gaps[0] < (2.5 if is_figure(run[1].text) else 4.5) * run[1].height
+    is_one_text = max(gaps[1:], default=0) < 2 * wide and gaps[0] < 5 * run[1].height
     return bool(CLAUSE_NUMBER.fullmatch(run[0].text)) and is_one_text and run[1].text[0].isalpha()
 
 

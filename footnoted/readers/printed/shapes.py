@@ -23,6 +23,7 @@ class Word:
     opens_line: bool = False
     is_glued: bool = False  # No space parts it from the word before.
     is_bold: bool = False
+    opens_cell: bool = False  # A table's ruling parts it from the word before.
 
     @property
     def middle(self) -> float:

@@ -12,7 +12,7 @@ _BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]++)\ufffe ?([\w-]*)")
 
 class Spelling:
     def __init__(self, texts: Iterable[str]) -> None:
-        self._vocabulary = {word for text in texts for word in re.findall(r"[\w\ufffe-]+", text.lower())}
+        self._vocabulary = set(re.findall(r"[\w\ufffe-]+", " ".join(set(" ".join(texts).lower().split()))))
 
     def joined(self, lines: Iterable[str]) -> str:
         spaced = (" " * (not UNSPACED.match(line)) + line for line in lines if line != STRUCK)

@@ -1,10 +1,11 @@
-"""Lines that change what text means: a stroke through it, and the bar of a fraction."""
+"""Lines that change what text means: a stroke through it, a fraction's bar, the ruling between two cells."""
 
 import re
 from bisect import bisect_left, bisect_right
+from itertools import pairwise
 
 from footnoted.readers.printed.runs import text_of
-from footnoted.readers.printed.shapes import STRUCK, Rule, Word, overlap
+from footnoted.readers.printed.shapes import STRUCK, Box, Rule, Word, overlap
 from footnoted.readers.symbols import UNKNOWN
 
 # Where a stroke crosses a word, in heights above the baseline. An underline is lower and an overline higher.
@@ -86,6 +87,21 @@ def with_fractions(words: list[Word], rules: list[Rule]) -> tuple[list[Word], li
     if bars:
         words = [kept for word in words if (kept := replaced.get(id(word), word))]
     return words, [rule for rule in rules if id(rule) not in bars]
+
+
+def mark_cells(words: list[Word], dividers: list[Box]) -> None:
+    """In a tight table, only the ruling shows where one cell ends."""
+    dividers = sorted(dividers, key=lambda box: box.left + box.right)
+    places = [(box.left + box.right) / 2 for box in dividers]
+    for before, word in pairwise(words if dividers else []):
+        if word.left - before.right > 0.25 * word.height:
+            between = dividers[bisect_left(places, before.right) : bisect_right(places, word.left)]
+            # The bars around |x| are no taller than the type.
+            word.opens_cell = any(
+                box.bottom < word.baseline < box.top - 0.5 * word.height
+                and box.top - box.bottom > word.height
+                for box in between
+            )
 
 
 def _is_level_with(rule: Rule, word: Word) -> bool:

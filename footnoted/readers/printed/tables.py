@@ -20,6 +20,9 @@ MAX_LINES_BETWEEN_ROWS = 6
 MAX_HEADER_LINES = 12
 
 
+_SENTENCE_END = re.compile(r"[^.]{3}(?<!Inc|Ltd|etc| Co)(?<!Corp)\.$|(?:follows|below|table):$")
+
+
 @dataclass
 class Table:
     header: list[Line]
@@ -111,9 +114,10 @@ def _in_line(one: Line, other: Line) -> bool:
 def _is_between_tables(line: Line, row: Line, labels: _Labels) -> bool:
     if (line.height > 1.25 * row.height and _has_amounts(row)) or is_numbered_caption(line.text):
         return True
-    is_sentence = bool(re.search(r"[^.]{3}\.$", line.text)) and word_count(line.text) > 5
+    is_sentence = bool(_SENTENCE_END.search(line.text)) and word_count(line.text) > 3
     if line.right <= labels.end or line.left > labels.end - line.height:
-        return is_sentence and line.text[0].isupper() and is_figure(row.cells[-1].text)
+        is_apart = is_figure(row.cells[-1].text) or _step(row, line) > 1.6
+        return is_sentence and line.text[0].isupper() and is_apart
     # A long subheading may reach into the columns, but prose reaches across them.
     return is_sentence or line.right > min(row.cells[-1].left, labels.end + 0.5 * (row.right - labels.end))
 
@@ -122,22 +126,24 @@ def _start_of_header(lines: list[Line], first: int, end: int, earliest: int) -> 
     """Lines of one cell belong to the header too, if they stand close above the columns."""
     rows = lines[first:end]
     labels, right = _Labels(rows), max(line.right for line in rows)
-    middle = (min(line.left for line in rows) + right) / 2
     start = first
-    while start > earliest and first - start < MAX_HEADER_LINES:
-        line, step = lines[start - 1], _step(lines[start - 1], lines[start])
-        is_over_columns = not labels.has_one(line) and line.right < right + 3 * line.height
-        is_centred = abs(line.cells[0].middle - middle) < 1.5 * line.height
-        is_title = (
-            is_centred
-            and word_count(line.text) > 1
-            and (step > 1.6 or line.left < labels.end or line.right - line.left > 10 * line.height)
-        )
-        if not -2.5 < step < 2.3 or not is_over_columns or is_title or line.height > 1.3 * rows[0].height:
+    for at in range(first - 1, max(earliest, first - MAX_HEADER_LINES) - 1, -1):
+        line, step = lines[at], _step(lines[at], lines[at + 1])
+        if not -2.5 < step < 2.3 or line.height > 1.3 * rows[0].height or is_numbered_caption(line.text):
             break
-        if is_numbered_caption(line.text) or line.text.endswith((".", ":")):
+        if labels.has_one(line):
+            # A subheading may stand between the header and the first row.
+            if start == first and first - at < 3 and line.right < labels.end and _has_amounts(rows[0]):
+                continue
             break
-        start -= 1
+        is_centred = abs(line.cells[0].middle - (labels.start + right) / 2) < 1.5 * line.height
+        is_wide = line.left < labels.end or line.right - line.left > 10 * line.height
+        is_title = is_centred and word_count(line.text) > 1 and (step > 1.6 or is_wide)
+        if is_title or line.right > right + 3 * line.height or line.text.endswith((".", ":")):
+            break
+        if line.right < labels.end - line.height:
+            break
+        start = at
     return start
 
 
@@ -194,7 +200,7 @@ def _is_header_line(line: Line, above: list[Line], below: Line | None, labels: _
         are_names = all(text.rstrip("*†‡ ").isdigit() or not is_amount(text) for text in values)
         return (are_names and adds_columns) or sum(map(is_amount, values)) < len(values) / 2
     if not above:
-        is_form = label.endswith(":") or ": " in label
+        is_form = label.endswith(":") or ": " in label or any(tick in line.text for tick in "☑☐☒")
         is_item = bool(re.fullmatch(r"\(?\d[\d.]*\)?\W?", label)) and not all(map(is_figure, values))
         is_prose = any(word_count(text) > (8 if is_finished(text) else 30) for text in values)
         return all(map(is_period, values)) or not (is_form or is_item or is_prose)
@@ -229,13 +235,22 @@ def _next_header(lines: list[Line], start: int, labels: _Labels) -> int:
     usual_step = median(steps) if len(steps) > 3 else min(steps, default=1)
     header = [cell.text for line in lines[:start] for cell in line.cells]
     for count, (before, at) in enumerate(pairwise(rows), 1):
-        is_apart = at > before + 1 or _step(lines[before], lines[at]) > max(1.5 * usual_step, 1.7)
+        step = _step(lines[before], lines[at])
+        is_apart = at > before + 1 or step > max(1.5 * usual_step, 1.7)
         earlier = [lines[each] for each in rows[max(count - 5, 0) : count]]
         later = [lines[each] for each in rows[count : count + MAX_HEADER_LINES]]
-        if _opens_a_table(later, earlier, header, labels, is_apart):
+        changes_kind = step > 1.2 * usual_step and _amounts_end(earlier, later)
+        if changes_kind or _opens_a_table(later, earlier, header, labels, is_apart):
             wraps = before + 1 < at and lines[before + 1].text[0].islower()
             return before + 1 + wraps
     return len(lines)
+
+
+def _amounts_end(earlier: list[Line], later: list[Line]) -> bool:
+    """Whether a table of words follows a table of figures."""
+    rows = [line for line in later[:4] if len(line.cells) > 1]
+    is_words = len(rows) > 2 and len(later[0].cells) > 1 and not any(map(_has_amounts, rows))
+    return is_words and all(_has_amounts(line) for line in earlier if len(line.cells) > 1)
 
 
 def _opens_a_table(

@@ -5,15 +5,19 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib import import_module
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from footnoted.readers.printed.shapes import Box, Rule, Word
 from footnoted.readers.symbols import SYMBOL, UNKNOWN, as_shown, codes_of
 
+LINE_HEIGHT = 1.15  # Times the size of the type.
+
 _WORD = re.compile("[^ \t\r\n\xa0\ufffe]+\ufffe?")
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_HALVES = re.compile("[\ud800-\udfff]+")
 _NEEDS_A_CLOSE_LOOK = re.compile("[\\d\uf020-\uf0ff]")
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi\b|cmbx|sfbx")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -21,6 +25,15 @@ _LEFT_TO_RIGHT_RUN = re.compile(r"[A-Za-z]+(?:[ .,-]+[A-Za-z\d]+)*|\d+(?:[.,:/٫
 _SYMBOL_SIGNS = "".join(SYMBOL.values()) + "-*·~"
 
 _Edges = tuple[float, float, float, float]  # Left, right, bottom and top. Quicker to make than a Box.
+
+
+class _Look(NamedTuple):
+    baseline: float
+    height: float
+    font: str
+    is_bold: bool = False
+    is_symbolic: bool = False
+    is_small_digit: bool = False
 
 
 class TextLayer:
@@ -34,6 +47,7 @@ class TextLayer:
         self._rectangle = raw.FS_RECTF()
         self._pointer = ctypes.pointer(self._rectangle)
         self._origin = ctypes.c_double(), ctypes.c_double()
+        self._matrix = raw.FS_MATRIX()
         self._font_name = ctypes.create_string_buffer(200)
         count = textpage.count_chars()
         self.text: str = textpage.get_text_range()
@@ -52,10 +66,10 @@ class TextLayer:
         if not self._is_mapped and len(re.findall("[aeiou]", self.text)) < 0.15 * count:
             self.text = re.sub(r"\S", UNKNOWN, self.text)
 
-        # Where the last word stood, and its baseline, font and weight, which the next one mostly shares.
+        # Where the last word stood, and its look, which the next one mostly shares.
         self._level = (0.0, 0.0)
         self._right = 0.0
-        self._look = (0.0, "", False)
+        self._look = _Look(0, 0, "")
 
     def is_invisible(self) -> bool:
         """As is the text that a scanner's own OCR lays over its picture of a page."""
@@ -75,59 +89,91 @@ class TextLayer:
             for at, found in enumerate(_WORD.finditer(self.text, start, end)):
                 yield from self._parts(found.start(), found.end(), not at, cuts)
 
-    def _parts(self, start: int, end: int, opens_line: bool, cuts: list[Rule]) -> Iterator[Word]:
+    def _parts(self, start: int, end: int, opens_line: bool, cuts: list[Rule]) -> list[Word]:
         """Most words are set alike from end to end. In the others, each character is looked at."""
         first = self._edges(start)
         last = self._edges(end - 1) if end - start > 1 else first
-        left, right, bottom, top = first[0], last[1], first[2], first[3]
-        cut_at = _ends_inside(cuts, (left, right, bottom, top)) if cuts else []
-        is_uneven = abs(last[2] - bottom) + abs(last[3] - top) > 0.05
-        if not (cut_at or is_uneven or _NEEDS_A_CLOSE_LOOK.search(self.text, start, end)):
-            yield self._word(start, end, (left, right, bottom, top), opens_line, is_plain=not opens_line)
-            return
+        whole = first[0], last[1], first[2], first[3]
+        cut_at = _ends_inside(cuts, whole) if cuts else []
+        if first[2:] == last[2:] and not cut_at and not _NEEDS_A_CLOSE_LOOK.search(self.text, start, end):
+            follows_closely = not opens_line and first[0] - self._right < 0.5 * (first[3] - first[2])
+            if not follows_closely or first[2:] != self._level:
+                self._level, self._look = first[2:], self._look_at(start, first)
+            self._right = last[1]
+            return [self._word(start, end, first[0], last[1], self._look, opens_line)]
 
-        part_start, before, is_glued = start, first, False
+        parts: list[Word] = []
+        part_start, left, is_glued = start, first[0], False
+        look, before = self._look_at(start, first), first
         for at in range(start + 1, end):
             edges = self._edges(at) if at < end - 1 else last
-            is_apart = edges[0] - before[1] > 0.3 * (top - bottom)
-            if (
-                is_apart
-                or abs(edges[2] - before[2]) + abs(edges[3] - before[3]) > 0.05
-                or (cut_at and any(before[0] + before[1] < 2 * x <= edges[0] + edges[1] for x in cut_at))
-            ):
-                part = (first[0], before[1], first[2], first[3])
-                yield self._word(part_start, at, part, opens_line and part_start == start, is_glued=is_glued)
-                part_start, first, is_glued = at, edges, not is_apart
+            may_be_small = look.is_small_digit or self._is_narrow_digit(at, edges, look)
+            is_alike = edges[2:] == before[2:] and not may_be_small
+            new_look = look if is_alike else self._look_at(at, edges)
+            is_apart = edges[0] - before[1] > 0.3 * look.height
+            is_cut = cut_at and any(before[0] + before[1] < 2 * x <= edges[0] + edges[1] for x in cut_at)
+            if is_apart or is_cut or new_look != look:
+                parts.append(
+                    self._word(part_start, at, left, before[1], look, opens_line and not parts, is_glued)
+                )
+                part_start, left, is_glued, look = at, edges[0], not is_apart, new_look
             before = edges
-        part = (first[0], last[1], first[2], first[3])
-        yield self._word(part_start, end, part, opens_line and part_start == start, is_glued=is_glued)
+        self._level = (0.0, 0.0)
+        return [*parts, self._word(part_start, end, left, last[1], look, opens_line and not parts, is_glued)]
+
+    def _look_at(self, position: int, edges: _Edges) -> _Look:
+        raw, handle = self._raw, self._handle
+        x, y = self._origin
+        raw.FPDFText_GetCharOrigin(handle, position, x, y)
+        baseline = (y.value, x.value, -y.value, -x.value)[self.quarter_turns]
+
+        # A character's box follows its font's tallest sign or its own ink, so the size of the type is surer.
+        raw.FPDFText_GetMatrix(handle, position, self._matrix)
+        size = abs(raw.FPDFText_GetFontSize(handle, position)) * math.hypot(self._matrix.c, self._matrix.d)
+        boxed = edges[3] - edges[2]
+        height = LINE_HEIGHT * size if 0.25 * boxed < size < 2.5 * boxed else boxed
+
+        length = raw.FPDFText_GetFontInfo(handle, position, self._font_name, 200, None)
+        font = self._font_name.value.decode("latin-1") if 0 < length <= 200 else ""
+        look = _Look(round(baseline, 1), round(height, 1), font, _is_bold(font), codes_of(font) is not None)
+        return self._by_its_ink(position, look) if self._is_narrow_digit(position, edges, look) else look
+
+    def _is_narrow_digit(self, position: int, edges: _Edges, look: _Look) -> bool:
+        return edges[1] - edges[0] < 0.37 * look.height and self.text[position] in "0123456789"
+
+    def _by_its_ink(self, position: int, look: _Look) -> _Look:
+        """Some fonts have raised and lowered digits of their own, which a PDF names as plain digits."""
+        sides = [ctypes.c_double() for _ in range(4)]
+        self._raw.FPDFText_GetCharBox(self._handle, position, *sides)
+        ink = Box(*(side.value for side in sides)).turned(self.quarter_turns)
+        small = look._replace(height=0.7 * look.height, is_small_digit=True)
+        if ink.bottom > look.baseline + 0.15 * look.height:
+            return small._replace(baseline=look.baseline + 0.3 * look.height)
+        if ink.bottom < look.baseline - 0.03 * look.height and ink.top < look.baseline + 0.32 * look.height:
+            return small._replace(baseline=look.baseline - 0.12 * look.height)
+        return look
 
     def _word(
         self,
         start: int,
         end: int,
-        edges: _Edges,
+        left: float,
+        right: float,
+        look: _Look,
         opens_line: bool,
         is_glued: bool = False,
-        is_plain: bool = False,
     ) -> Word:
-        left, right, bottom, top = edges
-        follows_closely, self._right = left - self._right < 0.5 * (top - bottom), right
-        if not (is_plain and follows_closely and (bottom, top) == self._level):
-            font = self._font(start)
-            self._level, self._look = (bottom, top), (self._baseline(start), font, bool(_BOLD.search(font)))
-        baseline, font, is_bold = self._look
-
         text = self.text[start:end]
-        if (codes := codes_of(font)) is not None:
+        if look.is_symbolic:
             # Where the PDF maps such a font to Unicode, its signs have come out right already.
-            text = as_shown(text, font, keep=_SYMBOL_SIGNS if codes is SYMBOL else "")
+            text = as_shown(text, look.font, keep=_SYMBOL_SIGNS if "symbol" in look.font.lower() else "")
         elif (self._is_mapped or text[0] > "\xff") and self._is_unmapped(start):
-            text = "\x00" * len(text)
-        text = _UNMAPPED.sub(UNKNOWN, text)
+            text = UNKNOWN * len(text)
+        if not text.isprintable():
+            text = _UNMAPPED.sub(UNKNOWN, _HALVES.sub(_whole_character, text))
         if opens_line and text in (UNKNOWN, "·") and self.text[end : end + 1].isspace():
             text = "•"  # One unknown glyph at the start of a line is a bullet.
-        return Word(text, left, right, baseline, top - bottom, opens_line, is_glued, is_bold)
+        return Word(text, left, right, look.baseline, look.height, opens_line, is_glued, look.is_bold)
 
     def _lines(self) -> list[tuple[int, int]]:
         """Where each line starts and ends. pdfium breaks a right-to-left line where its direction changes."""
@@ -142,15 +188,6 @@ class TextLayer:
 
     def _is_unmapped(self, position: int) -> bool:
         return bool(self._raw.FPDFText_HasUnicodeMapError(self._handle, position) == 1)
-
-    def _font(self, position: int) -> str:
-        size = self._raw.FPDFText_GetFontInfo(self._handle, position, self._font_name, 200, None)
-        return self._font_name.value.decode("latin-1") if 0 < size <= 200 else ""
-
-    def _baseline(self, position: int) -> float:
-        x, y = self._origin
-        self._raw.FPDFText_GetCharOrigin(self._handle, position, x, y)
-        return (y.value, x.value, -y.value, -x.value)[self.quarter_turns]
 
     def _edges(self, position: int) -> _Edges:
         self._raw.FPDFText_GetLooseCharBox(self._handle, position, self._pointer)
@@ -170,7 +207,8 @@ class TextLayer:
             if unicodedata.combining(text[0]):
                 left = right = (left + right) / 2  # A vowel mark follows the letter that it sits on.
             # Mirrored, so that the rules of layout hold as they do for other lines.
-            glyphs.append(Word(text, -right, -left, self._baseline(positions[0]), top - bottom))
+            look = self._look_at(positions[0], (left, right, bottom, top))
+            glyphs.append(Word(text, -right, -left, look.baseline, look.height))
 
         cells: list[Word] = []
         for glyph in sorted(glyphs, key=lambda glyph: glyph.left):
@@ -185,6 +223,17 @@ class TextLayer:
                 cell.text = cell.text.translate(str.maketrans("()", ")("))
             cell.opens_line = cell is cells[0]
             yield cell
+
+
+@lru_cache(maxsize=256)
+def _is_bold(font: str) -> bool:
+    return bool(_BOLD.search(font))
+
+
+def _whole_character(halves: re.Match[str]) -> str:
+    """pdfium gives rarer characters in two halves. A formula's italic "x" is one, and becomes a plain "x"."""
+    text = halves[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unicodedata.normalize("NFKC", text)
 
 
 def _ends_inside(rules: list[Rule], word: _Edges) -> list[float]:

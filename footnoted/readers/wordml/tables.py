@@ -20,6 +20,7 @@ class Row:
     hangs_from_above: bool  # Its first cell is merged with the one above.
     is_marked_header: bool
     is_bold: bool
+    follows_a_gap: bool  # An empty row stands above it.
 
     @property
     def values(self) -> list[str]:
@@ -52,10 +53,11 @@ def rows_of(
                 starts.add(column)
             span = min(whole_number(value(cell, "tcPr/gridSpan"), 1), MAX_COLUMNS - column)
             cells += [text] * max(span, 1)
-        above = cells
         if any(cells):
             is_marked = is_on(value(row, "trPr/tblHeader"))
-            yield Row(cells, starts, 0 in hanging, is_marked, bool(filled) and all(map(is_bold, filled)))
+            is_all_bold = bool(filled) and all(map(is_bold, filled))
+            yield Row(cells, starts, 0 in hanging, is_marked, is_all_bold, follows_a_gap=not any(above))
+        above = cells
 
 
 def take_down_table(rows: list[Row], caption: str, body: Body) -> None:
@@ -112,7 +114,7 @@ def _opens_another_table(rows: list[Row], at: int, names: list[str]) -> bool:
         bool(cell) and not is_figure(cell) and is_amount(other)
         for cell, other in zip(row.cells[1:], before.cells[1:], strict=False)
     )
-    stands_out = row.is_bold or row.is_marked_header or row.cells[1:] == names[1:]
+    stands_out = row.is_bold or row.is_marked_header or row.follows_a_gap or row.cells[1:] == names[1:]
     return new_years or stands_out or (not row.cells[0] and over_figures > 1)
 
 
