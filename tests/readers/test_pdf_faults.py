@@ -104,6 +104,11 @@ def test_raised_lowered_and_greek_signs_keep_their_meaning(commands, shown):
     assert text.replace("µ", "μ") == shown
 
 
+def test_an_exponent_drawn_after_the_rest_of_the_page_finds_its_place():
+    text = at(100, 700, "It is 10", font="C") + at(152, 700, "/mL.", font="C") + at(100, 650, "That is all.")
+    assert texts(read(text + at(148, 704, "6", size=6.5, font="C"))) == ["It is 10⁶/mL.", "That is all."]
+
+
 def test_a_fraction_keeps_its_bar():
     fraction = at(147, 704.5, "1", size=7) + "146.5 702.3 5 0.4 re f " + at(147, 696, "4", size=7)
     assert texts(read(at(100, 700, "Each year") + fraction + at(154, 700, "of it leaks."))) == [

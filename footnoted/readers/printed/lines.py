@@ -76,6 +76,7 @@ def _insert_above(line: Line, row: Line, lines: list[Line]) -> None:
     at = next(at for at in reversed(range(len(lines))) if lines[at] is row)
     while at and lines[at].baseline < lines[at - 1].baseline < line.baseline:
         at -= 1
+    line.opens_column, lines[at].opens_column = lines[at].opens_column, False
     lines.insert(at, line)
 
 

@@ -1,6 +1,8 @@
 """A run is the words that were drawn one after another along a line. Wide gaps part it into cells."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 
@@ -28,7 +30,7 @@ def runs_of(words: Iterable[Word]) -> list[Run]:
             runs[-1].append(word)
         else:
             runs.append([word])
-    return runs
+    return _with_marks_in_place(runs)
 
 
 def line_of(run: Run) -> Line | None:
@@ -104,6 +106,35 @@ def with_signs_attached(cells: list[Word]) -> list[Word]:
     return attached
 
 
+def _with_marks_in_place(runs: list[Run]) -> list[Run]:
+    """Browsers may draw a page's exponents and note marks after all the rest of it."""
+    by_level: dict[int, list[Run]] = defaultdict(list)
+    for run in runs:
+        level = round(run[0].baseline)
+        if all(len(word.text) < 9 for word in run):
+            hosts = [host for near in range(level - 8, level + 5) for host in by_level.get(near, [])[-20:]]
+            run[:] = [word for word in run if not any(_takes_mark(host, word) for host in hosts)]
+        if run:
+            by_level[round(max(run[0], run[-1], key=lambda word: word.height).baseline)].append(run)
+    return [run for run in runs if run]
+
+
+def _takes_mark(run: Run, mark: Word) -> bool:
+    """If it is a small sign in the room after one of the run's words, it is put there."""
+    at = bisect_left(run, mark.middle, key=lambda word: word.left)
+    word = run[max(at - 1, 0)]
+    rise = (mark.baseline - word.baseline) / max(word.height, 0.1)
+    is_shifted = mark.height < 0.9 * word.height and (0.12 < rise < 0.6 or -0.35 < rise < -0.07)
+    if not at or not is_shifted or not -0.15 < (mark.left - word.right) / word.height < 0.9:
+        return False
+    if at < len(run):
+        if run[at].left < mark.right - 0.2 * word.height:
+            return False
+        run[at].opens_line = True  # So that its place decides whether a space comes before it.
+    run.insert(at, mark)
+    return True
+
+
 def _is_beside(word: Word, run: Run) -> bool:
     """pdfium also ends a line after every superscript, so positions decide."""
     before = run[-1]
@@ -168,6 +199,10 @@ def _cells(run: Run, height: float) -> list[Run]:
     is_prose = len(spaces) > 1 and sum(word.text.islower() for word in run) > len(run) / 2
     if is_prose and min(spaces) < 2 * wide:
         wide = max(0.9 * height, 2 * min(spaces))
+    # So has a justified text in a row's cell: all of its spaces are equally wide.
+    usual = sorted(spaces)[len(spaces) // 2]
+    is_stretched = sum(abs(gap - usual) < 0.05 * height for gap in spaces) > 4 and usual < 1.5 * height
+    narrowest = 1.3 * usual if is_stretched and any(word.text.islower() for word in run) else 0
     # Once a line is plainly a row, or is a few words with one gap that stands out, narrower gaps count too.
     is_row = not is_prose and max(gaps[1:], default=0) > 2 * wide
     is_uneven = not is_prose and len(run) < 7 and max(gaps) > 2.2 * min(spaces) and run[0].text.isalpha()
@@ -181,7 +216,7 @@ def _cells(run: Run, height: float) -> list[Run]:
             (is_row or is_uneven) and gap > max(0.5 * height, 1.2 * _letter_width(before, word))
         )
         is_after_bullet = before is run[0] and _opens_an_item(run, gaps, wide)
-        if word.opens_cell or (is_apart and not after_stop and not is_after_bullet):
+        if word.opens_cell or (is_apart and gap > narrowest and not after_stop and not is_after_bullet):
             cells.append([word])
         else:
             cells[-1].append(word)
