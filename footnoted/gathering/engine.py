@@ -1,7 +1,7 @@
 """Gathering: search, read and pick facts for one task, then take further steps for its open parts."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -31,7 +31,7 @@ def gather(
     if results is None:
         results = search(task.query, sources, background, effort)
         share_out([results], background, effort)
-    query, taken = task.query, set(results.taken)
+    query, taken = task.query, dict(results.taken)
 
     for steps_left in reversed(range(1 if effort.skim else effort.steps)):
         pages = _open_pages(results, sources, effort, findings)
@@ -47,11 +47,12 @@ def gather(
         links = _unread_links(findings, taken, background) if sources.uses_web else []
         step = picker.next_step(_shareable(findings, sources), links, background)
         if isinstance(step, Link):
-            results = Results(queues=[[Hit(step.url)]], taken={page_key(step.url)})
+            results = Results(query, [[Hit(step.url)]], taken={page_key(step.url): query})
         elif step and step not in (task.query, *findings.further_queries, *background.queries):
             findings.further_queries.append(query := step)
             results = search(query, sources, background, effort)
-            share_out([results], background, effort, taken - background.shown.keys())
+            others = {place: reader for place, reader in taken.items() if place not in background.shown}
+            share_out([results], background, effort, others)
         else:
             break
         taken |= results.taken
@@ -60,7 +61,8 @@ def gather(
 
 def _open_pages(results: Results, sources: Sources, effort: Effort, findings: Findings) -> list[Opened]:
     """Each queue's best pages, all at once. One that fails gives its place to the next, and its snippet."""
-    hits = list(dict.fromkeys([*results.extra, *(hit for queue in results.queues for hit in queue)]))
+    shared = {} if effort.skim else results.shared
+    hits = list(dict.fromkeys([*results.extra, *shared, *(hit for queue in results.queues for hit in queue)]))
     wanted = {*results.extra, *(hit for queue in results.queues for hit in queue[:FIRST_HITS])}
     outcomes: dict[Hit, Page | UnreadableError] = {}
     lock = threading.Lock()
@@ -86,7 +88,7 @@ def _open_pages(results: Results, sources: Sources, effort: Effort, findings: Fi
     places = [queue for queue in results.queues if queue not in skimmed for _ in range(effort.pages)]
     # An answer service names its sources without snippets, and they are what it is asked for.
     leads = [hit for queue in skimmed for hit in queue[: effort.pages] if not hit.snippet]
-    parallel(read_next, [*places, *([hit] for hit in [*results.extra, *leads])])
+    parallel(read_next, [*places, *([hit] for hit in [*results.extra, *shared, *leads])])
 
     findings.refusal = results.refusal or findings.refusal
     findings.limit = results.limit or findings.limit
@@ -95,8 +97,8 @@ def _open_pages(results: Results, sources: Sources, effort: Effort, findings: Fi
     stand_ins = [hit for queue in skimmed for hit in queue[: 2 * effort.pages] if hit not in outcomes]
     for hit in hits:
         if isinstance(outcome := outcomes.get(hit), Page):
-            pages.append(Opened(hit, outcome, hit in wanted))
-        elif outcome:
+            pages.append(Opened(hit, outcome, hit in wanted, shared.get(hit, "")))
+        elif outcome and hit not in shared:
             findings.failures.append(Failure(hit.url, str(outcome)))
             stand_ins += [] if isinstance(outcome, ExcludedError) else [hit]
     for hit in stand_ins:
@@ -120,7 +122,7 @@ def _shareable(findings: Findings, sources: Sources) -> Findings:
     return replace(findings, readings=readings)
 
 
-def _unread_links(findings: Findings, taken: set[str], background: Background) -> Sequence[Link]:
+def _unread_links(findings: Findings, taken: Collection[str], background: Background) -> Sequence[Link]:
     """Links on the web pages that this task read, those closest to its open parts first."""
     pages = [reading.page for reading in findings.readings if not reading.page.private]
     found = {page_key(link.url): link for page in pages for link in page.links}

@@ -9,7 +9,7 @@ from footnoted.evidence.dossier import Task
 from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Link
 from footnoted.gathering.keyword_picker import KeywordPicker
-from footnoted.gathering.passages import PAGE_CHARACTERS, best_passages, is_promising
+from footnoted.gathering.passages import PAGE_CHARACTERS, Passages
 from footnoted.gathering.queries import tidy_query
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
 from footnoted.model.asking import Model
@@ -21,8 +21,9 @@ from footnoted.net.addresses import site_of
 from footnoted.text import shorten
 from footnoted.threads import parallel
 
-SNIPPETS_A_PAGE = 6  # So many snippets take the room of one page.
 EARLIER_FINDINGS = 10
+LEAST_STRENGTH = 0.3
+WEAK_PAGE_CHARACTERS = 1_000
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class ModelPicker:
     uses_web: bool = True
 
     def pick(self, task: Task, pages: Sequence[Opened], background: Background) -> Picked:
-        promising = [opened for opened in pages if is_promising(opened, task, background)]
-        groups = list(_groups(promising, self.pages_a_call))
+        ranked = [Passages(opened, task, background) for opened in pages]
+        groups = list(_groups([one for one in ranked if one.is_promising], self.pages_a_call))
         return _joined(parallel(partial(self._pick_together, task, background), groups))
 
     def next_step(self, findings: Findings, links: Sequence[Link], background: Background) -> Step | None:
@@ -43,35 +44,36 @@ class ModelPicker:
         ask = partial(_ask_for_step, findings, links, background)
         return self.setbacks.ask(self.model, ask, "a task ended after its first steps", RESEARCH_STOPPED)
 
-    def _pick_together(self, task: Task, background: Background, pages: Sequence[Opened]) -> Picked:
+    def _pick_together(self, task: Task, background: Background, pages: Sequence[Passages]) -> Picked:
         ask = partial(_ask_for_facts, task, background, pages)
         try:
             picked = self.setbacks.ask(self.model, ask, "keywords chose some quotes", RESEARCH_STOPPED)
         except OutageError as outage:
             if len(pages) == 1:
-                return Picked(outages={pages[0].hit.url: outage})
+                return Picked(outages={pages[0].opened.hit.url: outage})
             # One page that the server cannot digest must not cost the others.
             alone = partial(self._pick_together, task, background)
-            return _joined(parallel(alone, [[opened] for opened in pages]))
+            return _joined(parallel(alone, [[one] for one in pages]))
         if picked is None:
-            return KeywordPicker().pick(task, pages, background)
+            return KeywordPicker().pick(task, [one.opened for one in pages], background)
         # What a private page settles must not decide what the web is asked next.
-        return replace(picked, established=set()) if self.uses_web and pages[0].page.private else picked
+        return (
+            replace(picked, established=set()) if self.uses_web and pages[0].opened.page.private else picked
+        )
 
 
-def _groups(pages: Sequence[Opened], most: int) -> Iterator[list[Opened]]:
+def _groups(pages: Sequence[Passages], most: int) -> Iterator[list[Passages]]:
     """The pages that share a call. Private and public ones never do."""
     for is_private in (False, True):
-        group: list[Opened] = []
-        room = 0
-        for opened in (opened for opened in pages if opened.page.private == is_private):
-            size = 1 if opened.page.access == "snippet" else SNIPPETS_A_PAGE
-            if size > room:
-                yield from [group] * bool(group)
-                group, room = [], max(2, most) * SNIPPETS_A_PAGE if size == 1 else most * SNIPPETS_A_PAGE
-            group.append(opened)
-            room -= size
-        yield from [group] * bool(group)
+        alike = [one for one in pages if one.opened.page.private == is_private]
+        snippets = [one for one in alike if one.opened.page.access == "snippet"]
+        whole = [one for one in alike if one not in snippets]
+        groups = [whole[start : start + most] for start in range(0, len(whole), most)]
+        if most > 1 and groups:
+            groups[-1] += snippets
+        elif snippets:
+            groups.append(snippets)
+        yield from groups
 
 
 def _joined(parts: Sequence[Picked]) -> Picked:
@@ -82,16 +84,15 @@ def _joined(parts: Sequence[Picked]) -> Picked:
     )
 
 
-def _ask_for_facts(task: Task, background: Background, pages: Sequence[Opened], model: Model) -> Picked:
+def _ask_for_facts(task: Task, background: Background, pages: Sequence[Passages], model: Model) -> Picked:
     sizes = sizes_for(model.profile.context)
-    # With few pages in the call, each shows more and may give more.
-    most = sizes.facts_a_page * min(2, max(1, sizes.pages_a_call // len(pages)))
-    prompt = Prompt(model, "facts", 120 + (30 + 20 * most) * len(pages), query=task.query, most=most)
+    most = sizes.facts_a_page
+    prompt = Prompt(model, "facts", 120 + (30 + 15 * most) * len(pages), query=task.query, most=most)
     prompt.add("topic", [background.topic], 0.25)
     parts = [f"P{number}. {part}" for number, part in enumerate(task.parts, 1)]
     prompt.add("parts", parts, 0.2, "Parts to establish:")
 
-    readings = _offers(task, background, pages, min(sizes.passage_characters, 3 * prompt.room))
+    readings = _offers(pages, min(sizes.passage_characters, 3 * prompt.room))
     offered = [(reading, at) for reading in readings for at in reading.shown]
     offered = offered[: prompt.add("sentences", _numbered(readings))]
     if not offered:
@@ -108,14 +109,17 @@ def _ask_for_facts(task: Task, background: Background, pages: Sequence[Opened], 
     return Picked(readings, established if any(reading.facts for reading in readings) else set())
 
 
-def _offers(task: Task, background: Background, pages: Sequence[Opened], characters: int) -> list[Reading]:
-    """Each page's best passages. The shortest pages choose first, and leave the rest of their share."""
-    shown: dict[int, list[int]] = {}
-    for at in sorted(range(len(pages)), key=lambda at: len(pages[at].page.sentences)):
-        share = min(PAGE_CHARACTERS, characters // (len(pages) - len(shown)))
-        shown[at] = best_passages(pages[at], task, background, share)
-        characters -= sum(len(pages[at].page.sentences[n].text) for n in shown[at])
-    return [Reading(opened.hit.url, opened.page, shown[at]) for at, opened in enumerate(pages) if shown[at]]
+def _offers(pages: Sequence[Passages], characters: int) -> list[Reading]:
+    """Each page's best passages. The better a page matches, the larger its share of the call."""
+    weights = {one: max(LEAST_STRENGTH, one.strength) ** 2 for one in pages}
+    shown: dict[Passages, list[int]] = {}
+    # The shortest pages choose first, and leave the rest of their share.
+    for one in sorted(pages, key=lambda one: len(one.opened.page.sentences) / weights[one]):
+        share = characters * weights[one] / sum(weights[other] for other in pages if other not in shown)
+        is_weak = one.strength <= LEAST_STRENGTH and not one.opened.is_wanted
+        shown[one] = one.best(min(WEAK_PAGE_CHARACTERS if is_weak else PAGE_CHARACTERS, int(share)))
+        characters -= sum(len(one.opened.page.sentences[at].text) for at in shown[one])
+    return [Reading(one.opened.hit.url, one.opened.page, shown[one]) for one in pages if shown[one]]
 
 
 def _numbered(readings: Sequence[Reading]) -> Iterator[str]:

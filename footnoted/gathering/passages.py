@@ -1,6 +1,9 @@
 """Which of a page's sentences are worth showing. Ranking is free, so it comes before any model call."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from footnoted.evidence.dossier import Task
 from footnoted.evidence.records import Page
@@ -15,33 +18,89 @@ from footnoted.net.addresses import page_key
 PASSAGE_CHARACTERS = 500
 PAGE_CHARACTERS = 10_000
 PASSAGES_A_PART = 2
+FOLLOWING_SHARE = 0.7
+SURELY_SHOWN = 1_500
 
 
-def best_passages(
-    opened: Opened, task: Task, background: Background, characters: int = PAGE_CHARACTERS
-) -> list[int]:
-    """Positions of sentences, the best passage first. A second look gives only new ones that match."""
-    page, seen = opened.page, set(background.shown.get(page_key(opened.hit.url), ()))
-    passages = _passages(page, seen)
-    index = Index(_searchable(page, passage) for passage in passages)
-    by_query, by_topic = index.scores(task.query), index.scores(background.topic)
-    numbers = [n for n in range(len(passages)) if not seen or n in by_query]
-    numbers.sort(key=lambda n: -(2 * by_query.get(n, 0) + by_topic.get(n, 0)))
+class Passages:
+    """A page's passages, ranked for one task. A second look has only new ones that match its query."""
 
-    # The index may have found passages by their meaning, and each part has words of its own.
-    holder = {at: n for n, passage in enumerate(passages) for at in passage} if opened.hit.leads else {}
-    leads = list(dict.fromkeys(holder[at] for at in opened.hit.leads if at in holder))
-    for_parts = take_turns(index.best(part)[:PASSAGES_A_PART] for part in task.parts)
+    def __init__(self, opened: Opened, task: Task, background: Background) -> None:
+        self.opened, self._task, self._topic = opened, task, background.topic
+        self._seen = set(background.shown.get(page_key(opened.hit.url), ()))
+        if opened.shared_with:
+            # The other task is shown all of a short page, and at least this much of a long one.
+            is_long = sum(len(sentence.text) for sentence in opened.page.sentences) > PAGE_CHARACTERS
+            theirs = Passages(replace(opened, shared_with=""), Task(opened.shared_with), background)
+            self._seen.update(theirs.best(SURELY_SHOWN) if is_long else range(len(opened.page.sentences)))
+        self._passages = _passages(opened.page, self._seen)
+        self._index = Index(_searchable(opened.page, passage) for passage in self._passages)
+        self._ranked = self._rank(is_second_look=bool(self._seen))
 
-    ranked = [passages[number] for number in take_turns([numbers, leads, for_parts])]
-    shown = _leading(page, ranked, characters)
+    def best(self, characters: int = PAGE_CHARACTERS) -> list[int]:
+        """Positions of sentences, the best passage first."""
+        page = self.opened.page
+        shown = _leading(page, self._ranked, characters)
+        # Nobody is shown part of a long table without what code found over all of it.
+        wanted = " ".join([self._task.query, self._topic, *self._task.parts])
+        findings = findings_for(page, [*shown, *self.opened.hit.leads], wanted)
+        findings = _leading(page, [[at] for at in findings if at not in self._seen], characters * 2 // 3)
+        characters -= sum(len(page.sentences[at].text) for at in findings)
+        return findings + _leading(page, self._ranked, characters)
 
-    # Nobody is shown part of a long table without what code found over all of it.
-    wanted = " ".join([task.query, background.topic, *task.parts])
-    findings = [at for at in findings_for(page, [*shown, *opened.hit.leads], wanted) if at not in seen]
-    findings = _leading(page, [[at] for at in findings], characters * 2 // 3)
-    characters -= sum(len(page.sentences[at].text) for at in findings)
-    return findings + _leading(page, ranked, characters)
+    @cached_property
+    def strength(self) -> float:
+        """From 0 to 1, how much of the query one passage holds, or of a part together with the topic."""
+        if self.opened.hit.leads or self._is_foreign:
+            return 1.0  # Words cannot judge it.
+        wanted = [set(terms(self._task.query)), *(set(terms(part)) for part in self._task.parts)]
+        return max((self._most_of(one) / max(3, len(one)) for one in wanted), default=0.0)
+
+    @property
+    def is_promising(self) -> bool:
+        """Whether a model should look at the page at all."""
+        topic = set(terms(" ".join(keywords(self._topic))))
+        wanted = topic.union(terms(" ".join([self._task.query, *self._task.parts])))
+        enough = 1 if len(topic) <= 2 else 2
+        is_beyond_words = self.opened.is_wanted or self.opened.hit.leads
+        return bool(self._ranked) and bool(
+            is_beyond_words or self._most_of(wanted) >= enough or self._is_foreign
+        )
+
+    def _most_of(self, wanted: set[str]) -> int:
+        """The most of these terms that one passage holds, with the page's title."""
+        in_title = wanted.intersection(terms(self.opened.page.title))
+        held = Counter(number for term in wanted - in_title for number in self._index.holders(term))
+        return len(in_title) + max(held.values(), default=0)
+
+    @cached_property
+    def _is_foreign(self) -> bool:
+        own = language_of(" ".join(sentence.text for sentence in self.opened.page.sentences[:30]))
+        return own not in ("", language_of(f"{self._task.query} {self._topic}") or "English")
+
+    def _rank(self, is_second_look: bool) -> list[list[int]]:
+        passages, sentences = self._passages, self.opened.page.sentences
+        by_query, by_topic = self._index.scores(self._task.query), self._index.scores(self._topic)
+        scores = [2 * by_query.get(n, 0) + by_topic.get(n, 0) for n in range(len(passages))]
+        # What follows a good passage often completes it, as the later steps of a procedure do.
+        for n in range(1, len(passages)):
+            if sentences[passages[n][0]].heading == sentences[passages[n - 1][0]].heading:
+                scores[n] = max(scores[n], FOLLOWING_SHARE * scores[n - 1])
+        numbers = [
+            n for n in range(len(passages)) if n in by_query or n - 1 in by_query or not is_second_look
+        ]
+        numbers.sort(key=lambda n: -scores[n])
+
+        # The index may have found passages by their meaning, and each part has words of its own.
+        leads = self.opened.hit.leads
+        holder = {at: n for n, passage in enumerate(passages) for at in passage} if leads else {}
+        led_to = dict.fromkeys(holder[at] for at in leads if at in holder)
+        for_parts = take_turns(self._index.best(part)[:PASSAGES_A_PART] for part in self._task.parts)
+        return [passages[number] for number in take_turns([numbers, led_to, for_parts])]
+
+
+def best_passages(opened: Opened, task: Task, background: Background) -> list[int]:
+    return Passages(opened, task, background).best()
 
 
 def findings_for(page: Page, positions: Sequence[int], wanted: str) -> list[int]:
@@ -65,20 +124,6 @@ def _leading(page: Page, passages: Sequence[Sequence[int]], characters: int) -> 
             break
         shown += passage
     return shown
-
-
-def is_promising(opened: Opened, task: Task, background: Background) -> bool:
-    """Whether a model should look at the page. Words cannot rule out one in another language."""
-    if opened.is_wanted or opened.hit.leads:
-        return True
-    page, topic = opened.page, " ".join(keywords(background.topic))
-    wanted = set(terms(" ".join([task.query, topic, *task.parts])))
-    enough = 1 if len(set(terms(topic))) <= 2 else 2
-    passages = (f"{page.title} {_searchable(page, passage)}" for passage in _passages(page, ()))
-    if any(len(wanted.intersection(terms(passage))) >= enough for passage in passages):
-        return True
-    own = language_of(" ".join(sentence.text for sentence in page.sentences[:30]))
-    return own not in ("", language_of(f"{task.query} {background.topic}") or "English")
 
 
 def _passages(page: Page, skip: Collection[int]) -> list[list[int]]:

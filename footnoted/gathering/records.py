@@ -31,12 +31,15 @@ class Effort:
 class Results:
     """What one search left to read."""
 
+    query: str = ""
     # One queue for each kind of source, so that none crowds out another.
     queues: list[list[Hit]] = field(default_factory=list)
     extra: list[Hit] = field(
         default_factory=list
     )  # Read besides: named in the topic, or worth a second look.
-    taken: set[str] = field(default_factory=set)  # Pages that this or another task is about to read.
+    # Among its best hits, but given to another task, with that task's query.
+    shared: dict[Hit, str] = field(default_factory=dict)
+    taken: dict[str, str] = field(default_factory=dict)  # Pages about to be read, and for which query.
     failures: list[Failure] = field(default_factory=list)
     refusal: str = ""  # Why a search failed.
     limit: str = ""  # The time limit, if it left a search or a page out.
@@ -47,6 +50,7 @@ class Opened:
     hit: Hit
     page: Page
     is_wanted: bool = False  # Named, chosen or among the first hits, so it is read whatever its words.
+    shared_with: str = ""  # The query of another task that reads it too.
 
 
 @dataclass

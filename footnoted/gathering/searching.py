@@ -1,7 +1,7 @@
 """Searching for each task, and sharing the results out so that no page is read twice."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 
 from footnoted.errors import LimitError, SearchError
@@ -16,7 +16,7 @@ SENTENCES_A_PLACE = 30
 
 
 def search(query: str, sources: Sources, background: Background, effort: Effort) -> Results:
-    results = Results()
+    results = Results(query)
 
     def attempt(ask: Callable[[], list[Hit]]) -> list[Hit] | SearchError | LimitError:
         try:
@@ -37,14 +37,13 @@ def search(query: str, sources: Sources, background: Background, effort: Effort)
 
 
 def share_out(
-    results: Sequence[Results], background: Background, effort: Effort, taken: Collection[str] = ()
+    results: Sequence[Results], background: Background, effort: Effort, taken: Mapping[str, str] | None = None
 ) -> None:
     """Give each page to the query that ranks it highest, so that nothing depends on a thread's speed."""
-    closed = {*taken, *map(page_key, background.unreadable)}
-    closed |= {_place(hit) for result in results for hit in result.extra}
+    readers = dict(taken or {}) | {_place(hit): result.query for result in results for hit in result.extra}
+    given = {*readers, *map(page_key, background.unreadable)}
     queues = [(result, queue) for result in results for queue in result.queues]
     shares: list[list[Hit]] = [[] for _ in queues]
-    given = set(closed)
     for rank, hits in enumerate(zip_longest(*(queue for _, queue in queues))):
         for share, (result, _), hit in zip(shares, queues, hits, strict=True):
             if hit is None or _place(hit) in given:
@@ -54,14 +53,21 @@ def share_out(
                 share.append(hit)
             elif rank < SECOND_LOOKS:
                 result.extra.append(hit)
+                readers[_place(hit)] = result.query
             else:
                 continue
             given.add(_place(hit))
-    for share, (_, queue) in zip(shares, queues, strict=True):
+
+    best = [(result, hit) for result, queue in queues for hit in queue[:SECOND_LOOKS] if not hit.leads]
+    for share, (result, queue) in zip(shares, queues, strict=True):
         queue[:] = _spread(share)
-    soon_read = {_place(hit) for _, queue in queues for hit in queue[: effort.pages]}
+        readers |= {_place(hit): result.query for hit in queue[: effort.pages]}
     for result in results:
-        result.taken = closed | soon_read
+        result.taken = readers
+    # A long page has more passages than one task is shown.
+    for result, hit in best:
+        if (reader := readers.get(_place(hit), result.query)) != result.query:
+            result.shared[hit] = reader
 
 
 def _place(hit: Hit) -> str:

@@ -21,6 +21,9 @@ class Index:
                 self._postings[term].append((position, count))
         self._mean_length = max(1.0, sum(self._lengths) / max(1, len(self._lengths)))
 
+    def holders(self, term: str) -> list[int]:
+        return [position for position, _ in self._postings.get(term, ())]
+
     def rarity(self, term: str) -> float:
         holders = len(self._postings.get(term, ()))
         return math.log(1 + (len(self._lengths) - holders + 0.5) / (holders + 0.5))

@@ -3,8 +3,9 @@
 from contextlib import closing
 
 import pytest
-from standin import lines
+from standin import article, lines
 
+import footnoted
 from footnoted.config import load_settings
 from footnoted.errors import SearchError, UnreadableError
 from footnoted.evidence.dossier import Task
@@ -108,3 +109,16 @@ def test_each_part_has_one_owner():
         [Task("SQLite limits"), Task("DuckDB limits")], ["DuckDB backup", "SQLite backup", "price"]
     )
     assert [task.parts for task in tasks] == [("SQLite backup", "price"), ("DuckDB backup",)]
+
+
+def test_two_tasks_that_find_one_long_page_are_each_shown_their_own_part_of_it(world):
+    filler = [f"Paragraph {n} is about the weather in the hills." for n in range(400)]
+    world.pages = {
+        "/a": article("Report", "Net sales came to 900 euros.", *filler, "Capital spending came to 70 euros.")
+    }
+    world.script["plan"] = {"queries": ["net sales", "capital spending", "dividends"]}
+    footnoted.research("What share was spent?", loops=0)
+    assert sorted("Net sales came to 900 euros." in texts for texts in shown(world)) == [False, True]
+    assert any("Capital spending came to 70 euros." in texts for texts in shown(world)) and world.fetched == [
+        "/a"
+    ]

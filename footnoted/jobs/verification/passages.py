@@ -63,6 +63,7 @@ def of_markdown(text: str) -> Iterator[Passage]:
                 shape = Passage("item", "", int(token.info or 0), depth)
             case "list_item_close":
                 depth -= 1
+                shape = Passage("text", "", depth=depth)
             case "table_open":
                 shape = Passage("cell", "", cell=(next(tables), -1, 0))
             case "tr_open":

@@ -14,12 +14,19 @@ from footnoted.evidence.records import Fact
 from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
 from footnoted.jobs.verification.showing import backing, location, nearest, rival_figure
 from footnoted.language.languages import language_of
+from footnoted.language.names import is_title
 from footnoted.report.inline import cited_sentences
 
 FIRST_LOOK, SECOND_LOOK = 1_500, 8_000  # Characters of a claim's sources that the judge is shown.
 MOST_HOLDERS = 40
 OPEN_SOURCES = 12
 
+_ATTRIBUTED = re.compile(
+    r"\b(?:said|says|stat(?:ed|es)|wr(?:ote|ites)|told|call(?:ed|s)|describ\w+|according|claim\w+"
+    r"|argu\w+|not(?:ed|es)|conclud\w+|warn\w+|add(?:ed|s)"
+    r"|report(?:ed|s)|found|declar\w+|admit\w+|reads|quot\w+|put it|words)\b|:\s*[\"“„«]",
+    re.I,
+)
 _OPINION = re.compile(
     r"\b(?:should|ought to|(?:I|we) (?:\w+ )?(?:think|believe|feel|recommend|suggest|advise|propose|hope)"
     r"|in (?:my|our) (?:view|opinion)|arguably|it is worth)\b|[?？]$|\(inference\)$",
@@ -51,12 +58,17 @@ class _Inquiry:
     @property
     def faults(self) -> list[Objection]:
         """Only a missing figure, date or quotation accuses. A name may have other spellings."""
+        # Quotation marks also hold titles, terms and examples.
+        accusing = {"figure", "date", *(["phrase"] if _ATTRIBUTED.search(self.claim.text) else [])}
         return [
             problem
             for problem in self.findings.problems
-            if problem.subject in ("figure", "date")
-            or (problem.subject == "phrase" and len(problem.item.split()) > 2)
+            if problem.subject in accusing and (problem.subject != "phrase" or not _is_term(problem.item))
         ]
+
+
+def _is_term(phrase: str) -> bool:
+    return len(phrase.split()) < 3 or is_title(phrase)
 
 
 def judge_statements(
