@@ -12,11 +12,17 @@ from footnoted.language.figures import values_in
 from footnoted.language.words import terms
 
 MOST_ADDED = 2
+SEEN_WHOLE = 0.98  # Of a source's sentences. Its headings are never counted as seen.
 
 # Code fails a claim only for English words that can hardly mean anything else. The judge is told of the rest.
 _EXTREME = re.compile(
     r"\b(?:highest|lowest|largest|smallest|biggest|greatest|fewest|cheapest|the (?:most(?! recent)"
     r"|least|maximum|minimum))\b",
+    re.I,
+)
+# Where a claim says what is highest: "the highest annual output", "its output is the highest".
+_AROUND_EXTREME = re.compile(
+    rf"(?:\b\w{{1,40}} (?:is|was|are|were) (?:the )?)?{_EXTREME.pattern}(?: (?!with\b|and\b|at\b)\w+){{0,3}}",
     re.I,
 )
 _NONE_OR_ALL = re.compile(
@@ -51,10 +57,15 @@ def overreach(claim: Claim, facts: Sequence[Fact], evidence: Evidence) -> Iterat
     rows = [fact for fact in facts if fact.table and not fact.by_code]
     # Any other quote may say in its own words what the claim says.
     others = [fact for fact in facts if not fact.table]
-    if not rows or claim.form == "label":
+    if claim.form == "label":
+        return
+    if not rows:
+        yield from _other_finding(claim, facts, evidence)
         return
     message = f"it speaks of all {rows[0].table_rows:,} rows of a table, and the cited rows cannot show that"
     is_sure = not _NARROWED.search(claim.full_text)
+    source = evidence.sources[rows[0].source]
+    was_seen_in_part = source.seen < SEEN_WHOLE * source.sentences
 
     if all(_says_beyond(_EXTREME, claim, fact) for fact in [*rows, *others]):
         pairs = [(finding, fact) for fact in rows for finding in _at_issue(claim, fact, evidence).values()]
@@ -62,14 +73,28 @@ def overreach(claim: Claim, facts: Sequence[Fact], evidence: Evidence) -> Iterat
             yield Objection("figure", f"{message}; code found another row" if pairs else message, is_sure)
     elif not any(fact.by_code for fact in facts):
         if all(_says_beyond(_NONE_OR_ALL, claim, fact) for fact in [*rows, *others]):
-            yield Objection("figure", message, is_sure)
+            yield Objection("figure", message, is_sure and was_seen_in_part)
         elif directions_in(claim.full_text) - directions_in(f"{rows[0].lead_in} {rows[0].quote}"):
             yield Objection("figure", f"the cited rows are a few of {rows[0].table_rows:,}", False)
 
 
+def _other_finding(claim: Claim, facts: Sequence[Fact], evidence: Evidence) -> Iterator[Objection]:
+    """A finding shows its whole row, which does not make that row the highest in another column."""
+    if not facts or not all(fact.by_code and _says_beyond(_EXTREME, claim, fact) for fact in facts):
+        return
+    pairs = [(finding, fact) for fact in facts for finding in _at_issue(claim, fact, evidence).values()]
+    is_cited = any(
+        finding.text in fact.quote or f"{finding.holder} |" in fact.quote or _is_stated(finding, claim, ())
+        for finding, fact in pairs
+    )
+    if pairs and not is_cited:
+        message = f"code found another row with the {pairs[0][0].finding} {pairs[0][0].column}"
+        yield Objection("figure", message, not _NARROWED.search(claim.full_text))
+
+
 def _says_beyond(pattern: re.Pattern[str], claim: Claim, fact: Fact) -> bool:
     """Whether the claim uses such words of its own accord, and not as the name of a column."""
-    own = f"{fact.heading} {fact.lead_in} {fact.quote}".lower()
+    own = f"{fact.heading} {fact.lead_in} {'' if fact.by_code else fact.quote}".lower()
     if not fact.table and directions_in(fact.quote):
         return False
     return any(found.lower().removeprefix("the ") not in own for found in pattern.findall(claim.full_text))
@@ -77,7 +102,8 @@ def _says_beyond(pattern: re.Pattern[str], claim: Claim, fact: Fact) -> bool:
 
 def _at_issue(claim: Claim, fact: Fact, evidence: Evidence) -> dict[int, Sentence]:
     """The highest or lowest of the columns that the claim names, or else every extreme of the table."""
-    said, directions = set(terms(claim.full_text)), directions_in(claim.full_text)
+    said = set(terms(" ".join(_AROUND_EXTREME.findall(claim.full_text))))
+    directions = directions_in(claim.full_text)
     extremes = {at: one for at, one in evidence.findings_on(fact).items() if one.extreme}
     shares = {at: len(said.intersection(terms(one.column))) for at, one in extremes.items()}
     named = {at: one for at, one in extremes.items() if shares[at]}

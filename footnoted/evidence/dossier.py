@@ -151,7 +151,8 @@ class Dossier:
             self.facts_made = max(self.facts_made, int(fact.id[1:]))
 
     def _open_source(self, page: Page, id: int) -> Source:
-        self.texts[page.url] = page.sentences[:KEPT_SENTENCES]
+        findings = [sentence for sentence in page.sentences[KEPT_SENTENCES:] if sentence.finding]
+        self.texts[page.url] = page.sentences[:KEPT_SENTENCES] + findings
         self._joined.pop(page.url, None)
         self.sources[id] = Source.of(page, id)
         return self.sources[id]

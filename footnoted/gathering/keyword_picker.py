@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from footnoted.evidence.dossier import Task
 from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Fact, Link, Page
-from footnoted.gathering.passages import best_passages
+from footnoted.gathering.passages import best_passages, findings_for
 from footnoted.gathering.queries import ANGLES, CHINESE_ANGLES, keywords
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
 from footnoted.gathering.relevance import readability, subject_of, term_set
@@ -39,9 +39,9 @@ def best_sentences(page: Page, offered: Sequence[int], query: str, subject: str)
         offered = _on_topic(page, offered, query, wanted)
 
     # No single row answers a question about all the rows of a long table.
-    findings = [at for at in offered if page.sentences[at].finding]
-    answers = _answering(page, findings, subject)
-    offered = [at for at in offered if at not in findings]
+    answering = _answering(page, findings_for(page, offered, subject), subject)
+    answers = [at for at in answering if at in offered]
+    offered = [at for at in offered if not page.sentences[at].finding]
     sentences = [page.sentences[at] for at in offered]
     index = Index(f"{page.title} {s.heading} {s.lead_in} {s.text}" for s in sentences)
     scores, fitness = index.scores(f"{query} {wanted}"), [readability(s.text) for s in sentences]
@@ -53,7 +53,7 @@ def best_sentences(page: Page, offered: Sequence[int], query: str, subject: str)
     usable.sort(key=lambda n: (-(scores.get(n, 0) + 0.01) * fitness[n], offered[n]))
     most = SENTENCES_A_PAGE + min(SENTENCES_A_PAGE, len(offered) // 20)
     chosen = [offered[n] for n in usable[:most]]
-    if answers and not _names_a_row(page, chosen, subject):
+    if answering and not _names_a_row(page, chosen, subject):
         chosen = [at for at in chosen if not page.sentences[at].table]
     return [quote_fact(page.sentences, [at]) for at in [*answers, *chosen]]
 

@@ -79,6 +79,7 @@ class Body:
         self._characters = 0
         self._lead_ins = [""]  # The last line of prose, then the last item at each depth of a list.
         self._tables = Tables()
+        self._header: tuple[list[str], list[str]] = ([], [])  # The last row's, as given and as cleaned.
 
     def start_part(self, place: str, heading: str = "") -> None:
         """A slide, message or chapter, to which the heading and the list of the one before do not apply."""
@@ -147,7 +148,9 @@ class Body:
     def row(self, cells: list[str], caption: str, header: list[str]) -> None:
         """One row of a table, for a reader that works out each row's caption and column names itself."""
         if any(cells := [clean(cell) for cell in cells]):
-            self._row(cells, clean(caption), [clean(name) for name in header])
+            if header != self._header[0]:
+                self._header = (list(header), [clean(name) for name in header])
+            self._row(cells, clean(caption), self._header[1])
             self._lead_ins = [""]
 
     def leave_out(self, reason: str) -> None:

@@ -42,6 +42,12 @@ class _Table:
     rows: list[str] = field(default_factory=list)  # Cells with tabs between, which takes least memory.
     spans: list[range] = field(default_factory=list)  # Each row's sentences. A garbled row has none.
 
+    def narrow_caption(self, caption: str) -> None:
+        """Keep what all rows share, so that no finding on the whole table is put under one group's name."""
+        if caption != self.caption:
+            parts = caption.split(" — ")
+            self.caption = " — ".join(part for part in self.caption.split(" — ") if part in parts)
+
 
 class _Found(NamedTuple):
     kind: Finding
@@ -65,10 +71,13 @@ class Tables:
             header, caption = [], f"{caption} {NO_HEADER}"
         if not header and NO_HEADER not in caption:  # A header row itself, or the fields of one record.
             return
+        if not any(map(str.isalnum, "".join(cells))):  # A rule, or a row of dashes.
+            return
         if not (self._tables and _goes_on(self._tables[-1], header, taken, first)):
             if self._tables and len(self._tables[-1].rows) <= LONG:
                 self._tables.pop()
             self._tables.append(_Table(header, caption))
+        self._tables[-1].narrow_caption(caption)
         self._tables[-1].rows.append("\t".join(cells))
         self._tables[-1].spans.append(range(first, len(taken)))
 

@@ -39,6 +39,10 @@ def test_extremes_are_found_however_numbers_are_written(filler, high, low):
     assert "54 rows" in found["size"].text and "2 rows without" in found["highest"].text
 
 
+def test_a_note_under_the_table_is_no_row():
+    assert findings("Source: the harbour board")["size"].table_rows == 50
+
+
 def test_ties_are_all_named():
     assert findings("A;900", "B;900.0")["highest"].text.endswith("2 rows: A | 900 ; B | 900.0")
 
@@ -92,6 +96,7 @@ def test_the_highest_row_is_found_without_a_model_and_audited(world, plants, tmp
     first = next(fact for fact in report.facts if fact.id == report.claims[0].facts[0])
     assert first.by_code and first.quote.endswith("Zephyr | 9870 | 12") and first.place == "Row 779"
     assert f"“{first.quote}" not in report.markdown_report.replace("\\", "")
+    assert len(report.claims) == 1
     assert all(result.ok for result in footnoted.audit(report.files[0]))
 
     plants.write_text(plants.read_text().replace("Plant 5,2035", "Plant 5,9999"))
@@ -99,22 +104,31 @@ def test_the_highest_row_is_found_without_a_model_and_audited(world, plants, tmp
 
 
 @pytest.fixture
-def judged(world, plants):
+def judged(world, plants, monkeypatch):
     """The claims that are delivered, with a judge that passes anything."""
 
+    monkeypatch.setattr("footnoted.evidence.dossier.KEPT_SENTENCES", 500)  # As with a far longer table.
+
     def facts(prompt):
-        picked = [n for n, text in lines(prompt) if "Highest Output" in text or text.startswith("Plant 1 |")]
-        return {"facts": [{"sentences": [number]} for number in picked]}
+        picked = [
+            n
+            for n, text in lines(prompt)
+            if "Highest Output" in text or text.startswith(("Plant 1 |", "Zephyr"))
+        ]
+        return {"facts": [{"sentences": [number]} for number in reversed(picked)]}
 
     def judged(draft):
         def write(prompt):
-            return draft.format(code=fact_id(prompt, "Highest Output"), row=fact_id(prompt, "Plant 1 |"))
+            top = next(f"F{n}" for n, text in lines(prompt, "F") if text.startswith("Zephyr"))
+            return draft.format(
+                code=fact_id(prompt, "Highest Output"), row=fact_id(prompt, "Plant 1 |"), top=top
+            )
 
         world.script |= {
             "facts": facts,
             "write": write,
             "rewrite": "",
-            "plan": {"queries": ["plant 1 output"]},
+            "plan": {"queries": ["zephyr or plant 1 output"]},
         }
         report = footnoted.research(QUESTION, docs=[str(plants)], loops=0)
         return [claim.text for claim in report.claims if claim.status == "checked"]
@@ -125,12 +139,16 @@ def judged(world, plants):
 def test_claims_about_all_rows_stand_only_on_what_code_found(judged, world):
     standing = [
         "Zephyr has the highest output, 9870 [{code}].",
+        "The highest output is that of Zephyr [{top}].",
+        "Zephyr is the largest, with a staff of 12 [{code}].",
         "Plant 1 has an output of 2007 [{row}].",
         "Zephyr has the highest output, far above the 2007 of Plant 1 [{code}][{row}].",
     ]
     failing = [
         "Plant 1 has the highest output, 2007 [{row}].",
         "Plant 1 is the largest, at 2007 [{row}][{code}].",
+        "Zephyr has the lowest output, 9870 [{top}].",
+        "Zephyr has the highest staff, 12 [{top}].",
         "No plant exceeds an output of 2007 [{row}].",
     ]
     assert judged("\n\n".join([*standing, *failing])) == [text.partition(" [")[0] + "." for text in standing]

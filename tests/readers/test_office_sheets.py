@@ -120,6 +120,16 @@ def test_a_grid_keeps_places_and_tells_a_missing_result_from_an_empty_one():
         ("Units,millions\n\nItem,Plan,Actual\nA,1,2", "A | 1 | 2", "Units millions — Item | Plan | Actual"),
         ("Name,Role\nAda,Pilot\n\nBea,Cook\nCy,Mate", "Cy | Mate", "Name | Role"),
         ('Port,Note\nA,"12\n450 | more"', "A | 12; 450 ¦ more", "Port | Note"),
+        (
+            "(USD m)\n\n,2023,2022\n\nSales\nBolts,5,6\n\nCosts\nWire,1,2",
+            "Wire | 1 | 2",
+            "(USD m) — Costs — | 2023 | 2022",
+        ),
+        (",,(in millions)\nItem,Plan,Actual\nA,1,2", "A | 1 | 2", "(in millions) — Item | Plan | Actual"),
+        ("Item,Jan,Feb\nSales,5,6\nRent,2000,2001\nTax,3,4", "Tax | 3 | 4", "Item | Jan | Feb"),
+        ("Item,Jan,Feb\nSales,5,6\n\nRent,2000,2000\nTax,3,4", "Tax | 3 | 4", "Item | Jan | Feb"),
+        ("Item,Count,Cost\n,-,$\nA,1,2", "A | 1 | 2", "Item | Count | Cost $"),
+        ("Item,2022\nA,1\nB,2\n\nItem,2023\nA,3", "A | 3", "Item | 2023"),
         ("Port,,Fee\nA,1,2\nB,3,4", "B | 3 | 4", "Port | | Fee"),
     ],
 )

@@ -21,7 +21,8 @@ _ASIDE = frozenset(
 
 def open_document(data: bytes) -> Archive:
     archive = Archive(data)
-    if archive.tree("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+    manifest = "META-INF/manifest.xml"  # Older programs wrote it as invalid XML.
+    if manifest in archive and b"encryption-data" in archive.read(manifest):
         raise UnreadableError("locked with a password")
     return archive
 

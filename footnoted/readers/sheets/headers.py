@@ -22,8 +22,13 @@ def find_header(lines: Sequence[Line]) -> tuple[int, int]:
     while start and end - start < MOST_HEADER_ROWS and not lines[start].gap:
         above = lines[start - 1]
         # A title starts at the margin and stands alone. The name of a group of columns stands above them.
-        is_over_columns = above.first > left or (above.filled > 1 and (above.spans or start == end))
-        is_sparse_header = above.filled > 2 and not _is_remark(above)
+        is_group = above.filled > 1 or above.spans or _repeats(lines[start].cells) or start == end
+        is_over_columns = (above.first > left and is_group) or (
+            above.filled > 1 and (above.spans or start == end)
+        )
+        is_sparse_header = (
+            above.filled > 2 or (above.filled == 2 and _repeats(lines[start].cells))
+        ) and not _is_remark(above)
         if not ((is_over_columns or is_sparse_header) and may_be_header(above, lines[start:])):
             break
         start -= 1
@@ -52,7 +57,7 @@ def column_names(header: Sequence[Line], width: int) -> list[str]:
     """Each column's names from the top down, with a group's name given to each of its columns."""
     rows = []
     for line in header:
-        cells = [line.cell(at) for at in range(width)]
+        cells = [line.cell(at) if line.cell(at).strip("-–—") else "" for at in range(width)]
         for first, last in line.spans.items():
             for at in range(first + 1, min(last + 1, width)):
                 cells[at] = cells[first]

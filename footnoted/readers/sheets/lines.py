@@ -13,6 +13,7 @@ _PERIOD = re.compile(
     r"(?:[A-Z]{1,2} ?)?(?:19|20)\d\d(?: ?[A-Za-z]{1,3}|\W{0,2})|(?:[QHTWMPY]|FY) ?\d\d?(?:\W+\d{2,4})?"
     r"|\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|(?:19|20)\d\d[-/]\d{1,4}|[A-Z][a-z]{2,8}\W\d{2,4}"
 )
+_UNITS = frozenset("$€£¥%‰°#")
 _NOTHING = re.compile(rf"\W*|n\.?/?a\.?|null|none|nan|tb[cd]|#.+|{re.escape(UNCALCULATED)}", re.I)
 
 
@@ -46,7 +47,7 @@ def is_figure(cell: str) -> bool:
 
 
 def is_name(cell: str) -> bool:
-    return not (_NOTHING.fullmatch(cell) or is_figure(cell))
+    return cell in _UNITS or not (_NOTHING.fullmatch(cell) or is_figure(cell))
 
 
 def visible_lines(sheet: Sheet) -> list[Line]:

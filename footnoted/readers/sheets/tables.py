@@ -1,5 +1,6 @@
 """The tables on a sheet, taken down row by row, each row with its titles and its header."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -9,7 +10,7 @@ from footnoted.readers.cells import are_successive_periods
 from footnoted.readers.long_tables import names_a_total
 from footnoted.readers.sheets.grid import Sheet
 from footnoted.readers.sheets.headers import column_names, find_header, may_be_header
-from footnoted.readers.sheets.lines import Line, is_figure, is_name, visible_lines
+from footnoted.readers.sheets.lines import Line, is_figure, is_name, is_period, visible_lines
 from footnoted.readers.webpage.tables import NO_HEADER
 from footnoted.readers.webpage.tree import UNKNOWN
 from footnoted.text import shorten
@@ -17,6 +18,8 @@ from footnoted.text import shorten
 SAMPLE_ROWS = 50
 CAPTION_CHARACTERS = 400
 LONGEST_PREAMBLE = 8  # In rows such as "Client | Acme".
+
+_NOTE = re.compile(r"[*†#(]|\w+:|\S+(?: \S+){3}")
 
 
 @dataclass
@@ -68,16 +71,26 @@ def _blocks(lines: list[Line]) -> list[list[Line]]:
     blocks: list[list[Line]] = []
     has_figures = False
     for at, line in enumerate(lines):
-        if (
-            not blocks
-            or line.gap
-            or (has_figures and _may_open_table(line, lines[at + 1 : at + 4], blocks[-1]))
-        ):
+        if not blocks:
+            is_cut = True
+        elif line.gap:
+            is_cut = has_figures or not _only_opens(blocks[-1], lines[at : at + 4])
+        else:
+            is_cut = has_figures and _may_open_table(line, lines[at + 1 : at + 4], blocks[-1])
+        if is_cut:
             blocks.append([])
             has_figures = False
         blocks[-1].append(line)
         has_figures = has_figures or any(map(is_figure, line.cells[1:]))
     return blocks
+
+
+def _only_opens(block: Sequence[Line], following: Sequence[Line]) -> bool:
+    """Whether rows without figures are a header that a gap sets off from its table."""
+    rows = [line for line in following if line.filled > 1]
+    if not rows or len(block) > LONGEST_PREAMBLE or block[-1].filled < 2 or may_be_header(rows[0], rows[1:]):
+        return False
+    return len(block[-1].cells) >= len(rows[0].cells)
 
 
 def _may_open_table(line: Line, below: Sequence[Line], block: Sequence[Line]) -> bool:
@@ -86,6 +99,10 @@ def _may_open_table(line: Line, below: Sequence[Line], block: Sequence[Line]) ->
     if any(map(is_figure, line.cells)) or not below:
         return False
     is_years = are_successive_periods([cell for cell in line.cells[1:] if cell])
+    # Under "Jan | Feb", a row of 2000 and 2001 holds amounts.
+    is_years = is_years and (
+        not line.cells[0] or any(is_period(c) for one in block[:3] for c in one.cells[1:])
+    )
     is_like_header = any(line.cell(0) == other.cell(0) for other in block[:3] if may_be_header(other, ()))
     return (is_years or line.is_bold or is_like_header) and may_be_header(line, below)
 
@@ -112,7 +129,13 @@ def _continues(table: _Table, block: Sequence[Line], start: int, end: int) -> bo
     if [line.cells for line in header] == [line.cells for line in table.header]:
         return start == 0 and not block[0].gap  # A header that is repeated for each printed page.
     figures = [at for at in known if 2 * sum(is_figure(line.cell(at)) for line in rows) > len(rows)]
-    if any(is_name(line.cell(at)) for line in header for at in figures):
+    named = [cell for line in header for at in figures if is_name(cell := line.cell(at))]
+    if named and all(map(str.isdecimal, named)) and not (start or header[0].is_bold):
+        # Amounts may look like years.
+        has_same_corner = header[0].cell(0) in ("", *(line.cell(0) for line in table.header))
+        is_header = has_same_corner or (len(set(named)) > 1 and are_successive_periods(named))
+        return own <= known and not is_header
+    if named:
         # Words such as "closed" may stand in for figures, but are not written as the header's are.
         is_lower = all(header[0].cell(at).islower() for at in figures) and not any(
             line.cell(at).islower() for line in table.header for at in figures
@@ -195,6 +218,9 @@ def _is_label(line: Line, count: int, rows: Sequence[Line]) -> bool:
     """Whether a row of one cell heads a group or is a note, rather than a row whose other cells are empty."""
     text = _text(line)
     is_marked = line.is_bold or line.spans or text.endswith(":") or text.count(" ") > 5
+    # Under the last full row, one cell alone is a note on the table.
+    is_last = count > len(rows) - 5 and all(other.filled == 1 for other in rows[count:])
+    is_marked = is_marked or bool(is_last and _NOTE.match(text))
     opens_one_of_several = count == 0 and any(other.gap and other.filled == 1 for other in rows)
     return not is_figure(text) and bool(is_marked or line.gap or opens_one_of_several)
 

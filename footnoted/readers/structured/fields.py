@@ -58,6 +58,8 @@ def _take_down_table(members: Sequence[Field], body: Body, path: Sequence[str]) 
     if len(names) > MOST_COLUMNS or 2 * sum(map(len, records)) <= len(names) * len(records):
         return False
     caption = _caption(path)
+    body.start_part(_place(path))
+    body.row([_cell(name) for name in names], caption, [])
     for number, record in enumerate(records, 1):
         body.start_part(f"{shorten(path[-1], 60)}, record {number}" if path[-1] else f"Record {number}")
         body.row([_cell(record.get(name, "")) for name in names], caption, names)
