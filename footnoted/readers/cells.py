@@ -1,6 +1,7 @@
 """What a table's cells and the lines above it say, in a PDF or a Word document."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from footnoted.language.sentences import split_sentences
@@ -12,7 +13,8 @@ MAX_TITLE_LINES = 5
 
 CURRENCY = "$€£¥₹₩"
 _NOTE_MARK = r"(?: ?(?:[*†‡⁰¹²³⁴-⁹]+|\^\S+|\([a-z\d]\)))*"
-_NUMBER = rf"[(<>≤≥~±+−–-]? ?(?:[A-Z]{{0,2}}[{CURRENCY}] ?)?[(−–-]? ?\.?\d(?:[\d.,'’]|\s(?=\d{{3}}))*+ ?\)?"
+_DIGITS = r"\.?\d(?:[\d.,'’]|\s(?=\d{3}))*+(?<![.,])"
+_NUMBER = rf"[(<>≤≥~±+−–-]? ?(?:[A-Z]{{0,2}}[{CURRENCY}] ?)?[(−–-]? ?{_DIGITS} ?\)?"
 _UNIT = r"(?: ?(?:[%‰×€]\)?|[a-zµ°]{1,3}|[kKMGTB][A-Za-z]{0,2}|[mb]illion|EUR|USD|GBP|CHF))?"
 _AMOUNT = re.compile(rf"{_NUMBER}{_UNIT}(?: ?(?:[±–/(-]|to) ?{_NUMBER}{_UNIT})?{_NOTE_MARK}")
 _NIL = re.compile(rf"[{CURRENCY}]? ?(?:[—–−-]{{1,3}}|(?i:n/?a|n/?m|n\.a\.|nil|none)) ?%?")
@@ -27,6 +29,7 @@ _NAMES_A_TABLE = re.compile(r"(?i)\b(?:table|tabelle|tableau|tabla|tabella|tabel
 _TABLE_NUMBER = re.compile(r"(?i)(?:tab(?:le|elle|leau|la|ella|el|ela|\.)|exhibit|schedule) [A-Z]?[\dIVX]")
 
 
+@lru_cache(maxsize=2048)  # Each cell is asked about many times.
 def is_amount(text: str) -> bool:
     """A figure, or a dash in its place. A bare year is none: more often it names a column."""
     if len(text) > 40 or _JUST_A_YEAR.fullmatch(text):

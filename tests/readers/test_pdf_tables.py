@@ -1,8 +1,11 @@
 """A row of a PDF's table keeps its columns, and carries its true header or says that it has none."""
 
+import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pdf_files import at, pdf
 
 from footnoted.readers.reading import read_bytes
@@ -150,6 +153,26 @@ def test_a_new_table_on_the_next_page_takes_nothing_from_the_last():
     assert found["York | 9 | 6"] == "Table 2: Staff — no header"
 
 
+def test_a_header_at_the_foot_of_a_page_names_the_rows_on_the_next():
+    found = rows(at(50, 720, "Staff are these.") + table("Town|Men|Women"), table("Leeds|262|49", "York|9|6"))
+    assert found["York | 9 | 6"] == "Staff are these. — Town | Men | Women"
+
+
+def test_tables_side_by_side_keep_their_own_headers():
+    tables = {
+        50: ["Imports 2022", "Northby 410", "Southam 88"],
+        300: ["Exports 2018", "Westcott 31", "Eastwick 7"],
+    }
+    page = "".join(
+        at(x + 90 * n, 700 - 14 * y, cell)
+        for x, lines in tables.items()
+        for y, line in enumerate(lines)
+        for n, cell in enumerate(line.split())
+    )
+    found = rows(page)
+    assert (found["Southam | 88"], found["Eastwick | 7"]) == ("Imports | 2022", "Exports | 2018")
+
+
 def test_currency_signs_are_no_columns():
     signs = at(285, 686, "$") + at(300, 686, "5,363") + at(345, 686, "$") + at(360, 686, "4,869")
     found = rows(table("|2018|2017", "Income") + signs + table("Costs|1,488|1,544", top=672))
@@ -169,3 +192,20 @@ def test_a_scale_stated_once_for_all_the_notes_is_carried_with_its_page():
     )
     found = rows(notes, at(50, 720, "Debt was as follows:") + table("|2018|2017", "Bonds|$90|$80"))
     assert found["Bonds | $90 | $80"] == "Debt was as follows: [page 1: Dollars in millions] — | 2018 | 2017"
+
+
+OTHER_CELLS = ["", "2022", "$", "(in millions)", "Total", "and so on,", "7", "Name:", "Table 1"]
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.lists(st.sampled_from([*OTHER_CELLS, "#", "#", "#"]), max_size=5), max_size=8), st.booleans()
+)
+def test_no_layout_loses_a_figure_or_joins_it_to_another(grid, by_column):
+    lines = [
+        "|".join(cell.replace("#", f"{y + 1},{x}50") for x, cell in enumerate(row))
+        for y, row in enumerate(grid)
+    ]
+    page = read_bytes(pdf(at(50, 760, "Figures follow.") + table(*lines, by_column=by_column)), "a.pdf")
+    figures = r"(?<![\d,])\d,\d50(?!\d)"
+    assert set(re.findall(figures, page.text)) == set(re.findall(figures, " ".join(lines)))

@@ -133,7 +133,13 @@ class Tables:
     def _subheading_above(self, table: Table, last: _Context) -> Line | None:
         """The one short line with which a page may open, above the rows that go on there."""
         lines = table.sheet.lines
-        if table.header or len(lines) < 2 or lines[1] is not table.body[0] or lines[0].text in last.caption:
+        if (
+            table.header
+            or not table.body
+            or len(lines) < 2
+            or lines[1] is not table.body[0]
+            or lines[0].text in last.caption
+        ):
             return None
         text = lines[0].text
         is_title = (

@@ -1,7 +1,7 @@
 """What stands in a page's margins and is no part of its text: line numbers, page numbers, running heads."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 from footnoted.readers.printed.runs import Run
@@ -12,6 +12,7 @@ _PAGE_NUMBER = re.compile(
 )
 _LINE_NUMBER = re.compile("[0-9]{1,5}")
 MAX_NUMBERS = 600
+STEPS = (1, 2, 3, 4, 5, 10)  # Every line is numbered, or only every fifth, say.
 
 
 def without_line_numbers(runs: list[Run]) -> list[Run]:
@@ -56,18 +57,22 @@ def _strips_of_numbers(runs: list[Run]) -> list[list[Word]]:
     """Whole numbers that stand apart, one under another, and count up in even steps."""
     apart = []
     for run in runs:
+        if _is_table_row(run) and _wide_gaps(run) > 2:
+            continue
         for at, word in enumerate(run):
             if word.text.isdigit() and _LINE_NUMBER.fullmatch(word.text):
                 neighbours = run[max(at - 1, 0) : at] + run[at + 1 : at + 2]
                 if all(overlap(word, other) < -0.35 * other.height for other in neighbours):
                     apart.append(word)
     strips: list[list[Word]] = []
+    ending_in: dict[int, list[list[Word]]] = defaultdict(list)
     for word in sorted(apart[:MAX_NUMBERS], key=lambda word: -word.baseline):
-        strip = next((strip for strip in strips if _counts_on(strip, word)), None)
-        if strip:
-            strip.append(word)
-        else:
-            strips.append([word])
+        earlier = (strip for step in STEPS for strip in ending_in.get(int(word.text) - step, []))
+        strip = next((strip for strip in earlier if _counts_on(strip, word)), [])
+        if not strip:
+            strips.append(strip)
+        strip.append(word)
+        ending_in[int(word.text)].append(strip)
     return [strip for strip in strips if len(strip) > (2 if _step(strip) == 1 else 1)]
 
 
@@ -77,7 +82,7 @@ def _step(strip: list[Word]) -> int:
 
 def _counts_on(strip: list[Word], word: Word) -> bool:
     step = int(word.text) - int(strip[-1].text)
-    if overlap(strip[-1], word) <= 0 or step not in (1, 2, 3, 4, 5, 10) or _step(strip) not in (0, step):
+    if overlap(strip[-1], word) <= 0 or step not in STEPS or _step(strip) not in (0, step):
         return False
     lines_down = (strip[-1].baseline - word.baseline) / max(word.height, 0.1)
     return step == 1 or (int(word.text) % step == 0 and lines_down > 0.9 * step)
@@ -86,23 +91,33 @@ def _counts_on(strip: list[Word], word: Word) -> bool:
 def _numbers_lines(strip: list[Word], runs: list[Run]) -> bool:
     """Beside a list's or a table's numbers, each line starts afresh."""
     beside = [(number, at) for number in strip if (at := _nearest_run(number, runs)) is not None]
-    # The runs may have been drawn across two columns, and then the line before is two runs back.
-    widest = max((runs[at][-1].right - runs[at][0].left for _, at in beside), default=0)
+    if not beside or any(_is_table_row(runs[at]) for _, at in beside[:2]):
+        return False
+    widest = max(_width(runs[at]) for _, at in beside)
+    if len(strip) >= 20 and len(strip) - len(beside) > 2 and widest > 15 * strip[0].height:
+        return True  # Court papers number the empty lines too.
+
     flowing = 0
     for number, at in beside:
-        run = runs[at]
-        before = next(
-            (each for each in reversed(runs[max(at - 2, 0) : at]) if overlap(_span(each), _span(run)) > 0),
-            None,
-        )
-        if not before or before[-1].right - before[0].left < 0.7 * widest:
+        run, before = runs[at], _run_above(runs, at)
+        if not before or _width(before) < 0.7 * widest or _wide_gaps(before) + _wide_gaps(run) > 2:
             continue
         text, following = (" ".join(word.text for word in each) for each in (before, run))
         is_small = number.height < 0.85 * run[0].height and abs(number.baseline - run[0].baseline) < 1
         is_year = 1900 < int(number.text) < 2100 and len(strip) < 20 and not is_small
-        if word_count(text) > 4 and not is_year and _wide_gaps(before) + _wide_gaps(run) < 3:
+        if word_count(text) > 4 and not is_year:
             flowing += flows_on(text, following) or (is_small and not is_finished(text))
-    return flowing >= max(0.2 * len(beside), 1) and not any(_is_table_row(runs[at]) for _, at in beside[:2])
+    return flowing >= max(0.15 * len(beside), 1)
+
+
+def _run_above(runs: list[Run], at: int) -> Run | None:
+    """Where two columns were drawn in turn, it is two runs back."""
+    earlier = reversed(runs[max(at - 2, 0) : at])
+    return next((run for run in earlier if overlap(_span(run), _span(runs[at])) > 0), None)
+
+
+def _width(run: Run) -> float:
+    return run[-1].right - run[0].left
 
 
 def _nearest_run(number: Word, runs: list[Run]) -> int | None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from footnoted.readers.body import BULLET
 from footnoted.readers.printed.runs import CLAUSE_NUMBER
-from footnoted.readers.printed.shapes import BREAK_HYPHEN, STRUCK, UNSPACED, Line, is_finished
+from footnoted.readers.printed.shapes import BREAK_HYPHEN, STRUCK, UNSPACED, Line, flows_on, is_finished
 from footnoted.readers.printed.tables import Table
 
 Paragraph = list[Line]
@@ -49,7 +49,9 @@ class Paragraphs:
         step = (last.baseline - line.baseline) / last.height
         new_column = line.page != last.page or step < 0
         finished = is_finished(last_text)
-        if not new_column and step > 1.25 * self._leading:
+        # One part of a document may be double-spaced.
+        flows = step < 2.2 and last.right - last.left > 15 * last.height and flows_on(last_text, text)
+        if not new_column and step > 1.25 * self._leading and not flows:
             return False
         if STRUCK in (text, last_text):
             return True

@@ -114,7 +114,10 @@ def _goes_on(row: Row, cells: list[list[str]], line: Line, grid: Grid) -> bool:
     ):
         return False
     if any(map(is_amount, texts)):
-        return step < 0.8
+        ends_a_text = len(texts) == 1 and any(
+            new and word_count(" ".join(old)) > 5 for old, new in zip(row.cells[1:], cells[1:], strict=True)
+        )
+        return step < 0.8 or ends_a_text
     if not cells[0]:
         return len(texts) == 1 or any(text[0].islower() for text in texts)
     label = row.cells[0][-1] if row.cells[0] else ""

@@ -86,6 +86,8 @@ def text_of(words: Run, typical: Word | None = None) -> str:
             part = subscript(part, (text + space)[-1:], after)
         elif part[0].isalnum() and re.search(r"\^\S+$", text[-20:]):
             space = " "
+        if text[-1:].isdecimal() and part[0].isdecimal():
+            space = " "  # Whatever else is unsure, digits that were set apart stay apart.
         text, last = text + space + part, group[-1]
     return " ".join(text.replace(STRUCK, "").split()) if STRUCK in text else text
 

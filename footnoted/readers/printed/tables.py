@@ -62,7 +62,7 @@ def tables_and_lines(sheet: Sheet) -> Iterator[Line | Table]:
             continue
         end = _end_of_rows(lines, at)
         start = _start_of_header(lines, at, end, earliest=done)
-        if _is_table(lines[start:end]):
+        if _is_table(lines[start:end]) or _is_stranded_header(lines, at):
             yield from lines[done:start]
             yield from _stacked_tables(lines[start:end], sheet)
             done = end
@@ -156,6 +156,13 @@ def _is_table(lines: list[Line]) -> bool:
     return figures > 1 or (figures == 1 and rows[0] is not lines[0] and len(rows[0].cells) == 2)
 
 
+def _is_stranded_header(lines: list[Line], at: int) -> bool:
+    """A page may end between a table's header and its first row. A footer stands further off."""
+    return (
+        0 < at == len(lines) - 1 and 0 < _step(lines[at - 1], lines[at]) < 3.5 and not _has_amounts(lines[at])
+    )
+
+
 def _stacked_tables(lines: list[Line], sheet: Sheet) -> Iterator[Line | Table]:
     """Where a new header stands among the rows, a new table starts."""
     is_stacked = False
@@ -183,7 +190,15 @@ def _header_length(lines: list[Line], labels: _Labels) -> int:
         if not _is_header_line(line, lines[:length], below, labels):
             break
         length = at + 1
-    return length
+    return 0 if length == 1 and _is_list_of_facts(lines) else length
+
+
+def _is_list_of_facts(lines: list[Line]) -> bool:
+    """In "Opened 1966, Length 750 m, Owner EDF", the year is a value and names no column."""
+    if [is_period(cell.text) for cell in lines[0].cells] != [False, True] or lines[0].is_bold:
+        return False
+    rows = [line for line in lines[1:10] if len(line.cells) == 2]
+    return sum(map(_has_amounts, rows)) < 0.7 * len(rows)
 
 
 def _is_header_line(line: Line, above: list[Line], below: Line | None, labels: _Labels) -> bool:

@@ -110,7 +110,7 @@ class TextLayer:
             may_be_small = look.is_small_digit or self._is_narrow_digit(at, edges, look)
             is_alike = edges[2:] == before[2:] and not may_be_small
             new_look = look if is_alike else self._look_at(at, edges)
-            is_apart = edges[0] - before[1] > 0.3 * look.height
+            is_apart = edges[0] - before[1] > 0.3 * look.height or before[0] - edges[0] > 0.6 * look.height
             is_cut = cut_at and any(before[0] + before[1] < 2 * x <= edges[0] + edges[1] for x in cut_at)
             if is_apart or is_cut or new_look != look:
                 parts.append(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from footnoted.readers.cells import is_amount, kept_apart
 from footnoted.readers.printed.runs import with_signs_attached
@@ -50,6 +51,10 @@ def _band_reached(line: Line, bands: list[list[Line]]) -> int | None:
 
 
 def _joined(band: list[Line]) -> list[Line]:
+    if _are_tables_side_by_side(band):
+        for before, line in pairwise(band):
+            line.opens_column = line.baseline > before.baseline
+        return band
     pieces = [cell for line in band for cell in line.cells]
     height = _usual_height(band)
     for piece in pieces:
@@ -70,7 +75,7 @@ def _joined(band: list[Line]) -> list[Line]:
         top, foot = max(line.baseline for line in band), min(line.foot for line in band)
         return [replace(band[0], cells=cells, baseline=top, foot=foot, height=height)]
 
-    # Some piece spans others, as in a header of several rows, unless these are tables side by side.
+    # Some piece spans others, as in a header of several rows. Data and prose are left as they were drawn.
     rows = _levels(pieces)
     has_data = sum(any(is_amount(piece.text) for piece in row) for row in rows) > 1
     if has_data or any(word_count(piece.text) > 9 for row in rows for piece in row):
@@ -85,6 +90,14 @@ def _joined(band: list[Line]) -> list[Line]:
         )
         for row in rows
     ]
+
+
+def _are_tables_side_by_side(band: list[Line]) -> bool:
+    rows = [line for line in band if len(line.cells) > 1 and not is_amount(line.cells[0].text)]
+    rows = [line for line in rows if is_amount(line.cells[-1].text)]
+    return len({round(line.baseline) for line in rows}) > 1 and max(line.left for line in rows) > min(
+        line.right for line in rows
+    )
 
 
 def _are_columns_of_text(columns: list[list[Word]]) -> bool:
