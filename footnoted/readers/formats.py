@@ -94,8 +94,11 @@ def _has_media_type(media_type: str) -> Callable[[File], bool]:
 
 
 def _is_xml(file: File) -> bool:
-    is_named = file.suffix == ".xml" or re.search(r"[/+]xml\b", file.content_type.lower())
-    return bool(is_named and file.text.lstrip().startswith("<") and not _HTML_PAGE.match(file.text))
+    is_named = file.suffix == ".xml" or re.search(r"(?<!svg)[/+]xml\b", file.content_type.lower())
+    is_misnamed = file.suffix == ".xls" and file.text.startswith("<?xml")
+    return bool(
+        (is_named or is_misnamed) and file.text.lstrip().startswith("<") and not _HTML_PAGE.match(file.text)
+    )
 
 
 def _is_json(file: File) -> bool:

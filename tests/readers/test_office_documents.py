@@ -129,7 +129,7 @@ def test_a_mailbox_names_each_message():
     )
     reply += "> It costs 40 euros.\n\n>From May it costs 45 € a metre.\n".encode()
     border = b"From someone Sun Mar  1 10:00:00 2026\n"
-    page = read(border + bytes(mail("It costs 40 euros.")) + b"\n" + border + reply, "inbox.mbox")
+    page = read(border + bytes(mail("It costs 40 euros.")) + b"\nFrom ben\n" + reply, "inbox.mbox")
     assert [(s.text, s.place) for s in page.sentences if "costs" in s.text] == [
         ("It costs 40 euros.", "Message 1, from Zoë Ames, 2026-03-01"),
         ("It costs 40 euros.", "Message 2, from ben@example.org, 2026-04-02, quoted from an earlier message"),
@@ -153,7 +153,7 @@ def test_latex_is_read_as_typeset_and_unknown_commands_cost_their_sentence():
         r"""\documentclass{article}\newcommand{\rate}{4.2}\title{Tanks}\begin{document}\section{Results}
         The tank holds $3\times10^{6}$ litres~\cite{a}. % It held 9.
         It leaks \rate\% in \sout{30}60 days\footnote{2019 data.}. We saw 1\mystery{}5 cases.
-        About $\frac{1}{4}$ is lost, says M\"uller.
+        About $\frac{1}{4}$ of 10 $\mu g$ is lost, says M\"uller.
         \begin{tabular}{lrr} Site & 2022 & 2023\\ \hline North & & 5\\ South & 6 & 7\\ \end{tabular}\end{document}""",
         "a.tex",
     )
@@ -161,7 +161,7 @@ def test_latex_is_read_as_typeset_and_unknown_commands_cost_their_sentence():
     assert list(sentences)[2:5] == [
         "The tank holds 3×10⁶ litres.",
         "It leaks 4.2% in 60 days.",
-        "About 1/4 is lost, says Müller.",
+        "About 1/4 of 10 µg is lost, says Müller.",
     ]
     assert sentences["North | | 5"].lead_in.endswith("Site | 2022 | 2023")
     assert page.title == "Tanks" and "cases" not in page.text and len(page.omissions) == 2
@@ -201,9 +201,10 @@ def test_a_notebook_is_cited_by_cell():
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "bb"><!ENTITY c "&b;&b;">]><a>&c;</a>', "entities"),
         ("a.json", "[" * 100_000, "nested"),
         ("a.json", '{"a": 1,\n"b"}', "line 2"),
+        ("a.xls", '<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?><Workbook/>', "save it as"),
         ("a.tex", r"\def\a{\a\a}\a", "without end"),
     ],
-    ids=["entities", "depth", "syntax", "macros"],
+    ids=["entities", "depth", "syntax", "office", "macros"],
 )
 def test_what_cannot_be_read_says_why(name, text, reason):
     with pytest.raises(UnreadableError, match=reason):

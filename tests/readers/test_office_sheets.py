@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import pytest
+from loopback import Response
 from office_files import open_document, xlsx
 
+import footnoted
 from footnoted.errors import UnreadableError
 from footnoted.readers.file import File
 from footnoted.readers.reading import read_here
@@ -149,3 +151,10 @@ def test_bombs_are_refused():
     for reason, data in bombs.items():
         with pytest.raises(UnreadableError, match=reason):
             read(data, "bomb")
+
+
+def test_a_workbook_on_the_web_is_cited_by_sheet_and_row(world, serve):
+    data = (SAMPLES / "accounts.xlsx").read_bytes()
+    site = serve(lambda request: Response(data))
+    report = footnoted.research(f"What is the fee of the North berth? {site.url}/download", model="none")
+    assert any(fact.place == "Sheet Accounts, row 13" for fact in report.facts)

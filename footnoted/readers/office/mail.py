@@ -19,7 +19,7 @@ from footnoted.text import decode, decode_declared, one_line, shorten
 
 MAX_DEPTH = 10  # Of messages inside messages.
 
-_BORDER = re.compile(rb"^From \S+ +.*\d\d:\d\d.*\r?\n(?=[\w-]+:)", re.M)
+_BORDER = re.compile(rb"^From \S(?:.*\d\d:\d\d.*\n(?=[\w-]+:)|.*\n(?=[\w-]+:.*\n(?:[\w-]+:|[ \t])))", re.M)
 _EARLIER_MESSAGE = re.compile(
     r"^ *(?:-{2,} ?(?:Original Message|Forwarded message|Ursprüngliche Nachricht|Message d'origine)"
     r"|Begin forwarded message:|(?:From|Von|De) ?: .{1,200}?\s(?:Sent|Date|Gesendet|Envoyé|Enviado) ?:)",
@@ -38,10 +38,15 @@ def read_mail(data: bytes, read_attachment: ReadAttachment) -> Body:
     is_mailbox = bool(_BORDER.match(data))
     for number, raw in enumerate(_BORDER.split(data)[1:] if is_mailbox else [data], 1):
         raw = re.sub(rb"(?m)^>(>*From )", rb"\1", raw) if is_mailbox else raw
-        message = message_from_bytes(raw, policy=policy.default)
-        body.date = max(body.date, _date(message))
-        body.title = "" if is_mailbox else _header(message, "Subject")
-        _Reader(body, read_attachment).message(message, f"Message {number}" if is_mailbox else "Message")
+        name = f"Message {number}" if is_mailbox else "Message"
+        try:
+            message = message_from_bytes(raw, policy=policy.default)
+            _Reader(body, read_attachment).message(message, name)
+        except (ValueError, LookupError, AttributeError, RecursionError):  # One must not cost the others.
+            body.leave_out(f"the rest of {name.lower()}, which is damaged")
+        else:
+            body.date = max(body.date, _date(message))
+            body.title = "" if is_mailbox else _header(message, "Subject")
     return body
 
 

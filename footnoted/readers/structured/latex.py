@@ -6,11 +6,12 @@ from html import escape
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body, check_length
-from footnoted.readers.markup import blocks_of, parse, take_down
+from footnoted.readers.markup import UNREAD_PICTURES, blocks_of, parse, take_down
 from footnoted.readers.structured import latex_commands as known
 from footnoted.readers.webpage.tree import UNKNOWN
 
 MAX_EXPANSIONS = 100_000  # Of tokens, beyond ten for each of the file's own.
+UNKNOWN_COMMANDS = "sentences with a LaTeX command that is not known"
 
 _TOKEN = re.compile(
     r"\\begin\{(?P<verbatim>verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{(?P=verbatim)\}|\Z)"
@@ -27,6 +28,7 @@ def read_latex(text: str) -> Body:
     blocks = blocks_of(parse(converter.document()))
     body.title = next((block.text for block in blocks if block.element.tag == "h1"), "").replace(UNKNOWN, "")
     take_down(blocks, body, "")
+    body.omissions = [UNKNOWN_COMMANDS if one == UNREAD_PICTURES else one for one in body.omissions]
     return body
 
 
@@ -107,6 +109,8 @@ class _Converter:
             letters = self._html(self._argument()).replace("ı", "i")
             return unicodedata.normalize("NFC", letters[:1] + known.ACCENTS[name] + letters[1:])
         if name in known.SIGNS:
+            if name in known.LETTERS and self._tokens[-1:] == [" "]:  # The space only ends the name.
+                self._tokens.pop()
             return known.SIGNS[name]
         return self._with_arguments(name)
 

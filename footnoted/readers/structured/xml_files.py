@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from footnoted.errors import UnreadableError
 from footnoted.language.sentences import split_sentences
 from footnoted.readers.body import Body, check_length
 from footnoted.readers.office.archive import Element, attributes_of, parse_xml, tag_of
@@ -19,6 +20,9 @@ _PARAGRAPHS = ("p", "para", "simpara")
 
 def read_xml(text: str) -> Body:
     check_length(len(text))
+    if "<?mso-application" in text[:500] or "urn:schemas-microsoft-com:office:spreadsheet" in text[:1000]:
+        # Read as plain XML, it would give up its hidden parts and lose its formats.
+        raise UnreadableError("an Office file saved as XML: save it as .docx or .xlsx")
     body = Body()
     root = parse_xml(text.strip().encode(errors="ignore"), "utf-8")
     take_down_fields(Field("", fields=list(_fields(root, body))), body)
