@@ -1,6 +1,6 @@
 """footnoted and gpt-researcher as whole processes, in turn, against one stand-in with fixed waits.
 
-Usage: python benchmarks/speed.py PAGES_FOLDER [--runs N] [--only footnoted]
+Usage: python benchmarks/speed.py PAGES_FOLDER [options]
 
 It needs Linux, for its ten loopback addresses. docs/speed.md gives the method and the data's source.
 """
@@ -13,12 +13,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import tomllib
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from statistics import median
 
+import psutil
 from speed_standin import HOSTS, LAST_WORDS, TOPIC, WAITS, StandIn
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -26,7 +29,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "footno
 RIVAL = "gpt-researcher==0.16.1"
 ONE, THREE = "footnoted, one round", "footnoted, three rounds"
 DEFAULT, DEEP = "gpt-researcher, default", "gpt-researcher, deep"
-PAGES = {ONE: 18, DEFAULT: 20, THREE: 54, DEEP: 180}
+EARLIER = "earlier footnoted, three rounds"
+PAGES = {ONE: 18, DEFAULT: 20, THREE: 54, DEEP: 180, EARLIER: 54}
 # Three times plan, search, page and facts; two decisions between them; then write and check.
 CHAIN = 3 * (2 * WAITS["model"] + WAITS["search"] + WAITS["page"]) + 4 * WAITS["model"]
 
@@ -84,6 +88,10 @@ def footnoted_environment(python: str) -> Path:
     return folder
 
 
+def earlier_environment(python: str, commit: str) -> Path:
+    return environment(python, "earlier", f"git+{ROOT.as_uri()}@{commit}")
+
+
 def installed(folder: Path) -> str:
     [packages] = folder.glob("lib/*/site-packages")
     size = sum(file.stat().st_size for file in packages.rglob("*") if file.is_file())
@@ -104,6 +112,24 @@ def variables(standin: StandIn) -> dict[str, str]:
     }
 
 
+class ProcessTree:
+    """Watches a process and its children, since footnoted reads pages in workers."""
+
+    def __init__(self, pid: int) -> None:
+        self.peak, self.seconds = 0, {}
+        threading.Thread(target=self._watch, args=[pid], daemon=True).start()
+
+    def _watch(self, pid: int) -> None:
+        while psutil.pid_exists(pid):
+            with suppress(psutil.Error, OSError):
+                lists = Path(f"/proc/{pid}/task").glob("*/children")
+                children = {int(child) for path in lists for child in path.read_text().split()}
+                processes = [psutil.Process(one) for one in (pid, *children)]
+                self.peak = max(self.peak, sum(one.memory_info().rss for one in processes))
+                self.seconds |= {one.pid: sum(one.cpu_times()[:2]) for one in processes}
+            time.sleep(0.1)
+
+
 def timed(command: list, variables: dict[str, str]) -> tuple[Figures, str]:
     """Run a process in an empty folder, and return what it took and what it printed."""
     with tempfile.TemporaryDirectory() as folder:
@@ -113,12 +139,16 @@ def timed(command: list, variables: dict[str, str]) -> tuple[Figures, str]:
             process = subprocess.Popen(
                 command, cwd=folder, env=variables | {"HOME": folder}, stdout=stdout, stderr=stderr
             )
+            tree = ProcessTree(process.pid) if variables else None
             _, status, usage = os.wait4(process.pid, 0)
             wall = time.monotonic() - began
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             sys.exit(f"{command[0]} failed:\n{err.read_text()[-3000:]}")
-        return Figures(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6), out.read_text()
+        cpu = max(usage.ru_utime + usage.ru_stime, sum(tree.seconds.values()) if tree else 0)
+        return Figures(
+            wall, cpu, max(usage.ru_maxrss * 1024, tree.peak if tree else 0) / 1e6
+        ), out.read_text()
 
 
 def research(name: str, command: list, standin: StandIn) -> Figures:
@@ -127,7 +157,7 @@ def research(name: str, command: list, standin: StandIn) -> Figures:
     figures, output = timed(command, variables(standin))
     figures.calls, figures.characters = standin.calls.total(), standin.prompt_characters
     figures.pages, done = len(standin.pages_served), dict(standin.calls)
-    if name in (ONE, THREE):
+    if name in (ONE, THREE, EARLIER):
         report = json.loads(output)
         claims = report["claims"]
         figures.pages -= len(report["failures"])  # Others were fetched in their place.
@@ -136,14 +166,14 @@ def research(name: str, command: list, standin: StandIn) -> Figures:
     else:
         is_whole = LAST_WORDS in output and done["report"] == 1
     print(f"{name}: {figures.wall:.2f} s, {figures.pages} pages, {done}", file=sys.stderr)
-    if name in (ONE, THREE):
+    if name in (ONE, THREE, EARLIER):
         print(f"  {standin.timeline}", file=sys.stderr)
     if not is_whole or figures.pages != PAGES[name]:
         sys.exit(f"That run is void: it should read {PAGES[name]} pages and deliver a whole report.")
     return figures
 
 
-def print_results(runs: dict[str, list[Figures]], start_up: float, bare: float) -> None:
+def print_runs(runs: dict[str, list[Figures]]) -> dict[str, Figures]:
     middle = {name: Figures(*map(median, zip(*map(astuple, own), strict=True))) for name, own in runs.items()}
     print("\n| Median | Wall (range) | CPU | Peak memory | Model calls | Prompt characters | Pages |")
     print("|---" * 7 + "|")
@@ -153,10 +183,13 @@ def print_results(runs: dict[str, list[Figures]], start_up: float, bare: float) 
             f"| {name} | {its.wall:.1f} s ({min(walls):.1f}–{max(walls):.1f}) | {its.cpu:.1f} s "
             f"| {its.megabytes:.0f} MB | {its.calls:.0f} | {its.characters:,.0f} | {its.pages:.0f} |"
         )
+    return middle
 
+
+def print_ratios(middle: dict[str, Figures], start_up: float, bare: float) -> None:
     ratios = []
-    for ours, theirs, most in ((ONE, DEFAULT, 0.8), (THREE, DEEP, 0.45)):
-        if theirs in middle:
+    for ours, theirs, most in ((ONE, DEFAULT, 0.75), (THREE, DEEP, 0.35)):
+        if ours in middle and theirs in middle:
             we, they = middle[ours], middle[theirs]
             ratios += [
                 (f"Wall: {ours} / {theirs}", we.wall / they.wall, most),
@@ -164,7 +197,7 @@ def print_results(runs: dict[str, list[Figures]], start_up: float, bare: float) 
                 ("Memory: the same", we.megabytes / they.megabytes, 1),
             ]
     ratios += [
-        (f"Wall: {THREE} / its {CHAIN:.0f} s chain of waits", middle[THREE].wall / CHAIN, 1.25),
+        (f"Wall: {THREE} / its {CHAIN:.0f} s chain of waits", middle[THREE].wall / CHAIN, 1.15),
         (
             f"`--help` ({start_up * 1000:.0f} ms) / `python -c pass` ({bare * 1000:.0f} ms)",
             start_up / bare,
@@ -181,6 +214,8 @@ def main() -> None:
     parser.add_argument("pages", type=Path, help="a folder with gold.jsonl and html/ID.html.gz")
     parser.add_argument("--runs", type=int, default=5, help="runs of each (default 5)")
     parser.add_argument("--only", choices=["footnoted"], help="leave gpt-researcher out")
+    parser.add_argument("--tokens-a-second", type=float, help="how fast the model writes (default: at once)")
+    parser.add_argument("--earlier", metavar="COMMIT", help="also time footnoted as it was at this commit")
     options = parser.parse_args()
     if not (options.pages / "gold.jsonl").is_file() or options.runs < 1:
         parser.error("give a folder that holds gold.jsonl, and at least one run")
@@ -194,20 +229,29 @@ def main() -> None:
         rival = [folders[RIVAL] / "bin/python", ROOT / "benchmarks/speed_rival.py"]
         commands |= {DEFAULT: [*rival, "research_report", TOPIC], DEEP: [*rival, "deep", TOPIC]}
 
+    if options.earlier:
+        commands[EARLIER] = [earlier_environment(python, options.earlier) / "bin/footnoted", TOPIC, "--json"]
+
     runs: dict[str, list[Figures]] = {name: [] for name in PAGES if name in commands}
     standin = StandIn(options.pages)
     try:
         for name in runs.keys() & {ONE, DEFAULT}:
             research(name, commands[name], standin)  # Not counted: it brings the files into the disk cache.
+        if options.tokens_a_second:  # Each run then takes minutes, so only the deep ones are made.
+            standin.tokens_a_second = options.tokens_a_second
+            runs = {name: own for name, own in runs.items() if name not in (ONE, DEFAULT)}
         for _ in range(options.runs):
             for name in runs:
                 runs[name].append(research(name, commands[name], standin))
     finally:
         standin.close()
 
+    middle = print_runs(runs)
+    if options.tokens_a_second:
+        return
     pair = [ours / "bin/footnoted", "--help"], [ours / "bin/python", "-c", "pass"]
     starts = [[timed(command, {})[0].wall for command in pair] for _ in range(21)]
-    print_results(runs, *map(median, zip(*starts, strict=True)))
+    print_ratios(middle, *map(median, zip(*starts, strict=True)))
     version = subprocess.check_output([python, "-V"], text=True).strip()
     print(f"\n{version}, {os.cpu_count()} cores, runs of each: {options.runs}. Installed, with bytecode:")
     for name, folder in folders.items():

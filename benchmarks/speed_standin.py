@@ -1,6 +1,7 @@
 """The model, search and sites that both programs are timed against: fixed waits, real pages."""
 
 import json
+import math
 import re
 import sys
 import threading
@@ -43,6 +44,7 @@ class StandIn:
         self.model = Server(self._slowed("model", self._complete))
         self.search = Server(self._slowed("search", self._search))
         self.sites = [Server(self._slowed("page", self._page), host) for host in HOSTS]
+        self.tokens_a_second = math.inf  # Beyond the wait for its first token.
         self.reset()
 
     def reset(self) -> None:
@@ -77,7 +79,9 @@ class StandIn:
                 self._rounds += [{}] * (step == "plan")
                 self._rounds[-1].setdefault(step, []).append(arrived - self._began)
                 response = respond(request)
-            time.sleep(max(0, arrived + WAITS[kind] - time.monotonic()))  # Our own work is part of the wait.
+                writing = self._written / self.tokens_a_second if kind == "model" else 0
+            # Our own work is part of the wait.
+            time.sleep(max(0, arrived + WAITS[kind] + writing - time.monotonic()))
             return response
 
         return slowed
@@ -121,7 +125,10 @@ class StandIn:
         self.calls[kind] += 1
         self.prompt_characters += len(prompt)
         reply = self._reply(kind, prompt_of(request))
-        text = reply if isinstance(reply, str) else json.dumps(reply)
+        if kind in ("facts", "check"):
+            reply = _as_asked(reply, request)
+        text = reply if isinstance(reply, str) else json.dumps(reply, separators=(",", ":"))
+        self._written = len(text) / 4
         whole = completion(text, prompt=prompt) | {"id": "1", "created": 0, "model": request.json["model"]}
         whole["usage"]["total_tokens"] = sum(whole["usage"].values())
         whole["choices"][0]["index"] = 0
@@ -143,7 +150,12 @@ class StandIn:
             case "write":
                 return _cited_report(prompt)
             case "check":
-                return {"verdicts": [{"claim": n, "supported": True} for n, _ in lines(prompt, "C")]}
+                return {
+                    "verdicts": [
+                        {"claim": n, "supported": True, "kind": "fact", "contradicted": False, "why": ""}
+                        for n, _ in lines(prompt, "C")
+                    ]
+                }
             case "rewrite":
                 return ""
             case "agent":
@@ -174,9 +186,24 @@ def _facts(prompt: str) -> list[dict]:
     """Some whole sentences of each page that the prompt shows."""
     picked = []
     for page in re.split(r"(?m)^Source \d+:", prompt):
-        whole = [n for n, text in lines(page) if re.fullmatch(r"[A-Z][^.!?\[\]]{80,300}\.", text)]
-        picked += [{"sentences": [n]} for n in whole[:FACTS_A_PAGE]]
+        whole = [
+            (n, text[:-1]) for n, text in lines(page) if re.fullmatch(r"[A-Z][^.!?\[\]]{80,300}\.", text)
+        ]
+        picked += [{"sentences": [n], "statement": text} for n, text in whole[:FACTS_A_PAGE]]
     return picked
+
+
+def _as_asked(reply: dict, request: Request) -> dict:
+    """With just the fields of the request's schema, so that a reply is as long as a real one."""
+    ((name, entries),) = reply.items()
+    fields = request.json["response_format"]["json_schema"]["schema"]["properties"]
+    asked = fields[name]["items"]["properties"]
+    reply = {name: [{key: value for key, value in entry.items() if key in asked} for entry in entries]}
+    if "established" in fields:
+        reply["established"] = list(range(1, fields["established"]["maxItems"] + 1))
+    if "sources" in fields:
+        reply["sources"] = [{"source": n + 1, "role": "press"} for n in range(fields["sources"]["maxItems"])]
+    return reply
 
 
 def _cited_report(prompt: str) -> str:

@@ -15,7 +15,7 @@ from footnoted.net.addresses import page_key
 from footnoted.threads import parallel
 
 FIRST_HITS = 2  # These are read even if they share no word with the query.
-MOST_LINKS = 20
+MOST_LINKS = 12
 
 
 def gather(

@@ -21,7 +21,7 @@ from footnoted.net.addresses import site_of
 from footnoted.text import shorten
 from footnoted.threads import parallel
 
-EARLIER_FINDINGS = 10
+FINDINGS = 12
 LEAST_STRENGTH = 0.3
 WEAK_PAGE_CHARACTERS = 1_000
 
@@ -147,8 +147,8 @@ def _ask_for_step(findings: Findings, links: Sequence[Link], background: Backgro
     prompt.add("parts", [f"- {part}" for part in findings.open_parts], 0.2, "Still open:")
     numbered = [f"[{n}] {shorten(link.text, 80)} ({site_of(link.url)})" for n, link in enumerate(links, 1)]
     prompt.add("links", numbered, 0.3, "Links on the pages that you read:")
-    quotes = [*(fact.quote for fact in findings.facts), *background.findings[:EARLIER_FINDINGS]]
-    prompt.add("facts", (f"- {shorten(quote, 160)}" for quote in quotes[:20]), title="Findings:")
+    quotes = [*(fact.quote for fact in findings.facts), *background.findings]
+    prompt.add("facts", (f"- {shorten(quote, 140)}" for quote in quotes[:FINDINGS]), title="Findings:")
 
     reply = prompt.ask(StepReply)
     if reply.action == "open" and 0 < reply.link <= len(links):

@@ -19,7 +19,7 @@ class Sizes:
 # fmt: off
 SIZES = (
     #     context pages together passages facts parts   facts claims paragraphs
-    Sizes(32_000,     6,       9,  16_000,   10,   24, 45_000,    30,      True),
+    Sizes(32_000,     6,       9,  15_000,   10,   24, 45_000,    30,      True),
     Sizes( 8_000,     6,       2,   8_000,    6,   12, 45_000,    20,      True),
     Sizes( 4_000,     3,       1,   6_000,    4,    4, 45_000,     8,     False),
     Sizes(     0,     2,       1,   4_000,    4,    4, 45_000,     5,     False),
