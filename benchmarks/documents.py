@@ -32,7 +32,10 @@ def watched(command, **options):
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children()]))
+            sizes = [one.memory_info().rss for one in [process, *process.children()]]
+            if os.environ.get("V"):
+                print(round(time.monotonic() - began), *[s // 10**6 for s in sizes], file=sys.stderr)
+            peak = max(peak, sum(sizes))
         time.sleep(0.02)
     return f"{time.monotonic() - began:.1f} s, {peak // 10**6} MB, exit status {process.returncode}"
 

@@ -71,6 +71,7 @@ class Page:
     retrieved: str = ""
     private: bool = False  # The user's own material, which must never shape a web query.
     omissions: list[str] = field(default_factory=list)  # Parts that were not read: "scanned pages 4-6".
+    whole_digest: str = ""  # Of all its text, where only a part is kept.
 
     @property
     def text(self) -> str:
@@ -78,7 +79,7 @@ class Page:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:16]
+        return self.whole_digest or hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:16]
 
     def is_heading(self, sentence: Sentence) -> bool:
         is_above = sentence.text in (sentence.heading, self.title) and len(self.sentences) > 1

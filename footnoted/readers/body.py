@@ -28,7 +28,8 @@ _TRAIL = "[¡-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š�
 _GARBLED = re.compile(
     "[\ufffd\ufffe\ue000-\uf8ff]"  # Lost characters, and glyphs with no meaning outside their font.
     f"|â€|Ã(?![»”’…]){_TRAIL}|Â[¡-¿]|[a-z][ÂÃÄÅ]{_TRAIL}|(?:[Î-ÑØÙ]{_TRAIL}){{2}}|(?:[à-é]{_TRAIL}{{2}}){{2}}"
-    "|[a-z][³¹¿±¶¼£][a-z]|[À-ÖØ-öø-ÿ]{6}"  # Another alphabet read as Western European.
+    "|[a-z]{2}[³¹¿¶¼][a-z]|[À-ÖØ-öø-ÿ]{6}"  # Another alphabet read as Western European.
+    r"|[a-z]{3}[аимтщ]\b"  # And the reverse: a few words of Italian, taken for Cyrillic.
 )
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 

@@ -10,7 +10,7 @@ from footnoted.readers.body import Body, check_length, iso_date
 from footnoted.readers.markup import blocks_of, parse, take_down
 from footnoted.readers.webpage.walls import refuse_stand_in
 
-MAX_MARKS = 300_000
+MAX_MARKS = 3_000_000
 
 _FORMATTING = re.compile(
     r"<!--|</?(?:a|b|br|code|del|div|em|font|i|img|ins|kbd|mark|p|s|small|span|strike|strong|su[bp]|u)\b"

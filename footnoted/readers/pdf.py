@@ -21,7 +21,7 @@ from footnoted.readers.printed.strokes import mark_cells, strike_out, strokes_th
 from footnoted.readers.printed.text_layer import TextLayer
 from footnoted.readers.serving import ask_for_memory
 
-MAX_PDF_PAGES = 2_000
+MAX_PDF_PAGES = 10_000
 MAX_STREAM_BYTES = 6_000_000
 MAX_DOWNLOADED_SCANS = 3
 MAX_STAMP_CHARACTERS = 300  # A scanned page may have a little real text: a stamp, a fax's header.

@@ -1,14 +1,19 @@
 """Bytes in, a page of quotable sentences out. The work is done in a worker; `formats` chooses the reader."""
 
+import mmap
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
+from pickle import PickleBuffer
+from typing import IO
 from urllib.parse import urlsplit
 
 from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Page
 from footnoted.readers import workers
+from footnoted.readers.abridging import abridge
 from footnoted.readers.body import Body
 from footnoted.readers.file import File
 from footnoted.readers.formats import HTML, MARKDOWN, format_of
@@ -16,8 +21,9 @@ from footnoted.readers.workers import Limits, Watcher
 from footnoted.text import counted, one_line, shorten
 
 # What a download may grow to.
-MAX_PAGE_BYTES = 5_000_000
-MAX_PDF_BYTES = 30_000_000
+MAX_PAGE_BYTES = 15_000_000
+MAX_PDF_BYTES = 50_000_000
+MAPPED_BYTES = 1_000_000
 
 # What reading may take: so much for any file, and so much more for each of its megabytes.
 SECONDS, SECONDS_A_MEGABYTE = 10, 20
@@ -25,9 +31,19 @@ MEMORY, MEMORY_A_MEGABYTE = 160_000_000, 100_000_000
 MOST_MEMORY = 4_000_000_000
 
 
-def read_bytes(data: bytes, url: str, content_type: str = "", watcher: Watcher | None = None) -> Page:
+def read_bytes(data: bytes, url: str, content_type: str = "") -> Page:
     """Read a web page or a file. Whatever the bytes, the only error that they cause is UnreadableError."""
-    return workers.run(partial(read_here, File(data, url, content_type)), limits_for(len(data)), watcher)
+    return workers.run(partial(read_here, File(data, url, content_type)), limits_for(len(data)))
+
+
+def read_download(body: IO[bytes], url: str, content_type: str, question: str, watcher: Watcher) -> Page:
+    """As `read_bytes`. With a `question`, a very long page is cut down to the passages that bear on it."""
+    size = body.seek(0, os.SEEK_END)
+    body.seek(0)
+    # Memory that a thread has once used for a large copy stays with the process. A mapping is given back.
+    is_large = size > MAPPED_BYTES
+    data = PickleBuffer(mmap.mmap(body.fileno(), size, access=mmap.ACCESS_READ)) if is_large else body.read()
+    return workers.run(partial(_read_download, data, url, content_type, question), limits_for(size), watcher)
 
 
 def read_text(text: str, url: str, title: str = "") -> Page:
@@ -50,6 +66,11 @@ def read_here(file: File) -> Page:
     with _damage_as_reason():
         format = format_of(file)
         return _page(format.read(file), file, format.kind)
+
+
+def _read_download(data: bytes | PickleBuffer, url: str, content_type: str, question: str) -> Page:
+    page = read_here(File(bytes(data), url, content_type))
+    return abridge(page, question) if question else page
 
 
 def _read_markdown(text: str, url: str, title: str) -> Page:

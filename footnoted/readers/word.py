@@ -13,8 +13,8 @@ from footnoted.readers.wordml.runs import Runs
 from footnoted.readers.wordml.styles import Settings, Styles
 from footnoted.readers.wordml.tables import rows_of, take_down_table
 
-MAX_UNPACKED_BYTES = 20_000_000
-MAX_NODES = 600_000
+MAX_UNPACKED_BYTES = 200_000_000
+MAX_NODES = 6_000_000
 MAX_PARTS = 10_000
 
 

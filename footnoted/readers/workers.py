@@ -27,7 +27,9 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 MOST_WORKERS = min(max(CORES, 2), 16)
 HELD_UP_SECONDS = 1.0
 WATCH_SECONDS = 0.01
-KEPT_BYTES = 90_000_000  # A worker that has grown past this is ended, which gives its memory back.
+# A worker is ended, which gives its memory back, if it has grown past this or was given a large file.
+KEPT_BYTES = 90_000_000
+LARGE_JOB_BYTES = 400_000_000
 
 # All that a worker sees of the environment, so that no key reaches it.
 _INHERITED = """DYLD_LIBRARY_PATH HOME LANG LC_ALL LC_CTYPE LD_LIBRARY_PATH PATH PYTHONDONTWRITEBYTECODE
@@ -59,7 +61,7 @@ def run(job: Callable[[], T], limits: Limits, watcher: Watcher | None = None, sp
         try:
             answer = worker.run(job, limits, watcher)
         finally:
-            _pool.give_back(worker, is_sound=answer is not None)
+            _pool.give_back(worker, may_keep=answer is not None and limits.memory < LARGE_JOB_BYTES)
         if answer and answer.error:
             raise answer.error
         if answer:
@@ -96,7 +98,7 @@ class _Worker:
         try:
             self._await_start(watcher)
             self.busy_since = time.monotonic()
-            pickle.dump((job, limits.seconds), self.jobs)
+            pickle.dump((job, limits.seconds), self.jobs, protocol=5)
             self.jobs.flush()
         except (OSError, psutil.Error):
             return None
@@ -174,15 +176,17 @@ class _Pool:
             watcher.check()
             with self._changed:
                 if self._idle:
+                    if not spread:  # One is enough again.
+                        self.rest(keep=1)
                     return self._idle.pop()
                 if len(self.workers) < MOST_WORKERS and (spread or self._all_are_held_up()):
                     self.workers.append(_Worker())
                     return self.workers[-1]
                 self._changed.wait(HELD_UP_SECONDS / 10)
 
-    def give_back(self, worker: _Worker, is_sound: bool) -> None:
+    def give_back(self, worker: _Worker, may_keep: bool) -> None:
         worker.busy_since = None
-        keep = is_sound and worker.is_worth_keeping()
+        keep = may_keep and worker.is_worth_keeping()
         if not keep:
             worker.end()
         with self._changed:

@@ -96,8 +96,8 @@ class Fetcher:
         # Each origin's rules, or why they could not be had.
         self._robots: dict[str, Protego | UnreadableError] = {}
 
-    def read(self, address: str) -> Page:
-        return self._fetch(address, self._parse)
+    def read(self, address: str, question: str = "") -> Page:
+        return self._fetch(address, partial(self._parse, question=question))
 
     def download(self, address: str) -> File:
         def keep(body: IO[bytes], reply: _Reply) -> File:
@@ -197,15 +197,14 @@ class Fetcher:
             return UnavailableError(f"HTTP {reply.status} for robots.txt")
         return Protego.parse(reply.start.decode("utf-8-sig", "replace") if reply.status in SUCCESSES else "")
 
-    def _parse(self, body: IO[bytes], reply: _Reply) -> Page:
+    def _parse(self, body: IO[bytes], reply: _Reply, question: str) -> Page:
         content_type = reply.headers.get("content-type", "")
         with ExitStack() as stack:
             if body.tell() > IN_MEMORY_BYTES:
                 stack.enter_context(turn("large page", 1, self._pause))
-            body.seek(0)
+            watcher = Watcher(check=lambda: self._pause(0))
             try:
-                watcher = Watcher(check=lambda: self._pause(0))
-                return readers.read_bytes(body.read(), str(reply.url), content_type, watcher)
+                return readers.read_download(body, str(reply.url), content_type, question, watcher)
             except UnreadableError as error:
                 if "html" in content_type.lower():
                     raise self._blocked(error, reply.url) from None

@@ -38,6 +38,8 @@ class Lookup:
         # Without the web, this only fetches addresses that the user's own functions return.
         self._web = Web(settings, lambda text: emit(Notice(text)), calls.pause)
         self.document_pages: dict[str, Page] = {}
+        self._topic = ""
+        self._queries: dict[str, set[str]] = {}  # By address, those that found it.
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -52,6 +54,7 @@ class Lookup:
 
     def set_topic(self, topic: str) -> None:
         """The topic's language chooses the region in which engines search."""
+        self._topic = topic
         self._web.set_topic(topic)
 
     @property
@@ -110,7 +113,10 @@ class Lookup:
             self._emit(Searched(query, tuple(hit.url for hit in hits), time.monotonic() - began))
             return hits
 
-        return self._calls.once("search", key, list[Hit], announced)
+        hits = self._calls.once("search", key, list[Hit], announced)
+        for hit in hits:
+            self._queries.setdefault(hit.url, set()).add(query)
+        return hits
 
     def read(self, hit: Hit) -> Page:
         if hit.url in self.document_pages:
@@ -123,7 +129,7 @@ class Lookup:
         def fetch() -> Visit:
             began = time.monotonic()
             try:
-                visit = Visit(self._web.read(hit.url))
+                visit = Visit(self._web.read(hit.url, self._question_for(hit.url)))
             except UnreadableError as error:
                 visit = Visit(
                     None, str(error), isinstance(error, ExcludedError), isinstance(error, UnavailableError)
@@ -136,6 +142,11 @@ class Lookup:
         if visit.page is None:
             raise (ExcludedError if visit.excluded else UnreadableError)(visit.error)
         return replace(visit.page, date=visit.page.date or hit.date, private=hit.private)
+
+    def _question_for(self, url: str) -> str:
+        """Empty for an address that no search found, such as one that the user gave: that is kept whole."""
+        queries = self._queries.get(url)
+        return " ".join([self._topic, *queries]) if queries else ""
 
 
 def _open_documents(settings: Settings, calls: Calls, emit: Listener) -> DocumentIndex | None:

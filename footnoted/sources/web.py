@@ -109,10 +109,10 @@ class Web:
         leads = [replace(rest.pop(page_key(lead.url), lead), snippet="") for lead in leads]
         return [*leads, *rest.values()][:limit]
 
-    def read(self, url: str) -> Page:
+    def read(self, url: str, question: str = "") -> Page:
         """Fetch and read a page, or raise UnreadableError with the reason."""
         try:
-            page = self._fetcher.read(url)
+            page = self._fetcher.read(url, question)
         except BlockedError as block:
             page = self._scrape(block)
         self._scope.require(page.url, page.date)

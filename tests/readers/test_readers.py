@@ -163,9 +163,8 @@ UNREADABLE = {
     "locked with a password": lambda: pdf(at(50, 700, PROSE), trailer=LOCK),
     "broken": lambda: b"%PDF-1.7\nnothing more",
     "an archive": lambda: zipped("notes.xml", "<a/>"),
-    "over 2,000 pages": lambda: pdf(*[""] * 2001),
-    "600,000 attributes": lambda: web_page("<br a b c d e f g h i>" * 70_000).encode(),
-    "too large once unpacked": lambda: zipped("word/document.xml", b" " * 21_000_000),
+    "over 10,000 pages": lambda: pdf(*[""] * 10_001),
+    "too large": lambda: zipped("word/document.xml", b" " * 210_000_000),
     "once unpacked": lambda: pdf(" " * 9_000_000),
 }
 

@@ -9,7 +9,7 @@ from footnoted.errors import UnreadableError
 from footnoted.readers.webpage.tree import Block, Element, Row, text_of
 from footnoted.text import one_line, shorten
 
-MAX_CELLS = 500_000
+MAX_CELLS = 5_000_000
 MAX_COLUMNS = 100
 MAX_HEADER_ROWS = 6
 LONGEST_CELL = 1500  # A longer one holds a page's text, and its table only lays the page out.

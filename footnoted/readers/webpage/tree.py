@@ -9,8 +9,8 @@ from footnoted.text import printable
 
 Element = Any  # lxml's stubs do not cover its HTML elements.
 
-MAX_TAGS = 300_000
-MAX_ATTRIBUTES = 600_000
+MAX_TAGS = 3_000_000
+MAX_ATTRIBUTES = 6_000_000
 
 HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 BLOCK_TAGS = HEADINGS | set(

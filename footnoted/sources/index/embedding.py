@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,9 +32,12 @@ class Embedder:
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = runtime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
-        self._tokenizer = import_module("tokenizers").Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        tokenizers = import_module("tokenizers")
+        self._tokenize = partial(
+            tokenizers.Tokenizer.from_file(str(tokenizer)).compile().encode,
+            padding=None,
+            truncation=tokenizers.Truncation(MOST_TOKENS),
+        )
         self.is_english_only = name == DEFAULT_MODEL
         # Vectors are kept under this, so that those of two models never meet.
         self.id = ascii((str(weights), weights.stat().st_size, weights.stat().st_mtime_ns))
@@ -42,7 +45,7 @@ class Embedder:
     def embed(self, text: str) -> Vector:
         """Of length one. Texts go one by one: on a processor, padding a batch costs more than it saves."""
         numpy = import_module("numpy")
-        tokens = self._tokenizer.encode(text)
+        tokens = self._tokenize(text)
         known = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask}
         inputs = {
             wanted.name: numpy.array([known.get(wanted.name, tokens.type_ids)], dtype="int64")

@@ -8,9 +8,9 @@ from importlib import import_module
 
 from footnoted.events import Indexing, Listener
 from footnoted.evidence.records import Page
+from footnoted.readers.passages import passages_of, quotable, table_of, text_of
 from footnoted.sources.index.database import SPAN, Tables
 from footnoted.sources.index.embedding import Embedder, Vector
-from footnoted.sources.index.passages import passages_of, quotable, table_of, text_of
 
 ACTIVITY = "Indexing documents by meaning"
 SAVE_SECONDS = 0.5

@@ -11,10 +11,10 @@ from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Link, Page, Sentence
 from footnoted.language.words import terms
 from footnoted.readers.file import File
+from footnoted.readers.passages import passages_of, text_of
 from footnoted.readers.reading import read_here
 from footnoted.readers.secrets import why_withheld
 from footnoted.sources.index.listing import cannot_open, shown
-from footnoted.sources.index.passages import passages_of, text_of
 
 MAX_FILE_BYTES = 500_000_000
 

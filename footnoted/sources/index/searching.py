@@ -8,10 +8,10 @@ from footnoted.evidence.records import Page
 from footnoted.language.languages import may_be_english
 from footnoted.language.ranking import take_turns
 from footnoted.language.words import terms
+from footnoted.readers.passages import best_sentence
 from footnoted.sources.index import meaning
 from footnoted.sources.index.database import SPAN, Tables
 from footnoted.sources.index.embedding import Embedder
-from footnoted.sources.index.passages import best_sentence
 
 MOST_TERMS = 200
 MOST_LEADS = 8

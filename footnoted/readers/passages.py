@@ -1,4 +1,4 @@
-"""The passages that the index ranks, and the sentences in them that a query leads to."""
+"""A page as passages for ranking, and the sentences in them that a query leads to."""
 
 from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
