@@ -146,6 +146,10 @@ class Body:
                 header = [shorten(" ".join(dict.fromkeys(filter(None, pair))), 150) for pair in pairs]
         self._lead_ins = [""]
 
+    def start_table(self) -> None:
+        """The rows that follow are no part of the last table, even if their columns have the same names."""
+        self._tables.has_ended = True
+
     def row(self, cells: list[str], caption: str, header: list[str]) -> None:
         """One row of a table, for a reader that works out each row's caption and column names itself."""
         if any(cells := [clean(cell) for cell in cells]):

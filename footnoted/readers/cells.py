@@ -91,7 +91,7 @@ def caption_from(above: list[str]) -> str:
         telling = list(filter(_introduces_a_table, sentences))
         parts += telling[-1:] if telling or parts else sentences[-1:]
         break
-    return _within_length(" ".join(reversed(parts)))
+    return shorten_middle(" ".join(reversed(parts)), MAX_CAPTION)
 
 
 def _introduces_a_table(sentence: str) -> bool:
@@ -99,9 +99,9 @@ def _introduces_a_table(sentence: str) -> bool:
     return sentence.endswith(":") or ends_with_scale or bool(_NAMES_A_TABLE.search(sentence))
 
 
-def _within_length(caption: str) -> str:
-    """The middle is given up, since the scale and the years tend to come last."""
-    if len(caption) <= MAX_CAPTION:
-        return caption
-    half = MAX_CAPTION // 2
-    return f"{shorten(caption, half)} {caption[-half:].partition(' ')[2]}"
+def shorten_middle(text: str, length: int) -> str:
+    """In a caption or a column's name, the scale and the year tend to come last."""
+    if len(text) <= length:
+        return text
+    half = length // 2
+    return f"{shorten(text, half)} {text[-half:].partition(' ')[2]}"

@@ -62,6 +62,7 @@ class Tables:
 
     def __init__(self) -> None:
         self._tables: list[_Table] = []
+        self.has_ended = False
 
     def add(
         self, cells: list[str], caption: str, header: list[str], taken: list[Sentence], first: int
@@ -73,7 +74,8 @@ class Tables:
             return
         if not any(map(str.isalnum, "".join(cells))):  # A rule, or a row of dashes.
             return
-        if not (self._tables and _goes_on(self._tables[-1], header, taken, first)):
+        if self.has_ended or not (self._tables and _goes_on(self._tables[-1], header, taken, first)):
+            self.has_ended = False
             if self._tables and len(self._tables[-1].rows) <= LONG:
                 self._tables.pop()
             self._tables.append(_Table(header, caption))

@@ -173,6 +173,12 @@ def test_tables_side_by_side_keep_their_own_headers():
     assert (found["Southam | 88"], found["Eastwick | 7"]) == ("Imports | 2022", "Exports | 2018")
 
 
+def test_two_statements_with_the_same_years_are_not_counted_as_one_long_table():
+    statement = table("|2018|2017", *(f"Item {n}|{n}|{n + 1}" for n in range(30)))
+    found = rows(at(50, 730, "Cash Flows") + statement, at(50, 730, "Operations") + statement)
+    assert not any("60 rows" in text for text in found)
+
+
 def test_currency_signs_are_no_columns():
     signs = at(285, 686, "$") + at(300, 686, "5,363") + at(345, 686, "$") + at(360, 686, "4,869")
     found = rows(table("|2018|2017", "Income") + signs + table("Costs|1,488|1,544", top=672))

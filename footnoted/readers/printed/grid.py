@@ -1,12 +1,13 @@
 """A table's columns, and the names that its header gives them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from footnoted.readers.cells import is_period
-from footnoted.readers.printed.shapes import Box, Line, Rule, Word, overlap
+from footnoted.readers.printed.shapes import Box, Line, Rule, Word, overlap, word_count
 
 MAX_COLUMNS = 100
+MAX_GROUP = 12  # Columns under one name.
 
 
 @dataclass(slots=True)
@@ -159,18 +160,18 @@ class Grid:
         """Over "In, Out, In, Out", each cell names one of the pairs."""
         if not others or any(other.text == cell.text for other in others):
             return range(0)
-        for size in range(2, len(below) // 2 + 1):
-            for start in range(1, len(below) - 2 * size + 1):
-                group = below[start : start + size]
-                end = start
-                while below[end : end + size] == group:
-                    end += size
-                if end - start > size and start <= own < end and all(group) and len(set(group)) > 1:
-                    first = own - (own - start) % size
-                    span = range(first, first + size)
-                    is_shared = any(self.column_of(other) in span for other in others)
-                    return range(0) if is_shared else span
-        return range(0)
+        taken = {self.column_of(other) for other in others}
+        groups = [span for span in _repeated_spans(below) if own in span and taken.isdisjoint(span)]
+        # Where the pairs fill the header, a shifted pair such as "Out, In" is none.
+        groups = [span for span in groups if (len(below) - span.stop) % len(span) == 0] or groups
+        best = min(groups, key=lambda span: abs(self._middle(span) - cell.middle), default=range(0))
+        # Words that stand squarely over one column of a pair name only that one.
+        offset = abs(self._middle(range(own, own + 1)) - cell.middle)
+        is_over_one = len(best) == 2 and offset < 0.3 * cell.height and word_count(cell.text) > 2
+        return range(0) if is_over_one and not is_period(cell.text) else best
+
+    def _middle(self, span: range) -> float:
+        return (self.columns[span[0]].left + self.columns[span[-1]].right) / 2
 
     def _all_years(self, cell: Word, own: int, others: list[Word], below: list[str]) -> range:
         """Alone over a row of years, "Year ended December 31" names them all."""
@@ -195,11 +196,21 @@ class Grid:
         best = covered
         for start in range(max(covered.start - 8, 1), covered.start + 1):
             for end in range(covered.stop, min(covered.stop + 8, len(self.columns)) + 1):
-                middle = (self.columns[start].left + self.columns[end - 1].right) / 2
+                middle = self._middle(range(start, end))
                 fits = abs(middle - cell.middle) < 1.5 * cell.height and set(range(start, end)) <= set(free)
                 if fits and end - start > len(best):
                     best = range(start, end)
         return best
+
+
+def _repeated_spans(names: list[str]) -> Iterator[range]:
+    """The runs of different names that stand twice or more in a row."""
+    for size in range(2, min(len(names) // 2, MAX_GROUP) + 1):
+        for start in range(1, len(names) - 2 * size + 1):
+            group = names[start : start + size]
+            if names[start + size : start + 2 * size] == group and all(group) and len(set(group)) == size:
+                yield range(start, start + size)
+                yield range(start + size, start + 2 * size)
 
 
 def _range(positions: Iterable[int]) -> range:

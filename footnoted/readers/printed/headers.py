@@ -12,6 +12,7 @@ from footnoted.readers.cells import (
     is_numbered_caption,
     is_period,
     kept_apart,
+    shorten_middle,
     states_scale,
 )
 from footnoted.readers.printed.grid import Grid
@@ -73,7 +74,7 @@ class Tables:
                 continue
             subheadings = context.outline.over(cells[0], row.first, margin)
             room = MAX_CONTEXT - sum(len(text) + 3 for text in context.names + subheadings)
-            caption = " — ".join(filter(None, [shorten(context.caption, max(room, 80)), *subheadings]))
+            caption = " — ".join(filter(None, [shorten_middle(context.caption, max(room, 80)), *subheadings]))
             body.row(cells, caption, context.names or [NO_HEADER])
 
     def _context(self, table: Table) -> _Context:
@@ -83,7 +84,10 @@ class Tables:
         table.header = [line for line in table.header if line not in scales]
         grid = Grid(table.body or scales, table.header)
         names = self._names(table, grid)
-        caption = caption_from([text for text, _ in self._above] + [line.text for line in scales])
+        caption = caption_from(
+            [text for text, _ in self._above if not text.isdigit() or is_period(text)]
+            + [line.text for line in scales]
+        )
 
         if last and self._may_go_on(table, last) and grid.fits(last.grid):
             if self._header_is_a_row(table, names, last):
@@ -98,6 +102,7 @@ class Tables:
         has_money = any(sign in line.text for line in table.body for sign in CURRENCY)
         if self._standing_scale and has_money and not states_scale(" ".join([caption, *names])):
             caption = f"{caption} {self._standing_scale}".strip()
+        self._body.start_table()
         return _Context(caption, names, grid, page)
 
     def _go_on(self, last: _Context, table: Table, grid: Grid) -> None:
@@ -111,7 +116,7 @@ class Tables:
         if not table.header:
             return []
         columns = grid.names(table.header, table.sheet.rules)
-        return [shorten(self._spelling.joined(parts), MAX_NAME) for parts in columns]
+        return [shorten_middle(self._spelling.joined(parts), MAX_NAME) for parts in columns]
 
     def _on(self, page: int) -> list[str]:
         return [text for text, its_page in self._above if its_page == page]

@@ -75,6 +75,7 @@ def take_down_table(rows: list[Row], caption: str, body: Body) -> None:
         if _opens_table(rows, at) if at == first else _opens_another_table(rows, at, names):
             header = _header(rows, at)
             names = _names(header)
+            body.start_table()
             subheading = subheading if rows[at - 1].is_one_line else ""
             body.row(names, caption, [])
             at += len(header)
