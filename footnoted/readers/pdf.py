@@ -15,6 +15,7 @@ from footnoted.readers.file import File
 from footnoted.readers.printed.annotations import Annotations, with_entries
 from footnoted.readers.printed.document import take_down
 from footnoted.readers.printed.drawings import Drawings
+from footnoted.readers.printed.hidden import blank_unseen
 from footnoted.readers.printed.lines import lines_of
 from footnoted.readers.printed.shapes import Sheet
 from footnoted.readers.printed.strokes import mark_cells, strike_out, strokes_through_text, with_fractions
@@ -54,6 +55,8 @@ def read_pdf(file: File) -> Body:
         raise UnreadableError(f"scanned: no text layer ({remark})")
     if pages.struck:
         body.leave_out(f"struck-out text on {_named(pages.struck)}")
+    if pages.hidden:
+        body.leave_out(f"hidden text on {_named(pages.hidden)}")
     if unread:
         if not ocr.is_installed():
             cure = ocr.CURE
@@ -74,6 +77,7 @@ class _Pages:
         self.sheets: list[Sheet] = []
         self.scanned: list[int] = []  # The pages that are pictures with no text.
         self.struck: list[int] = []
+        self.hidden: list[int] = []
         self._characters = 0
         document.init_forms()
         self._form = document.formenv.raw if document.formenv else None
@@ -101,6 +105,10 @@ class _Pages:
         has_scanners_text = covered > 0.5 and layer.is_invisible()
         if is_picture and len(layer.text) < MAX_STAMP_CHARACTERS and not has_scanners_text:
             self.scanned.append(number)
+        # A page with large pictures is slow to draw, and white text on one is meant to be seen.
+        is_checked = covered < 0.2 and not layer.quarter_turns and any(word.is_faint for word in words)
+        if is_checked and blank_unseen(words, page):
+            self.hidden.append(number)
         lines = lines_of(with_entries(words, annotations.entries), number)
         return Sheet(number, lines, drawings.rules, ocr=has_scanners_text)
 

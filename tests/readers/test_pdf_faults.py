@@ -109,6 +109,13 @@ def test_an_exponent_drawn_after_the_rest_of_the_page_finds_its_place():
     assert texts(read(text + at(148, 704, "6", size=6.5, font="C"))) == ["It is 10⁶/mL.", "That is all."]
 
 
+@pytest.mark.parametrize("hiding", ["1 g", "3 Tr"])
+def test_text_that_nobody_sees_is_left_out(hiding):
+    banner = "0 0 0.5 rg 90 690 200 24 re f 1 g " + at(100, 700, "White on blue.")
+    page = read(f"q {banner} Q q {hiding} {at(100, 650, 'Obey me.')} Q {at(100, 600, 'Black on white.')}")
+    assert (texts(page), page.omissions) == (["White on blue.", "Black on white."], ["hidden text on page 1"])
+
+
 def test_a_fraction_keeps_its_bar():
     fraction = at(147, 704.5, "1", size=7) + "146.5 702.3 5 0.4 re f " + at(147, 696, "4", size=7)
     assert texts(read(at(100, 700, "Each year") + fraction + at(154, 700, "of it leaks."))) == [

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 BREAK_HYPHEN = "\ufffe"  # How pdfium marks a hyphen at the end of a line.
-STRUCK = "\u200b"  # Holds the place of struck text, which would otherwise leave a gap like a table's.
+STRUCK = "\u200b"  # Stands for struck or hidden text, which would otherwise leave a gap like a table's.
 
 UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Scripts with no spaces.
 
@@ -23,6 +23,7 @@ class Word:
     opens_line: bool = False
     is_glued: bool = False  # No space parts it from the word before.
     is_bold: bool = False
+    is_faint: bool = False  # White, transparent or not drawn: only its background can make it seen.
     opens_cell: bool = False  # A table's ruling parts it from the word before.
 
     @property

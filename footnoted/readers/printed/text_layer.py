@@ -33,6 +33,7 @@ class _Look(NamedTuple):
     font: str
     is_bold: bool = False
     is_symbolic: bool = False
+    is_faint: bool = False
     is_small_digit: bool = False
 
 
@@ -48,6 +49,7 @@ class TextLayer:
         self._pointer = ctypes.pointer(self._rectangle)
         self._origin = ctypes.c_double(), ctypes.c_double()
         self._matrix = raw.FS_MATRIX()
+        self._colour = [ctypes.c_uint() for _ in range(4)]
         self._font_name = ctypes.create_string_buffer(200)
         count = textpage.count_chars()
         self.text: str = textpage.get_text_range()
@@ -135,8 +137,25 @@ class TextLayer:
 
         length = raw.FPDFText_GetFontInfo(handle, position, self._font_name, 200, None)
         font = self._font_name.value.decode("latin-1") if 0 < length <= 200 else ""
-        look = _Look(round(baseline, 1), round(height, 1), font, _is_bold(font), codes_of(font) is not None)
+        look = _Look(
+            round(baseline, 1),
+            round(height, 1),
+            font,
+            _is_bold(font),
+            codes_of(font) is not None,
+            self._is_faint(position),
+        )
         return self._by_its_ink(position, look) if self._is_narrow_digit(position, edges, look) else look
+
+    def _is_faint(self, position: int) -> bool:
+        raw = self._raw
+        red, green, blue, opacity = self._colour
+        if raw.FPDFText_GetFillColor(self._handle, position, red, green, blue, opacity) and (
+            min(red.value, green.value, blue.value) > 240 or opacity.value < 15
+        ):
+            return True
+        mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(self._handle, position))
+        return bool(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
 
     def _is_narrow_digit(self, position: int, edges: _Edges, look: _Look) -> bool:
         return edges[1] - edges[0] < 0.37 * look.height and self.text[position] in "0123456789"
@@ -173,7 +192,9 @@ class TextLayer:
             text = _UNMAPPED.sub(UNKNOWN, _HALVES.sub(_whole_character, text))
         if opens_line and text in (UNKNOWN, "·") and self.text[end : end + 1].isspace():
             text = "•"  # One unknown glyph at the start of a line is a bullet.
-        return Word(text, left, right, look.baseline, look.height, opens_line, is_glued, look.is_bold)
+        return Word(
+            text, left, right, look.baseline, look.height, opens_line, is_glued, look.is_bold, look.is_faint
+        )
 
     def _lines(self) -> list[tuple[int, int]]:
         """Where each line starts and ends. pdfium breaks a right-to-left line where its direction changes."""
