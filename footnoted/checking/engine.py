@@ -67,7 +67,8 @@ def _verdict(case: Case, ruling: Ruling | None) -> Verdict:
         return Verdict(claim, "removed", ids, "it states a fact, and no quote says it")
     if status == "label":
         return Verdict(claim, status)
-    was_recited = status == "checked" and ids != claim.facts
+    needs_citation = bool(claim.facts) or claim.form != "label"
+    was_recited = status == "checked" and needs_citation and ids != claim.facts
     reason = "its citation was missing or wrong" if was_recited else ""
     return Verdict(claim, status, ids, reason, case.calculations, repaired=was_recited)
 

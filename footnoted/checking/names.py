@@ -46,10 +46,10 @@ def borrowed_names(text: str, evidence: str, question: str, sources: Sequence[st
             yield f"{name.text} is named in the question, but not in the cited sources"
 
 
-def displaces(item: str, text: str, known: str, rivals: Iterable[str]) -> bool:
+def displaces(item: str, text: str, known: str, rivals: Iterable[str], ahead: int = 10) -> bool:
     """Whether the quotes have one of `rivals` where the claim has `item`, next to the same words."""
     before, _, after = text.partition(item)
-    sides = [(before[-15:], "")] * (len(before) >= 15) + [("", after[:10])] * (len(after) >= 10)
+    sides = [(before[-15:], "")] * (len(before) >= 15) + [("", after[:ahead])] * (len(after) >= ahead)
     known = plain(known)
     sides = [
         (left, right) for left, right in sides if left + right in known and left + item + right not in known
@@ -83,7 +83,9 @@ def _swaps_a_word(name: Name, text: str, known: str, sources: Sequence[str]) -> 
     """Whether part of the name is new, and stands where the quotes have another: Jane for John Smith."""
     new = tuple(word for word in name.words if not mention(Name(word, (word,), False), known))
     part = Name(" ".join(new), new, False)
-    is_swapped = bool(new) and displaces(part.text, text, known, _sure_names(known))
+    # Any verb may open a sentence before a name, so there the words after the name must match too.
+    ahead = 10 + (len(name.text) - len(part.text)) * (name.doubtful and name.text.startswith(part.text))
+    is_swapped = bool(new) and displaces(part.text, text, known, _sure_names(known), ahead)
     return is_swapped and not any(mention(part, source) for source in sources)
 
 

@@ -138,6 +138,11 @@ def test_a_changed_value_fails(claim, evidence):
     assert check_claim(claim, evidence).problems
 
 
+def test_the_numbers_of_a_reports_own_steps_need_no_source():
+    assert not check_claim("Steps 1 to 3 need a restart.", "These need a restart.").problems
+    assert check_claim("It steps 2.5% higher.", "It steps higher.").problems
+
+
 def test_a_problem_names_the_figure_as_written():
     assert check_claim("It rose 4.2%.", "It rose.") == Findings(
         ["the figure 4.2% is not in the cited quotes"], []
@@ -183,6 +188,7 @@ def test_a_computed_figure_without_its_working_fails():
     **Market Outlook**: prices are up. <> Prices are up.
     It cut COVID-19 cases. <> Coronavirus cases fell.
     Approve PostgreSQL for the store. <> The PostgreSQL Global Group makes it.
+    Choose PostgreSQL for the store. <> Compare PostgreSQL with others. It is said that PostgreSQL is fast.
     It lifts GDP. <> It lifts the economy.
     It calls `HttpClient`. <> It calls a client.
 """)
@@ -195,6 +201,7 @@ def test_abbreviated_names_and_ordinary_words_pass(claim, evidence):
     Ahmed Nimal directed the film. <> The film came out late.
     It was written by Jane Smith. <> It is a book of John Smith.
     It was written by Jane Smith. <> It was written by John Smith. Smith lives here.
+    Jane Smith directed the film. <> John Smith directed the film. It made Smith rich.
     It is sold in Austria. <> It is sold in Australia.
     Prices rose, according to the IMF. <> Prices rose.
     NASA launched the probe. <> ESA launched the probe.
