@@ -1,10 +1,10 @@
 """How often `verify` accuses a supported claim, and how often it misses an unsupported one.
 
-    python benchmarks/verifying.py DATA_FOLDER [--model NAME [--context TOKENS] [--sample N]]
+    python benchmarks/verifying.py DATA_FOLDER [--model NAME [--context TOKENS] [--sample N] [--seed N]]
     python benchmarks/verifying.py DATA_FOLDER --load
 
 Each claim is a paragraph that links to its evidence, which is served on loopback. --load instead measures
-500 sentences that cite 150 real pages. docs/verify.md describes the data.
+500 sentences that cite 150 real pages. docs/error-rates.md describes the data.
 """
 
 import argparse
@@ -29,6 +29,8 @@ from footnoted.report.inline import as_line_start, escape
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from loopback import Response, Server
 
+CODES_REASON = re.compile(r"the (figure|date|phrase) |report: ")
+
 
 def read(path):
     with path.open(encoding="utf-8") as lines:
@@ -48,7 +50,7 @@ def verified(claims, serve, **options):
         return footnoted.verify("\n\n".join(paragraphs).encode(), allow_host="127.0.0.1", **options)
 
 
-def measure(folder, sample, **options):
+def measure(folder, sample, seed, **options):
     groups = defaultdict(list)
     for name in ("WiCE", "ExpertQA"):
         for row in read(folder / name.lower() / "claims.jsonl"):
@@ -57,7 +59,7 @@ def measure(folder, sample, **options):
     rows = [
         (group, row)
         for group, own in groups.items()
-        for row in random.Random(0).sample(own, sample or len(own))
+        for row in random.Random(seed).sample(own, sample or len(own))
     ]
     random.Random(0).shuffle(rows)
 
@@ -76,20 +78,18 @@ def measure(folder, sample, **options):
         for claim in sorted(result.claims, key=lambda claim: -OUTCOMES.index(claim.verdict)):
             worst[start + claim.passage] = claim
 
-    counts = defaultdict(Counter)
+    counts, by_code = defaultdict(Counter), Counter()
     for at, (group, row) in enumerate(rows):
         counts[group][worst[at].verdict] += 1
+        by_code[group] += worst[at].verdict in PROBLEMS and bool(CODES_REASON.match(worst[at].reason))
         if row["supported"] == (worst[at].verdict in PROBLEMS) and (sample or row["supported"]):
             print(f"  {group}, {worst[at].verdict}: {worst[at].text}\n    {worst[at].reason}")
-    print("| Claims | Number | Flagged |", " | ".join(OUTCOMES), "|\n" + "|---" * (3 + len(OUTCOMES)) + "|")
+    columns = ["Claims", "Number", "Accused", "of which by code", "Accused or unsure", *OUTCOMES]
+    print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     for group, n in sorted(counts.items()):
-        flagged = sum(n[outcome] for outcome in PROBLEMS)
-        cells = [
-            group,
-            n.total(),
-            f"{flagged} ({flagged / n.total():.1%})",
-            *(n[outcome] for outcome in OUTCOMES),
-        ]
+        accused = sum(n[outcome] for outcome in PROBLEMS)
+        shares = [f"{k} ({k / n.total():.1%})" for k in (accused, by_code[group], accused + n["unsure"])]
+        cells = [group, n.total(), *shares, *(n[outcome] for outcome in OUTCOMES)]
         print("|", " | ".join(map(str, cells)), "|")
 
 
@@ -122,12 +122,13 @@ def main():
     parser.add_argument("--model", default="none")
     parser.add_argument("--context")
     parser.add_argument("--sample", type=int, help="claims of each of the four groups (default: all)")
+    parser.add_argument("--seed", type=int, default=0, help="chooses the sample")
     parser.add_argument("--load", action="store_true")
     given = parser.parse_args()
     if given.load:
         measure_load(given.folder)
     else:
-        measure(given.folder, given.sample, model=given.model, context=given.context)
+        measure(given.folder, given.sample, given.seed, model=given.model, context=given.context)
 
 
 if __name__ == "__main__":

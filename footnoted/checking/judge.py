@@ -21,6 +21,7 @@ class Case:
     doubts: tuple[str, ...] = ()
     calculations: tuple[str, ...] = ()
     paragraph: tuple[Claim, ...] = ()  # The claims beside it that have not failed.
+    is_graded: bool = False  # Whether to ask how grave a fault is. Our own claims are rewritten for any.
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Ruling:
     kind: Literal["fact", "inference", "label"] = "fact"
     contradicted: bool = False
     why: str = ""
+    is_slight: bool = False  # The quotes back its substance, and lack only a shade or what they imply.
 
 
 @dataclass(frozen=True)

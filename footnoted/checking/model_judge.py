@@ -15,7 +15,7 @@ from footnoted.evidence.records import Fact
 from footnoted.language.words import opens_with_pronoun, terms
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
-from footnoted.model.replies import CheckReply
+from footnoted.model.replies import CheckReply, GradedCheckReply, GradedVerdict
 from footnoted.model.setbacks import Setbacks
 from footnoted.model.sizes import Sizes
 from footnoted.model.tokens import estimate
@@ -87,7 +87,9 @@ class ModelJudge:
 def _check_prompt(
     evidence: Evidence, reminds: bool, model: Model, cases: Sequence[Case]
 ) -> tuple[Prompt, int]:
-    prompt = Prompt(model, "check", 60 + TOKENS_A_VERDICT * len(cases), "check", count=len(cases))
+    grading = model.templates["check_grading"].template if cases[0].is_graded else ""
+    tokens = 60 + TOKENS_A_VERDICT * len(cases)
+    prompt = Prompt(model, "check", tokens, "check", count=len(cases), extra_fields=grading)
     prompt.add("topic", [evidence.question], 0.2)
     entries = list(_case_entries(cases, evidence))
     entries[0] = f"{REMINDER}\n{entries[0]}" if reminds else entries[0]
@@ -118,15 +120,22 @@ def _case_entries(cases: Sequence[Case], evidence: Evidence) -> Iterator[str]:
 
 
 def _rulings(is_last: bool, prompt: Prompt, cases: Sequence[Case]) -> dict[int, Ruling]:
-    verdicts = prompt.ask(CheckReply, verdicts=len(cases)).verdicts
+    count = len(cases)
+    verdicts = (
+        prompt.ask(GradedCheckReply, verdicts=count).verdicts
+        if cases[0].is_graded
+        else prompt.ask(CheckReply, verdicts=count).verdicts
+    )
     numbers = [verdict.claim for verdict in verdicts]
     # If one number is wrong, the others may be shifted, so none can be trusted.
-    if len(set(numbers)) < len(numbers) or not set(numbers) <= set(range(1, len(cases) + 1)):
+    if len(set(numbers)) < len(numbers) or not set(numbers) <= set(range(1, count + 1)):
         if is_last:
             raise UnusableReplyError("its verdicts were not numbered as asked")
         return {}
     return {
-        cases[one.claim - 1].claim.id: Ruling(one.supported, one.kind, one.contradicted, one.why)
+        cases[one.claim - 1].claim.id: Ruling(
+            one.supported, one.kind, one.contradicted, one.why, isinstance(one, GradedVerdict) and one.slight
+        )
         for one in verdicts
     }
 

@@ -106,3 +106,11 @@ class ClaimVerdict(Reply):
 
 class CheckReply(Reply):
     verdicts: list[ClaimVerdict] = Field(json_schema_extra={"minItems": 1, "maxItems": 1})
+
+
+class GradedVerdict(ClaimVerdict):
+    slight: bool = False
+
+
+class GradedCheckReply(Reply):
+    verdicts: list[GradedVerdict] = Field(json_schema_extra={"minItems": 1, "maxItems": 1})

@@ -162,6 +162,7 @@ def _rule(asked: Sequence[_Inquiry], everyone: Sequence[_Inquiry], evidence: Evi
             doubts=tuple(objection.message for objection in one.findings.objections),
             calculations=tuple(map(str, one.findings.calculations)),
             paragraph=tuple(paragraphs[one.claim.paragraph]),
+            is_graded=True,
         )
         for one in asked
     ]
@@ -209,6 +210,8 @@ def _outcome(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str]:
         return "unreadable", "; ".join(reach.unread)
     if accusation:
         return accusation
+    if ruling and ruling.is_slight:
+        return "unsure", ruling.why or "the source says nearly this"
     doubts = [objection.message for objection in inquiry.findings.objections]
     return "unsure", "; ".join(doubts) or _why_unsure(inquiry)
 
@@ -233,6 +236,6 @@ def _accusation(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str] | 
     if ruling.contradicted:
         return "contradicted", ruling.why or "the source says otherwise"
     own, theirs = language_of(claim.text), language_of(" ".join(fact.quote for fact in inquiry.facts))
-    if clause or (own and theirs and own != theirs and not inquiry.saw_everything):
+    if ruling.is_slight or clause or (own and theirs and own != theirs and not inquiry.saw_everything):
         return None
     return "not_found", ruling.why or "the source does not say it"
