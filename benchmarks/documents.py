@@ -28,16 +28,15 @@ def lines(path):
 
 def watched(command, **options):
     """Seconds, and the peak of the memory that a process and its workers hold together, in MB."""
-    began, peak = time.monotonic(), 0
+    began, spent, peak = time.monotonic(), sum(os.times()[2:4]), 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
     while process.poll() is None:
         with suppress(psutil.Error):
             sizes = [one.memory_info().rss for one in [process, *process.children()]]
-            if os.environ.get("V"):
-                print(round(time.monotonic() - began), *[s // 10**6 for s in sizes], file=sys.stderr)
             peak = max(peak, sum(sizes))
-        time.sleep(0.02)
-    return f"{time.monotonic() - began:.1f} s, {peak // 10**6} MB, exit status {process.returncode}"
+        time.sleep(0.05)
+    seconds = f"{time.monotonic() - began:.1f} s, {sum(os.times()[2:4]) - spent:.1f} s of CPU"
+    return f"{seconds}, {peak // 10**6} MB, exit status {process.returncode}"
 
 
 def speed(data, folder, arguments):

@@ -35,6 +35,7 @@ __all__ = ["DocumentIndex", "Documents", "Found", "erase_index", "list_documents
 
 # Under a time limit, reading stops when what is left is only this share of what it has taken.
 LEFT_FOR_RESEARCH = 0.5
+SILENT_SECONDS = 5
 
 _DAMAGE = (DamagedError, sqlite3.DatabaseError, zlib.error, ValueError, TypeError)
 
@@ -74,14 +75,21 @@ class Documents:
         self._unread = 0  # Files that the time limit left.
         self._searching = threading.Lock()
         try:
-            self._listing = list_documents(paths, skip, partial(check, 0))
+            self._open(paths, skip, keep, embedding_model)
+        except LimitError as limit:
+            raise LimitError(f"No document could be read within {limit}. Raise --max-time.") from None
+
+    def _open(self, paths: Sequence[str], skip: Sequence[str], keep: bool, model: str | None) -> None:
+        check = partial(self._check, 0)
+        try:
+            self._listing = list_documents(paths, skip, check)
         except UsageError:
             if keep and not all(map(os.path.exists, paths)):  # Their text must not outlive them.
                 with suppress(OSError):
                     erase_index(paths)
             raise
-        loading = threads.start(partial(load_embedder, embedding_model, keep, emit))
-        self._embedder: Embedder | None = threads.finish(loading, partial(check, 0))
+        loading = threads.start(partial(load_embedder, model, keep, self._emit))
+        self._embedder: Embedder | None = threads.finish(loading, check)
         self._database = Database(cache.index_path(paths) if keep else None)
         self._bring_up_to_date()
         if not self._names:
@@ -120,9 +128,16 @@ class Documents:
 
     def _bring_up_to_date(self, anew: bool = False) -> None:
         """The index is only a cache: it is made anew if damaged, and in memory if it cannot be kept."""
+        began = time.monotonic()
+
+        def wait() -> None:
+            self._check(0)
+            if time.monotonic() - began > SILENT_SECONDS:
+                self._emit(Notice("Another run is indexing these documents. Waiting to use its index."))
+
         if path := self._database.path:
             try:
-                with cache.writing(path, partial(self._check, 0)):
+                with cache.writing(path, wait):
                     if not anew:
                         with suppress(*_DAMAGE):
                             return self._update()
@@ -166,7 +181,7 @@ class Documents:
 
     def _go_on_without_the_rest(self, limit: LimitError) -> None:
         if not self._names:
-            raise LimitError(f"No document could be read within {limit}. Raise --max-time.") from None
+            raise limit
         self.failures.insert(0, Failure(counted(self._unread, "document"), f"not read within {limit}"))
         self._emit(Notice(f"{counted(self._unread, 'document')} could not be read within {limit}."))
 
