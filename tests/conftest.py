@@ -1,7 +1,9 @@
 import os
 import socket
+from functools import cache
 
 import pytest
+from browsers import CHROMIUM, DEVICES, QUIET
 from hypothesis import settings
 from loopback import Server
 from standin import StandIn
@@ -59,6 +61,14 @@ def world(monkeypatch):
         monkeypatch.setenv(name, value)
     yield standin
     standin.close()
+
+
+@pytest.fixture(scope="module")
+def tab():
+    """`tab(device)` is a tab in Chromium, kept between a module's tests since opening one is slow."""
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield cache(lambda device: browser.new_page(**DEVICES[device]))
 
 
 @pytest.fixture

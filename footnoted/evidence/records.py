@@ -155,6 +155,8 @@ class ReportedClaim:
     working: list[str] = field(default_factory=list)  # Each figure that code redid.
     drafted: str = ""  # The wording that a revision replaced.
     position: int = 0  # Its place in the draft, from 1.
+    paragraph: int = 0  # Claims of one paragraph, list item or table row share a number, from 1.
+    section: str = ""  # For a removed claim, the heading that it stood under.
 
 
 @dataclass(frozen=True)

@@ -167,6 +167,8 @@ def _reported(verdict: Verdict) -> ReportedClaim:
         working=list(verdict.calculations),
         drafted=claim.replaces.full_text if claim.replaces and is_reworded else "",
         position=max(0, claim.id),
+        paragraph=claim.paragraph + 1 if claim.id > 0 else 0,
+        section="" if verdict.stands else claim.section,
     )
 
 

@@ -82,8 +82,13 @@ def export(report: Report, path: Path, wanted: Iterable[str]) -> None:
 
 
 def load_report(path: str | Path) -> Report:
-    """A saved report with its evidence. The text is the Markdown file's, edits included."""
-    return replace(load_evidence(Path(path)), markdown_report=read_markdown(Path(path)), files=[str(path)])
+    """A saved report with its evidence. Its question and text are the Markdown file's, edits included."""
+    report = replace(load_evidence(Path(path)), markdown_report=read_markdown(Path(path)), files=[str(path)])
+    head, rule, _ = read_file(Path(path)).partition("\n---\n")
+    if not as_saved(report).startswith(head + rule):
+        question = head.removeprefix(HEADER) if rule and head.startswith(HEADER) else ""
+        report.topic = regex.sub(r"\\([[:punct:]])", r"\1", question).strip()
+    return report
 
 
 def read_markdown(path: Path) -> str:

@@ -1,32 +1,17 @@
 """The HTML page in real Chromium."""
 
-import shutil
 from dataclasses import fields, replace
-from functools import cache
 
 import pytest
+from browsers import DEVICES, needs_chromium
 from test_formats import ARABIC, MARKDOWN, REPORT
 
-from footnoted.evidence.records import Fact, Round, Search, Source
+from footnoted.evidence.records import Fact, ReportedClaim, Round, Search, Source
 from footnoted.report.formats.rendering import render
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-DEVICES = {
-    "desktop": {},
-    "phone": {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True},
-    "no scripts": {"java_script_enabled": False},
-}
+CLAIMED = replace(REPORT, claims=[ReportedClaim("The plant opened in 2019.", ["F3", "F4", "F9"], "checked")])
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
-
-
-@pytest.fixture(scope="module")
-def tab():
-    """One tab for each kind of device, kept between tests since opening one is slow."""
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        yield cache(lambda device: browser.new_page(**DEVICES[device]))
+pytestmark = needs_chromium
 
 
 @pytest.fixture
@@ -38,6 +23,7 @@ def visit(tab, tmp_path):
         file.write_bytes(render(report, "html"))
         page = tab(device)
         page.emulate_media(media="screen", color_scheme="light")
+        page.set_viewport_size(DEVICES[device]["viewport"])
         page.mouse.move(0, 0)
         page.on("request", lambda request: request.url == file.as_uri() or trouble.append(request.url))
         page.on("pageerror", lambda error: trouble.append(error))
@@ -59,12 +45,12 @@ def assert_card_in_view(page):
     assert 0 <= box["x"] <= view["width"] - box["width"] and 0 <= box["y"] <= view["height"] - box["height"]
 
 
-def test_hover_shows_the_quote_in_context_and_the_pointer_can_reach_it(visit):
-    page = visit()
+def test_hover_shows_the_quote_in_context_beside_the_text(visit):
+    page = visit(CLAIMED)
     card = page.locator(".card")
     page.hover("a.cite")
     assert card.inner_text().split("\n\n") == [
-        "Plant A",
+        "[1] Plant A",
         "Grid News · 2024-03-01",
         "History",
         "Work ran late. The plant opened in 2019. … It makes 65 MW. More came.",
@@ -72,42 +58,83 @@ def test_hover_shows_the_quote_in_context_and_the_pointer_can_reach_it(visit):
     ]
     assert card.locator("mark").all_inner_texts() == ["The plant opened in 2019.", "It makes 65 MW."]
     assert card.locator("a").get_attribute("href").startswith("https://example.org/a#:~:text=")
+    assert page.evaluate("String([...CSS.highlights.get('claim')][0])") == "The plant opened in 2019 [1][2]"
+    text = page.locator("article").bounding_box()
+    assert card.bounding_box()["x"] > text["x"] + text["width"]
 
-    link = card.locator("a").bounding_box()
-    page.mouse.move(link["x"] + 5, link["y"] + 5, steps=4)
-    page.wait_for_timeout(350)  # Longer than a card outlives the pointer.
-    assert card.is_visible()
-    page.mouse.move(1, 1)
-    card.wait_for(state="detached")
+    card.get_by_label("Close").click()
+    assert card.count() == 0
+    page.click(".inference")
+    assert "no source states it" in card.inner_text()
+    assert "Output" in page.locator("nav a").all_inner_texts()
 
 
 def test_the_keyboard_opens_enters_and_closes_a_card(visit):
     page = visit()
     card, citation = page.locator(".card"), page.locator("a.cite").nth(1)
-    citation.focus()
-    assert card.locator("mark").all_inner_texts() == ["B | 40", "It is large."]
-    assert all(part in card.inner_text() for part in ("undated · snippet only", "Plant | MW", "Capacity"))
+    page.focus("a.cite")
     page.keyboard.press("Tab")
+    assert card.locator("mark").all_inner_texts() == ["B | 40", "It is large."]
+    parts = (
+        "undated · snippet only · 2 quotes",
+        "Quote 1 of 2 · p. 4",
+        "Quote 2 of 2",
+        "Plant | MW",
+        "Capacity",
+    )
+    assert all(part in card.inner_text() for part in parts)
+    for key in ("Enter", "Tab", "Tab"):
+        page.keyboard.press(key)
     assert page.locator(":focus").inner_text() == "Open page 4"
     assert page.locator(":focus").get_attribute("href") == "file:///docs/annual%20report.pdf#page=4"
     page.keyboard.press("Escape")
     assert card.count() == 0 and page.locator(":focus").get_attribute("href") == "#q4-9"
     page.keyboard.press("Enter")
     assert card.is_visible() and citation.get_attribute("aria-expanded") == "true"
+    for _ in range(4):  # Past its last link, and so back to the text.
+        page.keyboard.press("Tab")
+    assert page.locator(":focus").get_attribute("href") == "#q4-9"
 
 
-def test_on_a_phone_tables_scroll_and_a_tapped_card_stays_in_view(visit):
+def test_on_a_phone_the_answer_comes_first_and_nothing_hides_what_is_being_checked(visit):
     facts = [replace(fact, before="Earlier words. " * 90) for fact in REPORT.facts]
-    page = visit(replace(REPORT, facts=facts, markdown_report=MARKDOWN + "\n" + "x" * 200), "phone")
+    topic = "Compare the plants " + "with great care " * 11 + "today."
+    page = visit(
+        replace(REPORT, topic=topic, facts=facts, markdown_report=MARKDOWN + "\n" + "x" * 200), "phone"
+    )
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.locator(".wide").evaluate("table => table.scrollWidth > table.clientWidth")
+    assert page.inner_text("body").count("Compare the plants") == 1
+    assert page.locator("a.cite").first.bounding_box()["y"] < 560
+
     for citation in (page.locator("a.cite").first, page.locator("td a.cite").last):
         citation.tap()
         assert_card_in_view(page)
         card, quote = page.locator(".card").bounding_box(), page.locator(".card mark").first.bounding_box()
-        assert card["y"] < quote["y"] < card["y"] + card["height"]
-        page.touchscreen.tap(3, 300)
+        assert 0 < citation.bounding_box()["y"] < card["y"] - 10 < quote["y"] < card["y"] + card["height"]
+        page.touchscreen.tap(3, 100)
         assert page.locator(".card").count() == 0
+    assert page.locator(".wide").evaluate("table => table.scrollLeft") > 100
+    assert 0 < page.locator("td").first.bounding_box()["x"] < 30
+
+
+def test_a_copied_paragraph_has_no_card_and_its_citations_lead_to_their_sources(visit):
+    page = visit()
+    page.click("a.cite")
+    page.locator("article p:has(.cite)").first.select_text()
+    page.keyboard.press("Control+c")
+    page.evaluate(
+        "addEventListener('paste', ({clipboardData: data}) => {"
+        "window.pasted = [data.getData('text/plain'), data.getData('text/html')] })"
+    )
+    page.keyboard.press("Control+v")
+    text, html = page.wait_for_function("() => window.pasted").json_value()
+
+    assert (
+        text.strip()
+        == "The plant opened in 2019 [1][2]. So it is the older one. (inference) It is large [2]."
+    )
+    assert 'href="https://example.org/a#:~:text=The%20plant' in html and "file:" not in html
+    page.wait_for_selector('a.cite[href="#q3"]')
 
 
 def test_without_javascript_a_citation_jumps_to_its_quote(visit):
@@ -117,10 +144,10 @@ def test_without_javascript_a_citation_jumps_to_its_quote(visit):
 
 
 def test_the_research_picture_shows_rounds_sources_failures_and_gaps(visit):
-    page = visit()
+    page = visit(replace(REPORT, markdown_report=MARKDOWN + "\n- The output of B\n- the provider refused"))
     assert page.locator(".round h3").all_inner_texts() == ["Round 1 1 new fact", "Round 2 2 new facts"]
     assert [search.split("\n\n") for search in page.locator(".search").all_inner_texts()] == [
-        ["plant opening dates", "[1] Plant A cited\nPlant C not cited"],
+        ["Task 1", "[1] Plant A cited\n1 source, not cited"],
         ["plant output", "Search failed: the provider refused"],
         ["output of B", "[2] Annual report cited"],
         ["B in MW", "Nothing was read"],
@@ -138,6 +165,9 @@ def test_dark_mode_is_dark_but_prints_on_white_with_addresses(visit):
     assert not page.locator(".card").is_visible() and not page.locator("nav").is_visible()
     address = page.locator("ol a").first.evaluate("link => getComputedStyle(link, '::after').content")
     assert "<https://example.org/a>" in address
+    page.set_viewport_size({"width": 642, "height": 900})  # A4, less its margins.
+    assert page.locator(".wide").evaluate("table => table.scrollWidth <= 642")
+    assert style(page, "th", "overflowWrap") != "anywhere"
 
 
 def test_an_arabic_report_runs_right_to_left_but_its_english_quotes_do_not(visit):
@@ -160,14 +190,14 @@ def test_text_in_every_field_stays_text(visit, serve):
     urls = ["javascript:console.log(2)", f"{server.url}/{text}"]
     report = filled(
         REPORT,
-        markdown_report=f'## {text}\n\n{text} [[1]](#q1-2) ![a]({server.url})\n\n<a id="q1-2"></a>`{text}`',
+        markdown_report=f'## {text}\n\n{text} 2 [[1]](#q1-2) ![a]({server.url})\n\n<a id="q1-2"></a>`{text}`',
         sources=[filled(Source(number, "", ""), url=url) for number, url in enumerate(urls, 1)],
         facts=[filled(Fact("", "", "", number), id=f"F{number}", heading=f"{text} 2") for number in (1, 2)],
         rounds=[Round([Search(text, [*urls, text], text)], gaps=[text])],
     )
     page = visit(report)
     page.focus("a.cite")
-    assert page.locator(".card").inner_text().count(text) == 16
+    assert page.locator(".card").inner_text().count(text) == 20
     assert page.locator(".gaps li").inner_text() == page.locator("article h2").inner_text() == text
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
     assert set(page.evaluate("[...document.links].map(link => link.protocol)")) == {"file:", "http:"}

@@ -1,85 +1,132 @@
 // Hover, focus or tap a citation to open its card. Without this script, a citation jumps to its quote.
-const MARGIN = 8;
-const templates = new Map([...document.querySelectorAll("template")].map((each) => [each.dataset.for, each]));
-const card = Object.assign(document.createElement("div"), { className: "card", role: "dialog" });
-let current = null; // The citation whose card is open.
-let pinned = false; // Opened by click, tap or keyboard, so it stays when the pointer leaves.
+// Anything with data-card opens the template whose data-for has the same value.
+const GAP = 12;
+const card = Object.assign(document.createElement("div"), { className: "card", role: "dialog", tabIndex: 0 });
+let current = null; // What opened the card.
+let hovered = null;
 let timer;
 
-function place() {
-  if (!current) return;
-  const { clientWidth, clientHeight } = document.documentElement;
-  const mark = current.getBoundingClientRect();
-  if (mark.bottom < 0 || mark.top > clientHeight) return card.style.setProperty("visibility", "hidden");
-  const [above, below] = [mark.top - MARGIN, clientHeight - mark.bottom - MARGIN];
-  const under = below >= card.scrollHeight + 2 || below >= above;
-  card.style.visibility = "";
-  card.style.maxHeight = `${under ? below : above}px`;
-  card.style.top = `${under ? mark.bottom : mark.top - card.offsetHeight}px`;
-  const centred = (mark.left + mark.right - card.offsetWidth) / 2;
-  card.style.left = `${Math.max(MARGIN, Math.min(centred, clientWidth - card.offsetWidth - MARGIN))}px`;
+const template = (name) => document.querySelector(`template[data-for="${CSS.escape(name)}"]`);
+const contentOf = (name) => template(name)?.content.cloneNode(true) ?? "";
+
+function openerAt(event) {
+  const opener = event.target.closest?.("[data-card]");
+  return opener && template(opener.dataset.card) ? opener : null;
+}
+
+// In a narrow window the card is a sheet at the foot, and otherwise it stands beside the text.
+const isSheet = () => getComputedStyle(document.querySelector(".evidence")).position !== "sticky";
+
+function citationsOfClaim(opener) {
+  const claim = Number(opener.dataset.claim);
+  return claim ? [...document.querySelectorAll(`[data-claim="${claim}"]`)] : [opener];
+}
+
+function sentenceOf(opener) {
+  const range = new Range();
+  range.selectNode(citationsOfClaim(opener).at(-1));
+  const start = document.querySelector(`[data-start="${Number(opener.dataset.claim)}"]`);
+  if (start) range.setStartAfter(start);
+  return range;
+}
+
+function fill(opener) {
+  card.replaceChildren(contentOf(opener.dataset.card));
+  card.querySelector(".head").after(contentOf(`claim-${opener.dataset.claim}`));
+  if (card.querySelector(".working")) {
+    // A calculation may take its figures from several sources.
+    const others = citationsOfClaim(opener).filter((citation) => citation !== opener);
+    card.append(...others.map((citation) => contentOf(citation.dataset.card)));
+  }
+  card.ariaLabel = card.querySelector(".title").textContent;
+}
+
+function bringIntoView(opener) {
+  const box = card.getBoundingClientRect();
+  const quote = card.querySelector("mark")?.getBoundingClientRect();
+  if (quote && quote.top > box.bottom - 4 * GAP && !card.querySelector(".working")) {
+    card.scrollTop = quote.top - box.top - box.height / 2;
+  }
+  if (isSheet()) scrollBy(0, Math.max(0, sentenceOf(opener).getBoundingClientRect().bottom + GAP - box.top));
 }
 
 function hide() {
   clearTimeout(timer);
-  const citation = current;
-  [current, pinned] = [null, false];
-  citation?.setAttribute("aria-expanded", "false");
-  if (citation) card.remove();
+  if (current?.ariaExpanded) current.ariaExpanded = "false";
+  current = null;
+  card.remove();
+  CSS.highlights?.delete("claim");
 }
 
-function show(citation, pin) {
+function show(opener) {
   clearTimeout(timer);
-  if (citation !== current) {
-    hide();
-    current = citation;
-    card.replaceChildren(templates.get(citation.hash).content.cloneNode(true));
-    card.ariaLabel = `Source ${citation.textContent}`;
-    citation.setAttribute("aria-expanded", "true");
-    citation.after(card); // Next in the tab order.
-    place();
-    const hidden = card.querySelector("mark").offsetTop - card.clientHeight / 2;
-    card.scrollTop = hidden > card.clientHeight / 4 ? hidden : 0; // In a small card, the quote comes first.
-  }
-  pinned ||= pin;
+  if (opener === current && card.isConnected) return;
+  hide();
+  current = opener;
+  fill(opener);
+  if (opener.matches("a, button")) opener.ariaExpanded = "true";
+  document.querySelector(".evidence").append(card);
+  card.scrollTop = 0;
+  CSS.highlights?.set("claim", new Highlight(sentenceOf(opener)));
+  bringIntoView(opener);
 }
 
-function soon(action, milliseconds) {
+function close() {
+  if (card.contains(document.activeElement)) current.focus({ preventScroll: true });
+  hide();
+}
+
+// Only a pointer that moves: text that scrolls under a resting one must not change the card.
+document.addEventListener("pointermove", (event) => {
+  const opener = openerAt(event);
+  if (opener === hovered) return;
+  hovered = opener;
   clearTimeout(timer);
-  timer = setTimeout(action, milliseconds);
-}
-
-function citationAt(event) {
-  const citation = event.target.closest?.("a.cite");
-  return citation && templates.has(citation.hash) ? citation : null;
-}
-
-document.addEventListener("pointerover", (event) => {
-  if (event.pointerType === "touch") return;
-  const citation = citationAt(event);
-  // The waits let the pointer cross text and other citations on its way to the card.
-  if (citation) soon(() => show(citation, false), current ? 150 : 50);
-  else if (pinned || card.contains(event.target)) clearTimeout(timer);
-  else soon(hide, 300);
+  if (!opener?.matches(".cite") || event.pointerType === "touch" || event.buttons || isSheet()) return;
+  // The wait lets the pointer cross other citations on its way to the card.
+  timer = setTimeout(() => show(opener), current ? 180 : 50);
 });
 document.addEventListener("focusin", (event) => {
-  if (citationAt(event)) show(citationAt(event), true);
-  else if (!card.contains(event.target)) hide();
+  // Not under a finger or the mouse: the page would scroll away before the click had landed.
+  if (openerAt(event)?.matches(":focus-visible")) show(openerAt(event));
+  else if (card.isConnected && isSheet() && !card.contains(event.target) && !openerAt(event)) hide();
 });
 document.addEventListener("click", (event) => {
-  if (citationAt(event)) {
+  const opener = openerAt(event);
+  if (opener) {
     event.preventDefault();
-    show(citationAt(event), true);
-  } else if (!card.contains(event.target)) hide();
+    show(opener);
+    if (event.detail === 0) card.focus({ preventScroll: true }); // By Enter, which goes into the card.
+  } else if (event.target.closest(".card .close")) close();
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "Escape") return;
-  if (card.contains(document.activeElement)) current.focus();
-  hide();
+  if (event.key === "Escape") close();
+  if (event.key !== "Tab" || !card.contains(event.target)) return;
+  // Leaving the card leads back to the text, and not to the end of the page.
+  const stops = [card, ...card.querySelectorAll("a[href], button")].filter((stop) => stop.getClientRects().length);
+  if (event.target === stops.at(event.shiftKey ? 0 : -1)) {
+    event.preventDefault();
+    current.focus();
+  }
 });
 // Safari on a phone sends no click for a tap on plain text.
 document.addEventListener("pointerup", (event) => {
-  if (event.pointerType === "touch" && !citationAt(event) && !card.contains(event.target)) hide();
+  if (card.isConnected && isSheet() && !openerAt(event) && !card.contains(event.target)) hide();
 });
-addEventListener("scroll", (event) => event.target !== card && place(), true);
-addEventListener("resize", place);
+
+// While the browser copies, citations lead to their sources, and what is no part of the report is hidden.
+document.addEventListener("copy", () => {
+  const links = [...document.querySelectorAll('article a[href^="#"]')];
+  const inside = links.filter((link) => getSelection().containsNode(link, true)).map((link) => [link, link.hash]);
+  for (const [link] of inside) {
+    const source = link.dataset.card && template(link.dataset.card)?.dataset.source;
+    if (source) link.href = source;
+    else link.removeAttribute("href");
+  }
+  const reader = card.contains(getSelection().anchorNode) ? null : document.querySelector(".reader");
+  reader?.classList.add("copying");
+  setTimeout(() => {
+    for (const [link, hash] of inside) link.href = hash;
+    reader?.classList.remove("copying");
+  });
+});

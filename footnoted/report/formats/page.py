@@ -1,166 +1,187 @@
-"""The report as one HTML page, in which each citation opens its quotes in their context."""
+"""The reader: a report as HTML, in which each citation opens its quotes beside the text.
+
+`render` makes a page to pass on. `owners_view` makes the same reader for `serve`, with nothing held back.
+"""
 
 from base64 import b64encode
 from hashlib import sha256
-from html import escape
 from importlib.resources import files
 from string import Template
 
-from footnoted.evidence.records import QUOTE_GAP, Fact, Report, Search, Source
-from footnoted.report.formats.tree import Document, Node, clean, is_rtl, may_link, source_files
-from footnoted.report.links import passage_url
-from footnoted.text import counted, shorten
+from footnoted.evidence.records import Report, ReportedClaim
+from footnoted.report.body import MARKS
+from footnoted.report.formats import page_changes
+from footnoted.report.formats.page_claims import Place, facts_of, locate_claims
+from footnoted.report.formats.page_disclosure import Shown, disclosed
+from footnoted.report.formats.page_evidence import RESEARCH_ANCHOR, Evidence
+from footnoted.report.formats.page_markup import card_head, direction, line, text
+from footnoted.report.formats.tree import Document, Node, fit, parse, source_files
+from footnoted.report.phrases import Phrases, code_of, in_any_language
+
+LONG_TITLE = 70  # Characters. A longer one is set smaller, to leave a phone's first screen to the answer.
+WHOLE_TITLE = 280
+
+Entry = tuple[int, str, str]  # In the contents: a level, an anchor and its words.
 
 
 def render(document: Document) -> bytes:
     template, style, script = (
         files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
     )
-    body = document.body
-    citations = dict.fromkeys(node.target for node in body.walk() if node.tag == "cite")
-    evidence = _Evidence(document.report, list(citations))
-    sections = [node for node in body.children if node.tag == "h" and node.number == 1]
-    contents = [(node.children[0].target, node.plain()) for node in sections]
-    if document.report.rounds:
-        contents.append((":research", "How it was researched"))
+    report, say, places = document.report, Phrases(document.report.language), locate_claims(document)
+    shown = Shown(document)
+    cards = "".join(
+        _claim_card(number, place.claim, list(filter(shown.only, place.claim.working)), say)
+        for number, place in enumerate(places)
+    )
+    evidence = _evidence(document, disclosed(document, places), source_files(report), say)
+    note = ""
+    if report.removed or any(claim.repaired for claim in report.claims):
+        note = line("about", say("The evidence file has the claims that were removed or repaired."))
     page = Template(template).substitute(
-        language=document.language,
-        direction=_direction(body.rtl),
+        language=_language(document),
+        direction=direction(document.body.rtl),
         style=style,
         style_hash=_hash(style),
         script=script,
         script_hash=_hash(script),
-        title=_text(document.title.plain()),
-        title_direction=_direction(document.title.rtl),
-        byline=_text(document.byline),
-        topic="".join(map(_html, document.front)),
-        contents="".join(f'<a href="#{_text(name)}">{_text(words)}</a>' for name, words in contents),
-        body="".join(map(_html, body.children)),
-        research=evidence.research(),
-        cards="".join(map(evidence.card, citations)),
+        title=text(document.title.plain()),
+        reader=_reader(document, places, evidence, cards, note, []),
     )
     return page.encode()
+
+
+def owners_view(report: Report) -> str:
+    """HTML for a page that has page.css and page.js. A page from a server cannot link to files."""
+    document, say = parse(report), Phrases(report.language)
+    places = locate_claims(document)
+    for node in document.body.walk():
+        if node.tag == "a" and node.target.lower().startswith("file:"):
+            node.tag = "span"
+    cards = "".join(_claim_card(n, place.claim, place.claim.working, say) for n, place in enumerate(places))
+    changes = page_changes.show_changes(document, places)
+    entries = [(1, page_changes.ANCHOR, "Removed and repaired")] * bool(changes)
+    return _reader(document, places, _evidence(document, report, set(), say), cards, changes, entries)
+
+
+def _evidence(document: Document, records: Report, linkable: set[str], say: Phrases) -> Evidence:
+    cited = {node.target: facts_of(node) for node in document.body.walk() if node.tag == "cite"}
+    return Evidence(records, cited, linkable, say)
+
+
+def _reader(
+    document: Document, places: list[Place], evidence: Evidence, cards: str, closing: str, more: list[Entry]
+) -> str:
+    body, say = document.body, Phrases(document.report.language)
+    for number, place in enumerate(places):
+        for node in (place.start, *place.citations):
+            node.number = number + 1
+    marks = {f"({word})" for word in in_any_language(MARKS["inference"])}
+    for node in body.walk():
+        if node.tag == "em" and node.plain() in marks:
+            node.tag = "inference"
+
+    headings = [node for node in body.children if node.tag == "h" and node.number <= 2]
+    entries = [(node.number, node.children[0].target, _uncited(node)) for node in headings] + more
+    if research := evidence.research():
+        entries.append((1, RESEARCH_ANCHOR, say("How it was researched")))
+    contents = "".join(
+        f'<a class="level-{level}" href="#{text(anchor)}">{text(words)}</a>'
+        for level, anchor, words in entries
+    )
+    legend = line("hint", say("Choose a citation to see the source's own words."))
+    if any(node.tag == "inference" for node in body.walk()):
+        legend += line("hint", _inference(say))
+        head = card_head(f"({say(MARKS['inference'])})", "", say("Close"))
+        cards += f'<template data-for="inference">{head}{line("now", _inference(say))}</template>'
+    return (
+        f'<div class="reader" lang="{_language(document)}" dir="{direction(body.rtl)}">\n'
+        f"<header>{_title(document, say)}</header>\n"
+        f'<nav aria-label="{say("Contents")}"><details><summary>{say("Contents")}</summary>'
+        f"<div>{contents}</div></details></nav>\n"
+        f'<div class="text"><article>\n{_html(body)}</article>\n{closing}{research}</div>\n'
+        f'<div class="evidence">{legend}</div>\n{evidence.cards()}{cards}</div>'
+    )
+
+
+def _title(document: Document, say: Phrases) -> str:
+    """The question stands once. Only the start of a very long one shows until it is unfolded."""
+    title, front = document.title, document.front
+    if len(front) == 1 and len(front[0].plain()) <= WHOLE_TITLE and title.plain().endswith("…"):
+        title, front = front[0], []
+    size = ' class="long"' * (len(title.plain()) > LONG_TITLE)
+    whole = f"<details><summary>{say('The whole question')}</summary>{''.join(map(_html, front))}</details>"
+    return (
+        f'<h1{size} dir="{direction(title.rtl)}">{text(title.plain())}</h1>'
+        f'<p class="byline"><bdi>{text(document.byline)}</bdi></p>' + whole * bool(front)
+    )
+
+
+def _claim_card(number: int, claim: ReportedClaim, workings: list[str], say: Phrases) -> str:
+    """What the card of each of a claim's citations says first."""
+    sums = "".join(f'<code dir="ltr">{text(working)}</code>' for working in workings)
+    parts = f'<div class="working"><b>{say("Working:")}</b>{sums}</div>' * bool(sums)
+    parts += line("inferred", _inference(say) * (claim.status == "inference"))
+    parts += line("caution", say(MARKS["unchecked"]) * (claim.status == "unchecked"))
+    return f'<template data-for="claim-{number + 1}">{parts}</template>\n' if parts else ""
+
+
+def _inference(say: Phrases) -> str:
+    return say("An inference is a conclusion that was judged to follow from the quotes; no source states it.")
+
+
+def _uncited(heading: Node) -> str:
+    return "".join(node.plain() for node in heading.children if node.tag not in ("cite", "inference")).strip()
+
+
+def _language(document: Document) -> str:
+    """A report in English names no language."""
+    named = document.report.language
+    return document.language or code_of(named) or ("und" if named or document.body.rtl else "en")
 
 
 def _hash(code: str) -> str:
     return "sha256-" + b64encode(sha256(code.encode()).digest()).decode()
 
 
-def _text(text: str) -> str:
-    return escape(clean(text))
-
-
-def _direction(rtl: bool) -> str:
-    return "rtl" if rtl else "ltr"
-
-
-def _line(kind: str, text: str) -> str:
-    return f'<p class="{kind}" dir="auto">{_text(text)}</p>' if text else ""
-
-
 def _html(node: Node) -> str:
-    inside = _text(node.text) + "".join(map(_html, node.children))
-    target, direction = _text(node.target), f'dir="{_direction(node.rtl)}"'
+    return node.before + _element(node) + node.after
+
+
+def _element(node: Node) -> str:
+    inside = text(node.text) + "".join(map(_html, node.children))
+    target, way = text(node.target), f'dir="{direction(node.rtl)}"'
     match node.tag:
-        case "text" | "span":
+        case "text" | "span" | "body":
             return inside
         case "anchor":
             return f'<a id="{target}"></a>'
+        case "start":
+            return f'<span data-start="{node.number}"></span>'
         case "a":
             return f'<a href="{target}" data-address="{target.partition("#")[0]}">{inside}</a>'
         case "cite":
-            return f'<a class="cite" href="{target}">{inside}</a>'
+            opens = f'data-card="{target}" data-claim="{node.number}"'
+            return f'<a class="cite" href="{target}" {opens}>{inside}</a>'
+        case "inference":
+            return f'<em class="inference" data-card="inference">{inside}</em>'
         case "br" | "hr":
             return f"<{node.tag}>"
         case "code" | "math":
             return f'<code class="{node.tag}" dir="ltr">{inside}</code>'
         case "pre":
-            return f'<pre dir="ltr"><code>{inside}</code></pre>\n'
+            return f'<pre dir="ltr" tabindex="0"><code>{inside}</code></pre>\n'
         case "h":
             level = min(node.number + 1, 6)  # The title is the h1.
-            return f"<h{level} {direction}>{inside}</h{level}>\n"
+            return f"<h{level} {way}>{inside}</h{level}>\n"
         case "ol":
-            return f'<ol start="{node.number}" {direction}>{inside}</ol>\n'
+            return f'<ol start="{node.number}" {way}>{inside}</ol>\n'
         case "table":
-            rows = inside.replace("</tr>", "</tr></thead>", 1)
-            return f'<div class="wide" {direction}><table><thead>{rows}</table></div>\n'
+            rows, points = inside.replace("</tr>", "</tr></thead>", 1), max(4, int(fit(node)[0]))
+            table = f'<table data-points="{points}"><thead>{rows}</table>'
+            return f'<div class="wide" tabindex="0" {way}>{table}</div>\n'
         case "th" | "td":
-            return f'<{node.tag} class="{node.align}" {direction}>{inside}</{node.tag}>'
+            return f'<{node.tag} class="{node.align}" {way}>{inside}</{node.tag}>'
         case "p" | "ul" | "blockquote":
-            return f"<{node.tag} {direction}>{inside}</{node.tag}>\n"
+            return f"<{node.tag} {way}>{inside}</{node.tag}>\n"
     return f"<{node.tag}>{inside}</{node.tag}>"
-
-
-class _Evidence:
-    """The parts of the page that come from the report's records rather than its Markdown."""
-
-    def __init__(self, report: Report, citations: list[str]) -> None:
-        self.report = report
-        self.files = source_files(report)
-        self.sources = {source.id: source for source in report.sources}
-        self.addresses = {url: source for source in report.sources for url in (source.url, *source.copies)}
-        facts = {fact.id: fact for fact in report.facts if fact.source in self.sources}
-        self.facts = {
-            target: [facts[f"F{number}"] for number in target[2:].split("-") if f"F{number}" in facts]
-            for target in citations
-        }
-        self.cited = {fact.source for facts in self.facts.values() for fact in facts}
-
-    def link(self, url: str, words: str) -> str:
-        address = f' href="{_text(url)}"' if may_link(url, self.files) else ""
-        return f'<a{address} dir="auto">{_text(words)}</a>'
-
-    def card(self, target: str) -> str:
-        parts = []
-        for number in dict.fromkeys(fact.source for fact in self.facts[target]):
-            source = self.sources[number]
-            about = [
-                source.publisher,
-                source.date or "undated",
-                "snippet only" * (source.access == "snippet"),
-            ]
-            parts.append(_line("title", source.title or source.url))
-            parts.append(_line("about", " · ".join(filter(None, about))))
-            parts += [self.passage(source, fact) for fact in self.facts[target] if fact.source == number]
-        return f'<template data-for="{target}">{"".join(parts)}</template>\n' if parts else ""
-
-    def passage(self, source: Source, fact: Fact) -> str:
-        quote = QUOTE_GAP.join(f"<mark>{_text(part)}</mark>" for part in fact.quote.split(QUOTE_GAP))
-        heading = "" if fact.heading == source.title else fact.heading
-        url = passage_url(source, fact)
-        words = f"Open page {fact.page}" if fact.page else "Open the passage"
-        return (
-            f'<blockquote dir="{_direction(is_rtl(fact.quote, share=0.5))}">'
-            f"{_line('heading', heading)}{_line('lead-in', fact.lead_in)}"
-            f"<p>{_text(fact.before)} {quote} {_text(fact.after)}</p></blockquote>"
-            + (f'<p class="open">{self.link(url, words)}</p>' if may_link(url, self.files) else "")
-        )
-
-    def research(self) -> str:
-        rounds = []
-        for number, step in enumerate(self.report.rounds, 1):
-            found = counted(step.new_facts, "new fact")
-            gaps = "".join(f'<li dir="auto">{_text(gap)}</li>' for gap in step.gaps)
-            rounds.append(
-                f'<li class="round"><h3>Round {number} <small>{found}</small></h3>'
-                f"{''.join(map(self.search, step.searches))}"
-                + (f'<div class="gaps"><b>Still missing</b><ul>{gaps}</ul></div></li>' if gaps else "</li>")
-            )
-        heading = (
-            '<section class="research" lang="en" dir="ltr"><h2 id=":research">How it was researched</h2>'
-        )
-        return f"{heading}<ol>{''.join(rounds)}</ol></section>" if rounds else ""
-
-    def search(self, search: Search) -> str:
-        found = []
-        for url in dict.fromkeys(search.sources):
-            source = self.addresses.get(url)
-            link = self.link(url, shorten(source.title if source and source.title else url, 90))
-            if source and source.id in self.cited:
-                found.append(f'<li class="cited"><b>[{source.id}]</b> {link} <small>cited</small></li>')
-            else:
-                found.append(f"<li>{link} <small>not cited</small></li>")
-        if search.error:
-            found.append(f'<li class="failed"><b>Search failed:</b> <bdi>{_text(search.error)}</bdi></li>')
-        results = "".join(found) or "<li><small>Nothing was read</small></li>"
-        return f'<div class="search">{_line("query", search.query)}<ul>{results}</ul></div>'

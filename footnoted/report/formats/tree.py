@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from urllib.parse import unquote
 
 import regex
@@ -38,6 +39,9 @@ class Node:
     number: int = 0  # A heading's level, from 1, or a list's first number.
     align: str = ""
     rtl: bool = False
+    # Finished HTML that the page sets around it.
+    before: str = ""
+    after: str = ""
 
     def walk(self) -> Iterator["Node"]:
         yield self
@@ -62,11 +66,7 @@ class Document:
 
 
 def parse(report: Report) -> Document:
-    parser = MarkdownIt("js-default")  # CommonMark with tables, and raw HTML as text.
-    parser.inline.ruler.before("escape", "literal", _literal)
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # _settle_links is stricter.
-    body = Node("body")
-    _grow([body], parser.parse(clean(report.markdown_report)))
+    body = parse_markdown(report.markdown_report)
     _settle_headings(body)
     _settle_links(body, report)
 
@@ -81,6 +81,22 @@ def parse(report: Report) -> Document:
     for node in (title, *front, *body.children):
         _settle_direction(node, body.rtl)
     return Document(report, title, front, body, _language(report.language, prose))
+
+
+def parse_markdown(markdown: str, inline: bool = False) -> Node:
+    """Its links are not checked yet."""
+    body, parser = Node("body"), _parser()
+    _grow([body], (parser.parseInline if inline else parser.parse)(clean(markdown)))
+    return body
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("js-default")  # CommonMark with tables, and raw HTML as text.
+    parser.inline.ruler.before("escape", "literal", _literal)
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # _settle_links is stricter.
+    parser.parse("a")  # It compiles its rules at first use, which two threads must not do at once.
+    return parser
 
 
 def clean(text: str) -> str:

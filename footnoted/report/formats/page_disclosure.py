@@ -1,0 +1,109 @@
+"""What an exported page may hold: what its report shows and cites, and nothing that the user took out."""
+
+from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote
+
+import regex
+
+from footnoted.evidence.records import QUOTE_GAP, Fact, Report, Round, Search, Source
+from footnoted.report.formats.page_claims import Place, facts_of, letters
+from footnoted.report.formats.tree import Document
+
+
+def disclosed(document: Document, places: list[Place]) -> Report:
+    """The report's records, cut down. They are built field by field, so a new field stays private."""
+    report, shown = document.report, Shown(document)
+    cited = {id for node in document.body.walk() if node.tag == "cite" for id in facts_of(node)}
+    located = {id(place.claim) for place in places}
+    edited = {fact for claim in report.claims if id(claim) not in located for fact in claim.facts}
+    edited |= {fact.id for fact in report.facts if fact.id in cited and not shown.quote(fact)}
+    # The sentences around a quote may be the very ones that the user deleted.
+    guarded = {fact.source for fact in report.facts if fact.id in edited}
+    guarded |= {source.id for source in report.sources if source.private or not shown.address(source)}
+
+    facts = [
+        kept
+        for fact in report.facts
+        if fact.id in cited and (kept := _fact(fact, shown, fact.source in guarded))
+    ]
+    numbers = {fact.source for fact in facts}
+    sources = [_source(source, shown) for source in report.sources if source.id in numbers]
+    addresses = {
+        url: source.url
+        for source in report.sources
+        if source.id in numbers and shown.address(source)
+        for url in (source.url, *source.copies)
+    }
+    rounds = [_round(past, shown, addresses) for past in report.rounds]
+    return Report("", "", facts=facts, sources=sources, rounds=rounds)
+
+
+class Shown:
+    """Each method answers from the text and links that a reader of the report sees."""
+
+    def __init__(self, document: Document) -> None:
+        nodes = [document.title, *document.front, *document.body.walk()]
+        blocks = [node for node in nodes if node.tag in ("p", "h", "th", "td", "pre")]
+        whole = " ".join(block.plain() for block in blocks)
+        self._letters = letters(whole)
+        self._words = set(regex.findall(r"\w+", whole.casefold()))
+        self._links = {unquote(node.target.partition("#")[0]) for node in nodes if node.tag == "a"}
+        # By fact, the line of References that its citations lead to.
+        self.entries = {
+            "F" + node.target[1:].partition("-")[0]: block.plain()
+            for block in blocks
+            for node in block.children
+            if node.tag == "anchor" and block.tag == "p"
+        }
+
+    def only(self, text: str) -> str:
+        """The text if the report has it, or else nothing."""
+        return text if letters(text) in self._letters else ""
+
+    def words(self, query: str) -> str:
+        return query if self._words.issuperset(regex.findall(r"\w+", query.casefold())) else ""
+
+    def quote(self, fact: Fact) -> bool:
+        return all(map(self.only, fact.quote.split(QUOTE_GAP)))
+
+    def address(self, source: Source) -> bool:
+        return unquote(source.url.partition("#")[0]) in self._links
+
+
+def _fact(fact: Fact, shown: Shown, is_guarded: bool) -> Fact | None:
+    quote = fact.quote if shown.quote(fact) else shown.entries.get(fact.id)
+    if not quote:
+        return None
+    setting: dict[str, Any] = {
+        name: shown.only(getattr(fact, name)) if is_guarded else getattr(fact, name)
+        for name in ("heading", "lead_in", "before", "after", "place", "scale")
+    }
+    kept = Fact(fact.id, "", quote, fact.source, page=fact.page, ocr=fact.ocr, by_code=fact.by_code)
+    return replace(kept, **setting)
+
+
+def _source(source: Source, shown: Shown) -> Source:
+    return Source(
+        source.id,
+        source.url * shown.address(source),
+        shown.only(source.title),
+        kind=source.kind,
+        date=shown.only(source.date),
+        publisher=shown.only(source.publisher),
+        access=source.access,
+        role=source.role,
+    )
+
+
+def _round(past: Round, shown: Shown, addresses: dict[str, str]) -> Round:
+    """A source that is not cited keeps its place, without its address."""
+    searches = [
+        Search(
+            shown.words(search.query),
+            [addresses.get(url, "") for url in dict.fromkeys(search.sources)],
+            search.error and (shown.only(search.error) or "…"),
+        )
+        for search in past.searches
+    ]
+    return Round(searches, past.new_facts, list(filter(shown.only, past.gaps)))

@@ -1,0 +1,16 @@
+"""How the tests start Chromium, and the devices that it plays."""
+
+import shutil
+
+import pytest
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+DESKTOP = {"viewport": {"width": 1280, "height": 720}}
+DEVICES = {
+    "desktop": DESKTOP,
+    "phone": {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True},
+    "no scripts": DESKTOP | {"java_script_enabled": False},
+}
+
+needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
