@@ -29,10 +29,11 @@ COMMANDS = {
     "audit": Command("audit REPORT.md", 1, 1, "check a report against its sources again"),
     "export": Command("export REPORT.md --format NAME", 1, 1, "write a saved report in another format"),
     "batch": Command("batch FILE", 1, 1, "research each topic in a text or CSV file"),
+    "serve": Command("serve [--port N] [--no-browser]", 0, 0, "open a page in the browser"),
     "mcp": Command("mcp", 0, 0, "serve its jobs to an MCP client"),
 }
 OPTIONS = {flag_of(name): option for name, option in settings.OPTIONS.items()}
-FLAGS = [*OPTIONS, "--resume", "--help", "--version"]
+FLAGS = [*OPTIONS, "--resume", "--port", "--no-browser", "--help", "--version"]
 WITH_UNITS = ("--since", "--max-time", "--max-cost", "--context")
 
 
@@ -42,6 +43,8 @@ class Call:
     words: list[str]
     options: dict[str, Any]  # Only those that were given.
     resume: str | None = None  # For chat: a conversation's id, or "" for the latest.
+    port: int | None = None  # For serve.
+    no_browser: bool = False
 
 
 class _Parser(argparse.ArgumentParser):
@@ -59,6 +62,7 @@ def parse(arguments: Sequence[str]) -> Call:
     parser = _parser()
     given = vars(parser.parse_intermixed_args([word for word in typed if word not in dashed]))
     words, resume = given.pop("words"), given.pop("resume")
+    port, no_browser = given.pop("port"), given.pop("no_browser")
     if dashed and (words or len(dashed) > 1):
         raise UsageError(f'Unknown option {dashed[0]}. If it is the topic, quote all of it: --"some topic".')
 
@@ -78,7 +82,10 @@ def parse(arguments: Sequence[str]) -> Call:
         )
     if resume is not None and command != "chat":
         raise UsageError("--resume belongs to chat. To go on with a run, use: footnoted resume [RUN]")
-    return Call(command, words, {name: value for name, value in given.items() if value is not None}, resume)
+    if (port is not None or no_browser) and command != "serve":
+        raise UsageError("--port and --no-browser belong to serve: footnoted serve --port 8000")
+    options = {name: value for name, value in given.items() if value is not None}
+    return Call(command, words, options, resume, port, no_browser)
 
 
 def _with_whole_values(arguments: Sequence[str]) -> list[str]:
@@ -132,6 +139,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("--resume", nargs="?", const="", help=argparse.SUPPRESS)
+    parser.add_argument("--port", type=int, help=argparse.SUPPRESS)
+    parser.add_argument("--no-browser", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=f"footnoted {__version__}")
     for flag, option in OPTIONS.items():
         metavar, help = option["metavar"], option["help"]

@@ -1,9 +1,11 @@
 """Work that goes on while a server answers other calls. All its runs share one cost cap."""
 
 import asyncio
+import queue
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +14,7 @@ from typing import Any, Literal
 from footnoted.config import with_options
 from footnoted.errors import FootnotedError, LimitError, SaveError, StoppedError, UsageError
 from footnoted.events import Event, Listener
+from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Limits, Meter
@@ -26,7 +29,7 @@ from footnoted.threads import POLL_SECONDS, start
 
 RUNS_AT_ONCE = 4
 
-Status = Literal["running", "done", "stopped", "failed"]
+Status = Literal["running", "waiting", "done", "stopped", "failed"]
 
 
 @dataclass
@@ -36,8 +39,32 @@ class Job:
     narrator: Narrator = field(default_factory=lambda: Narrator("Waiting for other runs to end"))
     news: list[str] = field(default_factory=list)  # A line for each step so far.
     result: Any = None  # What its work returned: for research, the Report.
-    error: str = ""
+    cause: str = ""  # Why it ended without a result.
+    advice: str = ""  # How to go on from a terminal.
+    plan: Plan | None = None  # While it is waiting for an answer.
     cancel: threading.Event = field(default_factory=threading.Event)
+    _answers: queue.SimpleQueue[str] = field(default_factory=queue.SimpleQueue)
+
+    @property
+    def error(self) -> str:
+        return f"{self.cause} {self.advice}".strip()
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status not in ("running", "waiting")
+
+    def approve(self, plan: Plan) -> str | bool:
+        """For the run's own thread: wait for `answer`."""
+        self.plan, self.status = plan, "waiting"
+        while not self.cancel.is_set():
+            with suppress(queue.Empty):
+                return self._answers.get(timeout=POLL_SECONDS)
+        return False
+
+    def answer(self, change: str) -> None:
+        """Say what to change in the plan that is waiting. Nothing accepts it."""
+        self.plan, self.status = None, "running"
+        self._answers.put(change)
 
 
 Work = Callable[[Job, Settings, Listener], Any]
@@ -50,14 +77,15 @@ class Jobs:
         self._settings, self._out = with_options(settings, out=out), out
         # Reading the documents here would keep the server's first client waiting.
         self._limits = Limits(replace(self._settings, docs=()), RUNS_AT_ONCE)
+        self._at_once = self._limits.at_once
         self._jobs: dict[str, Job] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
     def begin(self, topic: str, **wishes: object) -> Job:
         """Start researching a topic."""
-        return self.start(partial(self._research, state.checked_topic(topic)), **wishes)
+        return self.start(partial(research, state.checked_topic(topic), None, False), "", **wishes)
 
-    def start(self, work: Work, **wishes: object) -> Job:
+    def start(self, work: Work, id: str = "", /, **wishes: object) -> Job:
         """Start a run, or queue it. `wishes` are options, which can lower the limits but not raise them."""
         own, wished = self._settings, with_options(self._settings, **wishes)
         settings = replace(
@@ -66,12 +94,16 @@ class Jobs:
             max_time=min(filter(None, (wished.max_time, own.max_time)), default=None),
             max_requests=self._limits.requests_each,
         )
-        job = Job(new_id())
+        job = Job(id or new_id())
         self._jobs[job.id] = job
         task = asyncio.create_task(self._see_through(job, work, settings))
         self._tasks.add(task)  # The loop itself keeps no task alive.
         task.add_done_callback(self._tasks.discard)
         return job
+
+    def forget(self, id: str) -> None:
+        """Let go of a run that has ended."""
+        self._jobs.pop(id, None)
 
     def find(self, id: str) -> Job:
         """A run of this server, or one that an earlier server left in the output folder."""
@@ -82,14 +114,14 @@ class Jobs:
             raise UsageError("There is no such run. Pass the id that was given when it started.")
         if other := load_job(folder):
             if not other.files:
-                return Job(id, "stopped", error=f"It has not finished. {self._how_to_go_on(id)}")
+                return Job(id, "stopped", cause="It has not finished.", advice=self._how_to_go_on(id))
             return Job(id, "done", result=load_verification(self._out / Path(other.files[0]).name))
         saved = state.load(folder)
         if saved.next_step is not None:
-            return Job(id, "stopped", error=f"It has not finished. {self._how_to_go_on(id)}")
+            return Job(id, "stopped", cause="It has not finished.", advice=self._how_to_go_on(id))
         if report := saved.state.full_report:
             return Job(id, "done", result=report)
-        return Job(id, "failed", error="It found no evidence.")
+        return Job(id, "failed", cause="It found no evidence.")
 
     async def _see_through(self, job: Job, work: Work, settings: Settings) -> None:
         try:
@@ -107,16 +139,18 @@ class Jobs:
                 self._limits.settle(allowance, meter.worst_cost)
             job.status = "done"
         except StoppedError:
-            job.status, job.error = "stopped", f"It was stopped. {self._how_to_go_on(job.id)}".strip()
+            job.status, job.cause, job.advice = "stopped", "It was stopped.", self._how_to_go_on(job.id)
         except Exception as error:  # Whatever goes wrong with one run, its client hears of it.
             reason = str(error) if isinstance(error, FootnotedError) else f"{type(error).__name__}: {error}"
-            notes = getattr(error, "__notes__", ())
-            job.status, job.error = "failed", settings.redact(" ".join([reason, *notes]))
+            job.advice = settings.redact(" ".join(getattr(error, "__notes__", ())))
+            job.status, job.cause = "failed", settings.redact(reason)
         finally:
             job.cancel.set()  # If the server is going, so does the run.
 
     async def _allowance(self, job: Job) -> float:
         while not job.cancel.is_set():
+            # A plan that nobody answers must not keep other runs from starting.
+            self._limits.at_once = self._at_once + sum(one.status == "waiting" for one in self._jobs.values())
             if allowance := self._limits.take():
                 return allowance
             if not self._limits.running:
@@ -127,21 +161,26 @@ class Jobs:
             await asyncio.sleep(POLL_SECONDS)
         raise StoppedError
 
-    def _research(self, topic: str, job: Job, settings: Settings, listen: Listener) -> Report:
-        flow = create_deep_research_flow(settings=settings, on_event=listen, cancel=job.cancel)
-        try:
-            report = flow.begin({"topic": topic}, folder=self._out / RUNS / job.id)
-        except SaveError as error:
-            if not error.report:
-                raise
-            report = error.report
-            report.notices.append(str(error))
-        # The server keeps each report, and the pages' whole text is most of its size.
-        return replace(report, texts={})
-
     def _how_to_go_on(self, id: str) -> str:
         folder = self._out / RUNS / id
         return f"To go on: {state.resume_command(folder)}" if (folder / STATE).exists() else ""
+
+
+def research(
+    topic: str, previous: Report | None, is_reviewed: bool, job: Job, settings: Settings, listen: Listener
+) -> Report:
+    """The work of a research run or, with a `previous` report, of a follow-up."""
+    approve = job.approve if is_reviewed else None
+    flow = create_deep_research_flow(settings=settings, on_event=listen, cancel=job.cancel, approve=approve)
+    try:
+        report = flow.begin({"topic": topic}, previous, Path(str(settings.out), RUNS, job.id))
+    except SaveError as error:
+        if not error.report:
+            raise
+        report = error.report
+        report.notices.append(str(error))
+    # The server keeps each report, and the pages' whole text is most of its size.
+    return replace(report, texts={})
 
 
 def _listener(job: Job, settings: Settings, meter: Meter) -> Listener:

@@ -40,7 +40,7 @@ class Web:
     def __init__(
         self, settings: Settings, notify: Callable[[str], None], pause: Callable[[float], None]
     ) -> None:
-        self.names = settings.providers or (_default_provider(settings),)
+        self.names = settings.providers or (default_provider(settings),)
         for name in self.names:
             if (variable := BY_NAME[name].requires) and not settings.services.get(variable):
                 raise UsageError(
@@ -167,7 +167,7 @@ class Web:
             raise UnavailableError("the run has ended")
 
 
-def _default_provider(settings: Settings) -> str:
+def default_provider(settings: Settings) -> str:
     for name, provider in BY_NAME.items():
         if settings.services.get(provider.requires or SERVICE_KEYS.get(provider.url_variable) or ""):
             return name

@@ -25,6 +25,7 @@ CALLS = {
     "audit": (["audit", "REPORT"], "0 failed"),
     "export": (["export", "REPORT", "--format", "html"], ".html"),
     "batch": (["batch", "topics.txt"], "1 topic: 1 done"),
+    "serve": (["serve", "--port", "0", "--no-browser"], "http://127.0.0.1:"),
     "mcp": (["mcp"], "Waiting for an MCP client"),
 }
 
@@ -67,9 +68,11 @@ def test_in_a_narrow_window_without_colour(terminal, name):
         user.expect(">>> ")
     elif name == "mcp":
         user.expect("MCP client")
-    user.type("\x04")
+    elif name == "serve":
+        user.expect("stops.")
+    user.type("\x03" if name == "serve" else "\x04")
 
-    assert user.finish() == 0 and not COLOUR.search(user.output)
+    assert user.finish() == (130 if name == "serve" else 0) and not COLOUR.search(user.output)
     assert "".join(CALLS[name][1].split()) in "".join(user.shown.split())
 
 

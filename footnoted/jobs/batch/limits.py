@@ -34,7 +34,7 @@ class Limits:
         Whole reports on some topics are worth more than scraps on all, so a run waits for what
         the others leave over rather than start with too little.
         """
-        if self.running == self.at_once:
+        if self.running >= self.at_once:
             return None
         allowance = DEFAULT_MAX_COST
         if self.cap:

@@ -1,0 +1,55 @@
+"""`footnoted serve`: a page in the browser, served to this machine alone."""
+
+import secrets
+import socket
+import sys
+import webbrowser
+from contextlib import suppress
+
+import uvicorn
+
+from footnoted.cli.arguments import Call
+from footnoted.errors import UsageError
+from footnoted.settings import Settings
+from footnoted.threads import start
+from footnoted.web.app import create_app
+
+HOST = "127.0.0.1"
+USUAL_PORT = 8473
+
+
+def run(call: Call, settings: Settings) -> int:
+    with _listen(call.port) as listening:
+        port, token = listening.getsockname()[1], secrets.token_urlsafe(32)
+        app = create_app(settings, port, token, is_closing=lambda: server.should_exit)
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=3,
+        )
+        server: uvicorn.Server = uvicorn.Server(config)
+        address = f"http://{HOST}:{port}/?token={token}"
+        print(address, flush=True)
+        print("Open that address in a browser, and keep it to yourself. Ctrl-C stops.", file=sys.stderr)
+        if not call.no_browser:
+            start(lambda: webbrowser.open(address))
+        server.run([listening])
+    return 0
+
+
+def _listen(port: int | None) -> socket.socket:
+    """The usual port keeps bookmarks working. If it is taken, any other will do."""
+    if port is None:
+        with suppress(OSError):
+            return socket.create_server((HOST, USUAL_PORT))
+    if not 0 <= (port or 0) <= 65535:
+        raise UsageError(f"--port must be a number from 0 to 65535, not {port}.")
+    try:
+        return socket.create_server((HOST, port or 0))
+    except OSError:
+        raise UsageError(
+            f"Port {port} is in use or not allowed. Choose another, or leave out --port."
+        ) from None

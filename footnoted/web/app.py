@@ -1,0 +1,180 @@
+"""The routes: the page's own files, and the API that it and other programs use."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import quote
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from footnoted import __version__
+from footnoted.errors import FootnotedError, UsageError
+from footnoted.evidence.records import Report
+from footnoted.report.formats.page import owners_view
+from footnoted.report.saving import slug
+from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
+from footnoted.sources.web import KEYLESS_DEFAULT
+from footnoted.threads import start
+from footnoted.web import results, uploads
+from footnoted.web.guard import Guard
+from footnoted.web.orders import MOST_UPLOADS, Answer, Capped, Fields, Research, T, Verify, read_fields
+from footnoted.web.refusals import NotFoundError, RefusalError, TooLargeError, WrongStateError
+from footnoted.web.runs import Runs
+
+MOST_REQUEST_BYTES = 5_000_000
+PAGES = ("/", "/verify", "/table", "/history", "/runs/{id}")
+MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+
+
+def create_app(settings: Settings, port: int, token: str, is_closing: Callable[[], bool]) -> ASGIApp:
+    """`is_closing` tells the streams of events when to end, so that the server can."""
+    runs = Runs(settings)
+    start(runs.delete_unused_uploads)
+    api, own_files = Api(runs, is_closing), _own_files()
+
+    async def own_file(request: Request) -> Response:
+        if (name := request.path_params.get("name", "index.html")) not in own_files:
+            raise HTTPException(404)
+        return Response(own_files[name], media_type=MEDIA_TYPES[name.rpartition(".")[2]])
+
+    async def explain(request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            return JSONResponse({"error": f"{error.detail}."}, error.status_code, error.headers)
+        status = 400 if isinstance(error, UsageError | ClientDisconnect) else 500
+        status = error.status if isinstance(error, RefusalError) else status
+        return JSONResponse({"error": settings.redact(str(error))}, status)
+
+    routes = [
+        *(Route(path, own_file) for path in (*PAGES, "/static/{name}")),
+        Route("/api/setup", api.setup),
+        Route("/api/uploads", api.upload, methods=["POST"]),
+        Route("/api/verify", api.verify, methods=["POST"]),
+        Route("/api/runs", api.listing),
+        Route("/api/runs", api.research, methods=["POST"]),
+        Route("/api/runs/{id}", api.describe),
+        Route("/api/runs/{id}", api.delete, methods=["DELETE"]),
+        Route("/api/runs/{id}/events", api.events),
+        Route("/api/runs/{id}/reader", api.reader),
+        Route("/api/runs/{id}/export/{format}", api.export),
+        Route("/api/runs/{id}/plan", api.answer, methods=["POST"]),
+        Route("/api/runs/{id}/stop", api.stop, methods=["POST"]),
+        Route("/api/runs/{id}/resume", api.resume, methods=["POST"]),
+    ]
+    handlers = dict.fromkeys((HTTPException, FootnotedError, ClientDisconnect), explain)
+    return Guard(Starlette(routes=routes, exception_handlers=handlers), port, token)
+
+
+class Api:
+    def __init__(self, runs: Runs, is_closing: Callable[[], bool]) -> None:
+        self._runs, self._is_closing = runs, is_closing
+
+    async def setup(self, request: Request) -> Response:
+        """Names and limits. Never a key or a service's address."""
+        settings, preparer = self._runs.settings, self._runs.preparer
+        model = settings.model or DEFAULT_MODEL
+        return JSONResponse(
+            {
+                "version": __version__,
+                "model": None if model.lower() == NO_MODEL else model,
+                "search": preparer.providers,
+                "search_is_set": bool(settings.providers) or preparer.providers != (KEYLESS_DEFAULT,),
+                "docs": [Path(path).resolve().name for path in settings.docs],
+                "sources": ("both" if settings.uses_web else "files") if settings.docs else "web",
+                "loops": settings.loops,
+                "max_cost": preparer.most_cost,
+                "most_uploads": MOST_UPLOADS,
+                "most_upload_bytes": uploads.MOST_BYTES,
+            }
+        )
+
+    async def upload(self, request: Request) -> Response:
+        if list(request.query_params) != ["name"]:
+            raise UsageError("Send the file as the body, with its name alone in the address: ?name=notes.pdf")
+        data = await _body(request, uploads.MOST_BYTES)
+        path = await asyncio.to_thread(self._runs.uploads.add, request.query_params["name"], data)
+        return JSONResponse({"id": path.parent.name, "name": path.name})
+
+    async def research(self, request: Request) -> Response:
+        return JSONResponse(await self._runs.start(await _fields(Research, request)))
+
+    async def verify(self, request: Request) -> Response:
+        return JSONResponse(await self._runs.start(await _fields(Verify, request)))
+
+    async def listing(self, request: Request) -> Response:
+        return JSONResponse(await self._runs.listing(request.query_params.get("q", "")))
+
+    async def describe(self, request: Request) -> Response:
+        return JSONResponse(await self._runs.describe(request.path_params["id"]))
+
+    async def delete(self, request: Request) -> Response:
+        await self._runs.delete(request.path_params["id"])
+        return Response(status_code=204)
+
+    async def answer(self, request: Request) -> Response:
+        change = (await _fields(Answer, request)).change.strip()
+        return JSONResponse(await self._runs.answer(request.path_params["id"], change))
+
+    async def stop(self, request: Request) -> Response:
+        await _fields(Fields, request)
+        return JSONResponse(await self._runs.stop(request.path_params["id"]))
+
+    async def resume(self, request: Request) -> Response:
+        max_cost = (await _fields(Capped, request)).max_cost
+        return JSONResponse(await self._runs.resume(request.path_params["id"], max_cost))
+
+    async def events(self, request: Request) -> Response:
+        entry = await self._runs.entry(request.path_params["id"])
+
+        async def stream() -> AsyncIterator[str]:
+            with suppress(NotFoundError):  # It was deleted meanwhile.
+                async for event in self._runs.events(entry.id, self._is_closing):
+                    yield f"data: {json.dumps(event)}\n\n"
+
+        return StreamingResponse(stream(), media_type="text/event-stream")
+
+    async def reader(self, request: Request) -> Response:
+        result = await asyncio.to_thread(self._runs.result, await self._runs.entry(request.path_params["id"]))
+        if not isinstance(result, Report):
+            raise WrongStateError("This run's result is no report.")
+        return JSONResponse({"html": await asyncio.to_thread(owners_view, result)})
+
+    async def export(self, request: Request) -> Response:
+        """Always a download: a page opened at this address could read the token."""
+        entry, format = await self._runs.entry(request.path_params["id"]), request.path_params["format"]
+        content = await asyncio.to_thread(
+            lambda: results.export(self._runs.result(entry), format, self._runs.original(entry))
+        )
+        name = f"{entry.files[0].stem if entry.files else slug(entry.title)}.{format}"
+        disposition = f"attachment; filename*=UTF-8''{quote(name, errors='replace')}"
+        return Response(content, 200, {"Content-Disposition": disposition}, "application/octet-stream")
+
+
+def _own_files() -> dict[str, bytes]:
+    """By name, so that no request ever becomes a path. The reader's two are those of the exported page."""
+    reader = [files("footnoted.report.formats") / name for name in ("page.css", "page.js")]
+    found = [*reader, *(files("footnoted.web") / "static").iterdir()]
+    return {file.name: file.read_bytes() for file in found if file.name.rpartition(".")[2] in MEDIA_TYPES}
+
+
+async def _fields(shape: type[T], request: Request) -> T:
+    return read_fields(shape, await _body(request, MOST_REQUEST_BYTES))
+
+
+async def _body(request: Request, most: int) -> bytes:
+    too_large = TooLargeError(f"That is over the limit of {most // 1_000_000} MB. Send it in parts.")
+    if int(request.headers.get("content-length", 0)) > most:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > most:
+            raise too_large
+    return bytes(body)

@@ -1,0 +1,80 @@
+"""What a request may ask for. No field names a path, a key, a server or a host to allow."""
+
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from footnoted.errors import UsageError
+from footnoted.text import one_line, shorten
+
+RUN_ID = r"^[A-Za-z0-9_-]{1,64}$"
+UPLOAD_ID = r"^[0-9a-f]{24}$"
+MOST_UPLOADS = 100
+
+UploadId = Annotated[str, Field(pattern=UPLOAD_ID)]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Capped(Fields):
+    max_cost: Amount | None = None
+
+
+class Order(Capped):
+    """A run to start."""
+
+    max_time: Amount | None = None
+    uploads: list[UploadId] = Field([], max_length=MOST_UPLOADS)  # Files to use as sources.
+    sources: Literal["web", "files", "both"] | None = None
+
+    @property
+    def all_uploads(self) -> list[str]:
+        return self.uploads
+
+
+class Research(Order):
+    topic: str
+    loops: int | None = Field(None, ge=0)
+    outline: Literal["auto", "report", "comparison", "steps", "answer", "brief"] | None = None
+    language: str | None = Field(None, max_length=40)
+    approve: bool = False
+    follows: str | None = Field(None, pattern=RUN_ID)
+
+
+class Verify(Order):
+    text: str = ""
+    document: UploadId | None = None
+
+    @property
+    def all_uploads(self) -> list[str]:
+        return [*self.uploads, *filter(None, [self.document])]
+
+
+ORDERS: dict[str, type[Order]] = {"research": Research, "verify": Verify}
+
+
+class Answer(Fields):
+    change: str = Field("", max_length=2000)
+
+
+T = TypeVar("T", bound=Fields)
+
+
+def read_fields(shape: type[T], body: bytes) -> T:
+    try:
+        return shape.model_validate_json(body or b"{}")
+    except ValidationError as error:
+        problems = error.errors(include_input=False)
+    problem = next((one for one in problems if one["type"] == "extra_forbidden"), problems[0])
+    if not problem["loc"]:
+        raise UsageError("The request must be one JSON object.")
+    name = shorten(one_line(str(problem["loc"][0])), 60)
+    if problem["type"] == "extra_forbidden":
+        raise UsageError(
+            f"There is no field {name}. The fields are: {', '.join(sorted(shape.model_fields)) or 'none'}. "
+            "Other settings are options of footnoted serve."
+        )
+    raise UsageError(f"{name}: {problem['msg']}.")

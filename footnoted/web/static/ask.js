@@ -1,0 +1,105 @@
+// The screens that start a run.
+import { get, post } from "./api.js";
+import { counted, form, go, h, problemLine } from "./dom.js";
+import { capField, filePicker, modelAdvice, searchAdvice, select, sourceFields, takeDrops } from "./fields.js";
+import { runList } from "./history.js";
+
+const RECENT = 5;
+
+export async function start(path, fields) {
+  go(`/runs/${(await post(path, fields)).id}`);
+}
+
+/** A box whose text outlives a look at another screen, until it has been sent. */
+export function draftBox(name, properties) {
+  const box = h("textarea", { dir: "auto", value: sessionStorage.getItem(name) ?? "", ...properties });
+  box.oninput = () => sessionStorage.setItem(name, box.value);
+  box.forget = () => sessionStorage.removeItem(name);
+  return box;
+}
+
+function effortField(setup) {
+  const levels = new Map([[0, "Quick"], [1, "Balanced"], [setup.loops, setup.loops ? "Thorough" : "Quick"]]);
+  const { element, control } = select("Effort", [...levels].filter(([loops]) => loops <= setup.loops), setup.loops);
+  control.onchange = () => {
+    const rounds = Number(control.value) + 1;
+    element.firstChild.data = `Effort: ${rounds > 1 ? "up to " : ""}${counted(rounds, "round")}`;
+  };
+  control.onchange();
+  return { element, control };
+}
+
+export function askScreen(setup, signal) {
+  const topic = draftBox("question", {
+    ariaLabel: "Your question", required: true, className: "first", rows: 4,
+    placeholder: "A question, a comparison or a decision to make",
+  });
+  const [sources, effort, cap] = [sourceFields(setup), effortField(setup), capField(setup)];
+  const review = h("input", { type: "checkbox", checked: localStorage.getItem("footnoted-plan") !== "skip" });
+  review.onchange = () => localStorage.setItem("footnoted-plan", review.checked ? "show" : "skip");
+  takeDrops(sources.picker, signal);
+
+  async function research() {
+    const wishes = { loops: Number(effort.control.value), max_cost: cap.value(), approve: review.checked };
+    await start("/runs", { topic: topic.value, ...wishes, ...(await sources.values()) });
+    topic.forget();
+  }
+
+  const recent = h("section.recent");
+  get("/runs").then(
+    (runs) => runs.length && recent.append(h("h2", "Recent"), runList(runs.slice(0, RECENT))),
+    () => recent.remove(),
+  );
+  return h(
+    "div.screen",
+    h("h1", "What do you want to know?"),
+    h("p.lead", "You get a report in which every claim leads to its source’s own words."),
+    form(
+      research,
+      topic,
+      h("div.options", sources.choice, effort.element, cap.element),
+      sources.picker.element,
+      sources.note,
+      problemLine(),
+      h("div.actions", h("button.button.primary", "Research"), h("label.check", review, "Show me the plan first")),
+    ),
+    modelAdvice(setup, "You will get a brief of the sources’ own words, ranked by keywords, and no written report."),
+    searchAdvice(setup),
+    recent,
+  );
+}
+
+export function verifyScreen(setup, signal) {
+  const text = draftBox("document", {
+    ariaLabel: "The text to verify", className: "first", rows: 9,
+    placeholder: "Paste a report with its links, or drop a file on this page",
+  });
+  const document = filePicker(setup, "Choose a document", { most: 1, onchange: (files) => (text.hidden = files.length > 0) });
+  const [sources, cap] = [filePicker(setup, "Add files to check it against"), capField(setup)];
+  takeDrops(document, signal);
+
+  async function verify() {
+    const [id] = await document.upload();
+    const what = id ? { document: id } : { text: text.value };
+    await start("/verify", { ...what, uploads: await sources.upload(), max_cost: cap.value() });
+    text.forget();
+  }
+
+  const own = setup.docs.length ? ` Unless you add files, it is also checked against ${setup.docs.join(", ")}.` : "";
+  return h(
+    "div.screen",
+    h("h1", "Verify a document"),
+    h("p.lead", "Each sentence is checked against the source that it cites, whoever wrote it."),
+    form(
+      verify,
+      text,
+      document.element,
+      sources.element,
+      h("p.about", `Word, PDF, HTML, Markdown or plain text. Its links are fetched, and nothing is searched for.${own}`),
+      h("div.options", cap.element),
+      problemLine(),
+      h("div.actions", h("button.button.primary", "Verify")),
+    ),
+    modelAdvice(setup, "Only dead links, missing figures and misquotations can be found."),
+  );
+}

@@ -1,0 +1,79 @@
+// A finished run: its result, with what can be done with it.
+import { download, get, post } from "./api.js";
+import { start } from "./ask.js";
+import { button, dialog, dollars, duration, go, guarded, h, problemLine, shorten } from "./dom.js";
+import { capField } from "./fields.js";
+import { confirmDelete } from "./history.js";
+import { verificationView } from "./verification.js";
+
+const FORMATS = {
+  html: "Web page", docx: "Word", pdf: "PDF", md: "Markdown", bib: "BibTeX", ris: "RIS, for Zotero",
+  xlsx: "Excel", csv: "CSV", json: "Evidence file",
+};
+const VIEWS = { research: reportView, verify: verificationView };
+
+async function reportView(run) {
+  const [{ html }, runs] = await Promise.all([get(`/runs/${run.id}/reader`), get("/runs")]);
+  // The server escapes every word of it, as it does for the exported page.
+  const reader = h("div", { innerHTML: html }).firstChild;
+  const link = (words, other) =>
+    h("p.about.thread", { lang: "en" }, words, h("a", { href: `/runs/${other.id}`, dir: "auto" }, shorten(other.topic, 100)));
+  reader.querySelector("header").append(
+    ...runs.filter((other) => other.id === run.follows).map((other) => link("Follows up: ", other)),
+    ...runs.filter((other) => other.follows === run.id).reverse().map((other) => link("Followed by: ", other)),
+  );
+  return reader;
+}
+
+async function askFollowUp(run) {
+  const topic = h("textarea", { ariaLabel: "Your follow-up question", required: true, rows: 3, dir: "auto" });
+  const cap = capField(await get("/setup"));
+  const about = h("p.about", "It builds on this report’s evidence, and searches only for what that lacks.");
+  const ask = () => start("/runs", { topic: topic.value, follows: run.id, max_cost: cap.value() });
+  dialog("Ask a follow-up", [about, topic, h("div.options", cap.element)], h("button.button.primary", "Ask"), ask);
+}
+
+async function askToGoOn(run) {
+  const cap = capField(await get("/setup"));
+  const about = h("p.about", "A limit cut this run short. What it has finished is not paid for again.");
+  dialog("Go on", [about, h("div.options", cap.element)], h("button.button.primary", "Go on"), async () => {
+    await post(`/runs/${run.id}/resume`, { max_cost: cap.value() });
+    go(location.pathname);
+  });
+}
+
+function downloads(run, problem) {
+  const save = (format) => guarded(problem, async () => {
+    await download(`/runs/${run.id}/export/${format}`);
+    close();
+  });
+  const item = (format) => h("button", { onclick: save(format) }, FORMATS[format], h("small", `.${format}`));
+  const formats = Object.keys(FORMATS).filter((format) => run.formats.includes(format));
+  const menu = h("details.menu", h("summary.button", "Download"), h("div", formats.map(item)));
+
+  function close() {
+    menu.open = false;
+    menu.firstChild.focus();
+  }
+
+  menu.onkeydown = (event) => event.key === "Escape" && close();
+  // Safari gives a clicked button no focus, so the pointer is asked too.
+  menu.addEventListener("focusout", (event) => {
+    if (!menu.contains(event.relatedTarget) && !menu.lastChild.matches(":hover")) menu.open = false;
+  });
+  return menu;
+}
+
+export async function resultScreen(run) {
+  const [view, problem] = [await VIEWS[run.job](run), problemLine()];
+  const { usage } = run.report ?? run.result;
+  const spent = [usage.seconds > 0 && duration(usage.seconds), usage.calls > 0 && dollars(usage.cost)];
+  view.querySelector(".byline").append(spent.filter(Boolean).map((words) => ` · ${words}`).join(""));
+  const tools = h("div.actions.tools", { lang: "en" },
+    run.report && button("Follow up", guarded(problem, () => askFollowUp(run))),
+    run.can_resume && button("Go on", guarded(problem, () => askToGoOn(run))),
+    downloads(run, problem),
+    button("Delete", () => confirmDelete(run, () => go("/history")), ".quiet"));
+  view.querySelector(".byline").after(tools, problem);
+  return view;
+}

@@ -1,0 +1,120 @@
+// A run that has no result yet: its plan, its progress, or why it ended.
+import { events, post } from "./api.js";
+import { button, fill, form, go, guarded, h, problemLine, title } from "./dom.js";
+import { confirmDelete } from "./history.js";
+import { Progress } from "./progress.js";
+
+const RETRY_MILLISECONDS = 1500;
+const hasEnded = (run) => run.status !== "running" && run.status !== "waiting";
+
+function planForm(run) {
+  const { tasks, parts, question } = run.plan;
+  const change = h("textarea", { rows: 2, maxLength: 2000, dir: "auto" });
+  const send = h("button.button.primary", "Start the research");
+  change.oninput = () => (send.textContent = change.value.trim() ? "Change the plan" : "Start the research");
+  const item = ({ query, reason }) => h("li", h("p", { dir: "auto" }, query), reason && h("p.about", { dir: "auto" }, reason));
+  return form(
+    () => post(`/runs/${run.id}/plan`, { change: change.value }),
+    { className: "panel" },
+    h("h2", "First it will search for"),
+    h("ol", tasks.map(item)),
+    parts.length > 0 && [h("h2", "A full answer must establish"), h("ul", parts.map((part) => h("li", { dir: "auto" }, part)))],
+    h("label.field", h("span", { dir: "auto" }, question || "Anything to change?"), change),
+    problemLine(),
+    send,
+  );
+}
+
+function ending(run) {
+  const problem = problemLine();
+  const resume = guarded(problem, async () => {
+    await post(`/runs/${run.id}/resume`);
+    go(location.pathname);
+  });
+  const reword = () => {
+    sessionStorage.setItem("question", run.topic);
+    go("/");
+  };
+  const advice = run.can_resume
+    ? "What it had finished is saved, and is not paid for again."
+    : run.job === "research" && "Try other words or other sources.";
+  return h(`div.panel.${run.status}`,
+    run.status === "failed" && h("p.cause", run.error),
+    advice && h("p.about", advice),
+    problem,
+    h("div.actions",
+      run.can_resume && button("Go on", resume, ".primary"),
+      run.job === "research" && !run.follows && button("Ask it differently", reword),
+      button("Delete", () => confirmDelete(run, () => go("/history")), ".quiet")));
+}
+
+function stepOf(run) {
+  const words = { waiting: "The plan is ready for you", stopped: "Stopped", failed: "It could not finish", done: "Done" };
+  return words[run.status] ?? (run.step || "Running in another process");
+}
+
+export function watchScreen(run, setup, signal) {
+  const [step, totals, delay] = [h("p.step", { role: "status" }), h("p.about"), h("p.delay")];
+  const [panel, details, problem] = [h("div"), h("div.progress"), problemLine()];
+  const stop = button("Stop", guarded(problem, () => post(`/runs/${run.id}/stop`)));
+  const strip = h("div.strip", h("span.dot"), h("div", step, totals, delay), stop);
+  let progress = new Progress();
+  let panelShows;
+
+  function tick() {
+    const now = run.status === "running" ? Date.now() / 1000 : undefined;
+    totals.textContent = progress.totals(now);
+    delay.textContent = now ? progress.delay(now) : "";
+  }
+
+  function draw() {
+    if (step.textContent !== stepOf(run)) step.textContent = stepOf(run);
+    strip.className = `strip ${run.status}`;
+    stop.hidden = !run.can_stop;
+    fill(details, run.plan ? [] : progress.elements(run.status === "running"));
+    tick();
+    // Only when it changes, or what the user has typed would go.
+    const shows = JSON.stringify([run.status, run.plan]);
+    if (shows === panelShows) return;
+    panelShows = shows;
+    fill(panel, run.plan ? planForm(run) : hasEnded(run) && ending(run));
+    if (run.plan) panel.querySelector("button").focus({ preventScroll: true });
+  }
+
+  // A browser has only six connections to a server, so a tab that is out of sight gives its own up.
+  async function listen() {
+    const hiding = new AbortController();
+    const until = AbortSignal.any([signal, hiding.signal]);
+    document.addEventListener("visibilitychange", () => hiding.abort(), { signal: until });
+    const fresh = new Progress();
+    try {
+      for await (const batch of events(run.id, until)) {
+        progress = fresh;
+        problem.textContent = "";
+        for (const event of batch) {
+          if (event.type === "Status") run = event;
+          else progress.take(event);
+        }
+        if (run.status !== "done") draw();
+      }
+    } catch (error) {
+      const lost = "The server does not answer. The run is saved: start footnoted serve again, and go on.";
+      if (!until.aborted) problem.textContent = error.status ? error.message : lost;
+    } finally {
+      hiding.abort();
+    }
+  }
+
+  async function follow() {
+    do {
+      if (!document.hidden) await listen();
+      if (run.status === "done" && !signal.aborted) return go(location.pathname);
+      await new Promise((resolve) => setTimeout(resolve, document.hidden ? 200 : RETRY_MILLISECONDS));
+    } while (!signal.aborted && !hasEnded(run));
+  }
+
+  const clock = setInterval(() => (signal.aborted ? clearInterval(clock) : tick()), 1000);
+  draw();
+  follow();
+  return h("div.screen", title(run.topic), strip, problem, panel, details);
+}

@@ -1,0 +1,75 @@
+"""Files dropped on the page. Each lies alone in a folder with a random name, under the output folder."""
+
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from footnoted.errors import SaveError, UsageError
+from footnoted.files import write_atomically
+from footnoted.report.saving import slug
+from footnoted.sources.index.cache import erase_index
+from footnoted.trust import is_inside
+from footnoted.web.orders import UPLOAD_ID
+from footnoted.web.refusals import TooLargeError
+
+FOLDER = ".uploads"
+MOST_BYTES = 50_000_000
+MOST_BYTES_IN_ALL = 2_000_000_000
+UNUSED_SECONDS = 24 * 3600
+
+_SETTINGS_FILE = re.compile(r"\.env.*|.*\.env", re.I)
+
+
+class Uploads:
+    def __init__(self, out: Path) -> None:
+        self._out, self._folder = out, out / FOLDER
+
+    def add(self, name: str, data: bytes) -> Path:
+        """Of the sender's name only the words and the ending stay, for citations to show."""
+        name = re.split(r"[/\\]", name)[-1]
+        if _SETTINGS_FILE.fullmatch(name):
+            raise UsageError("That file holds settings and may hold keys, so it is never read. Leave it out.")
+        if not data:
+            raise UsageError("That file is empty. Choose another.")
+        ending = re.search(r"\.[A-Za-z0-9]{1,8}\Z", name)
+        stem, suffix = (name[: ending.start()], ending[0].lower()) if ending else (name, "")
+        path = self._folder / secrets.token_hex(12) / f"{slug(stem)}{suffix}"
+        try:
+            if len(data) + sum(file.stat().st_size for file in self._folder.glob("*/*")) > MOST_BYTES_IN_ALL:
+                raise TooLargeError(
+                    f"The uploads would pass {MOST_BYTES_IN_ALL // 10**9} GB in all. Delete runs that have "
+                    "some, or start the server with --docs."
+                )
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.parent.mkdir()
+            write_atomically(path, data)
+        except OSError as error:
+            raise SaveError(f"Cannot keep the file in {self._folder}: {error.strerror}.") from None
+        return path
+
+    def path(self, id: str) -> Path:
+        for path in (self._folder / id).glob("[!.]*"):
+            if is_inside(path, self._out):
+                return path
+        raise UsageError("One of the files is no longer there. Upload it again.")
+
+    def delete(self, ids: Iterable[str]) -> None:
+        for id in ids:
+            if is_inside(self._folder / id, self._out):
+                shutil.rmtree(self._folder / id, ignore_errors=True)
+
+    def erase_index(self, ids: Iterable[str]) -> None:
+        if paths := [str(path) for id in ids for path in (self._folder / id).glob("[!.]*")]:
+            erase_index(paths)
+
+    def delete_unused(self, used: Collection[str]) -> None:
+        """Those that were sent long ago for a run that never started."""
+        for folder in list(self._folder.glob("*")):
+            with suppress(OSError):
+                is_old = time.time() - folder.stat().st_mtime > UNUSED_SECONDS
+                if is_old and re.match(UPLOAD_ID, folder.name) and folder.name not in used:
+                    self.delete([folder.name])

@@ -1,0 +1,109 @@
+"""The server's page in real Chromium."""
+
+from pathlib import Path
+
+import pytest
+from browsers import needs_chromium
+from loopback import Response
+from served import TOKEN, hold, served
+from standin import article, fact_id
+
+pytestmark = needs_chromium
+
+MARKUP = "<img src=x onerror=console.log(1)>"
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+@pytest.fixture
+def page(tab, world):
+    """The page, opened as the command opens it. A script error or a request to another host fails the test."""
+    page, trouble = tab("desktop"), []
+    with served() as client:
+        listeners = {
+            "request": lambda request: client.url in request.url or trouble.append(request.url),
+            "pageerror": lambda error: trouble.append(error),
+            "console": lambda message: "status of 4" in message.text or trouble.append(message.text),
+        }
+        for name, listener in listeners.items():
+            page.on(name, listener)
+        page.goto(f"{client.url}/?token={TOKEN}")
+        yield page
+        for name, listener in listeners.items():
+            page.remove_listener(name, listener)
+        page.goto("about:blank")
+    assert trouble == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def test_ask_agree_watch_stop_go_on_read_follow_up_and_delete(page, world):
+    world.script["write"] = lambda prompt: (
+        f"Cases were counted {fact_id(prompt, 'counted')}. There were 77 wrecks [F1]."
+    )
+    _, release = hold(world)
+    page.get_by_label("Your question").fill(f"tides {MARKUP}")
+    assert TOKEN not in page.url and page.context.cookies() == []
+    page.keyboard.press("Control+Enter")
+    page.get_by_label("Anything to change?").wait_for()
+    page.keyboard.press("Enter")
+
+    page.wait_for_selector(".task.running")
+    page.reload()
+    assert page.inner_text(".task.running p").endswith("history")
+    press(page, "Stop")
+    page.wait_for_selector(".panel.stopped")
+    release.set()
+    press(page, "Go on")
+
+    page.click("a.cite")
+    assert "The survey of tides" in page.inner_text(".card mark")
+    assert page.inner_text("article del") == "There were 77 wrecks."
+    press(page, "removed")
+    assert "the figure 77" in page.inner_text(".card")
+    page.click("summary:text('Download')")
+    with page.expect_download() as download:
+        page.click("text=Web page")
+    assert "77 wrecks" not in Path(download.value.path()).read_text("utf-8")
+
+    press(page, "Follow up")
+    page.keyboard.type("And winds?")
+    press(page, "Ask")
+    assert page.inner_text(".thread") == f"Follows up: tides {MARKUP}"
+    page.click("nav >> text=History")
+    page.get_by_role("searchbox").fill("and winds")
+    page.wait_for_selector("text='1 run'")
+    press(page, "Delete And winds?")
+    press(page, "Delete")
+    page.wait_for_selector("text=Nothing matches.")
+
+
+def test_a_dropped_document_is_verified(page, world):
+    world.pages = {"/a": article("Leith", "The harbour at Leith handled 412 ships in 2021.")}
+    page.click("nav >> text=Verify")
+    page.wait_for_selector("text=Verify a document")
+    text = f"The harbour at Leith handled 413 ships in 2021 ([source]({world.url('/a')}))."
+    page.evaluate(DROP, [f"{MARKUP}.md", text])
+    press(page, "Verify")
+
+    page.click(".sentence.contradicted")
+    assert page.inner_text(".card mark") == "The harbour at Leith handled 412 ships in 2021."
+
+
+def test_a_failure_and_a_stale_token_say_what_to_do(page, world):
+    world.fault = lambda kind, request: Response({"error": {"message": MARKUP}}, 401)
+    page.get_by_label("Your question").fill("tides")
+    press(page, "Research")
+    assert "OPENAI_API_KEY" in page.inner_text(".cause")
+    assert page.get_by_role("button", name="Go on").is_visible()
+
+    address = page.url
+    page.goto(f"{address}?token=stale")
+    page.get_by_label("Or paste it here").fill(f"{address}?token={TOKEN}")
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".cause")
