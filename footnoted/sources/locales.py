@@ -41,9 +41,9 @@ _NAMES = {
     Locale("ar", "xa-ar"): "arabic",
     Locale("hi", "in-en"): "hindi devanagari",
     Locale("th", "th-th"): "thai",
-    Locale("zh", "cn-zh"): "chinese 中文 cjk",
+    Locale("zh", "cn-zh"): "chinese 中文",
     Locale("ja", "jp-jp"): "japanese 日本語 katakana katakana-hiragana",
-    Locale("ko", "kr-kr"): "korean 한국어 hangul",
+    Locale("ko", "kr-kr"): "korean 한국어",
 }
 _BY_NAME = {name: locale for locale, names in _NAMES.items() for name in (locale.language, *names.split())}
 
@@ -57,7 +57,7 @@ def locale_for(query: str, topic: str, report_language: str) -> Locale:
         return ENGLISH
     is_latin = not re.search(r"[^\W\x00-\u036f\u1e00-\u1eff]{2}", query)
     guesses = [_guess(text) for text in ((topic, query) if is_latin else (query, topic))]
-    if "japanese" in guesses and "cjk" in guesses:  # Japanese keywords are often all in kanji.
+    if "japanese" in guesses and "chinese" in guesses:  # Japanese keywords are often all in kanji.
         return _BY_NAME["japanese"]
     for name in (*guesses, *re.findall(r"\w+", report_language.lower())):
         if name in _BY_NAME:
