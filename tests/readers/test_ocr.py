@@ -1,13 +1,14 @@
 """Scans: read with the `ocr` extra, and named without it."""
 
+from functools import partial
+
 import pytest
 from pdf_files import WHOLE_PAGE_PICTURE, at, pdf
 
 from footnoted.errors import UnreadableError
-from footnoted.readers import ocr
+from footnoted.readers import ocr, workers
 from footnoted.readers.file import File
-from footnoted.readers.reading import read_bytes, read_here
-from footnoted.readers.workers import Watcher
+from footnoted.readers.reading import limits_for, read_bytes, read_here
 
 TEXT = at(50, 700, "The roof was mended in May.")
 
@@ -53,7 +54,8 @@ def test_a_tilted_scan_is_read_with_its_rows_whole():
     scan = f"600 0 0 200 0 600 cm BI /W {width} /H {height} /BPC 8 /CS /G /F /AHx ID {picture.tobytes().hex()}> EI"
 
     progress = []
-    page = read_bytes(pdf(TEXT, scan), "file:///a.pdf", watcher=Watcher(progress=progress.append))
+    job = partial(read_here, File(pdf(TEXT, scan), "file:///a.pdf"))
+    page = workers.run(job, limits_for(0), workers.Watcher(progress=progress.append))
     assert [(each.text, each.page, each.ocr) for each in page.sentences] == [
         ("The roof was mended in May.", 1, False),
         ("Town | 2022 | 2023", 2, True),
