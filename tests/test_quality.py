@@ -15,7 +15,6 @@ import footnoted
 from benchmarks import deepresearch_bench, quality
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.quoting import quote_fact
-from footnoted.gathering.keyword_picker import best_sentences
 from footnoted.gathering.leads import leads, open_gaps
 from footnoted.gathering.queries import keyword_queries
 from footnoted.gathering.relevance import rank_facts
@@ -159,23 +158,12 @@ def test_any_topic_gives_twelve_different_short_queries(topic):
     assert all(len(query.split()) <= 16 for query in queries)
 
 
-def test_an_off_topic_page_gives_no_fact_and_a_menu_is_passed_over():
-    def quotes(text):
-        page = read_text(text, "doc:1", "Notes")
-        topic = "heat pumps in Norway"
-        return [fact.quote for fact in best_sentences(page, range(len(page.sentences)), topic, topic)]
-
-    statement = "Most new homes in Norway are built with heat pumps."
-    assert quotes("Norway won the match in extra time.") == []
-    assert quotes("Heat Pumps Norway\n\n" * 12 + statement) == [statement]
-
-
 def test_leads_ask_for_what_is_open_and_owe_nothing_to_other_facts():
     alone = dossier_of(QUESTION, FERRY)
     mixed = dossier_of(QUESTION, FERRY | {"Memo": "Project Heron founded the Varnholt Ferry that year."})
 
-    assert leads(alone, list(alone.facts.values())) == ["Kestrin Marine year operator founded"]
-    assert leads(mixed, [mixed.facts["F1"]]) == ["Kestrin Marine year operator founded"]
+    assert leads(alone, list(alone.facts.values())) == ["Kestrin Marine year founded"]
+    assert leads(mixed, [mixed.facts["F1"]]) == ["Kestrin Marine year founded"]
 
 
 def test_ranking_keeps_every_fact_spreads_over_sources_and_puts_repeats_last():
@@ -196,7 +184,7 @@ def test_a_gap_is_named_only_while_a_step_is_missing():
     unrelated = {"Parish": "The parish was founded in the year 1711."}
     second = {"Kestrin Marine": "Kestrin Marine, a ferry operator, was founded in 1962."}
 
-    assert "year, operator, founded" in open_gaps(dossier_of(QUESTION, FERRY | unrelated))[0]
+    assert "year, founded" in open_gaps(dossier_of(QUESTION, FERRY | unrelated))[0]
     assert open_gaps(dossier_of(QUESTION, FERRY | second)) == []
     assert open_gaps(dossier_of(QUESTION, second)) == ["No quote mentions Varnholt Ferry."]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from footnoted.evidence.claims import Status
+from footnoted.language.languages import language_of
 from footnoted.language.sentences import ends_sentence
 
 QUOTE_GAP = " … "
@@ -80,6 +81,11 @@ class Page:
     @property
     def digest(self) -> str:
         return self.whole_digest or hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:16]
+
+    @property
+    def language(self) -> str:
+        """A guess, by its English name."""
+        return language_of(" ".join(sentence.text[:300] for sentence in self.sentences[:60])[:3000])
 
     def is_heading(self, sentence: Sentence) -> bool:
         is_above = sentence.text in (sentence.heading, self.title) and len(self.sentences) > 1

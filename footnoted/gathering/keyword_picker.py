@@ -1,28 +1,36 @@
 """The picker that needs no model: the sentences that best match the query and the topic."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from footnoted.evidence.dossier import Task
-from footnoted.evidence.quoting import quote_fact
-from footnoted.evidence.records import Fact, Link, Page
+from footnoted.evidence.quoting import is_row, quote_fact
+from footnoted.evidence.records import Link, Page
 from footnoted.gathering.passages import best_passages, findings_for
 from footnoted.gathering.queries import ANGLES, CHINESE_ANGLES, keywords
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
-from footnoted.gathering.relevance import readability, subject_of, term_set
+from footnoted.gathering.relevance import is_heading_for, match_scores, subject_of
 from footnoted.language.extremes import directions_in
-from footnoted.language.ranking import Index
+from footnoted.language.ranking import take_turns
+from footnoted.language.readability import readability
+from footnoted.language.words import opens_with_pronoun, term_set
 
 SENTENCES_A_PAGE = 3
 SHORT_PAGE = 10  # sentences
+PASSAGE_CHARACTERS = 400
+SECTION_CHARACTERS = 1_100
 
 
 class KeywordPicker:
     def pick(self, task: Task, pages: Sequence[Opened], background: Background) -> Picked:
+        offers = [(opened, best_passages(opened, task, background)) for opened in pages]
+        # One page on the topic vouches for the search. Its other pages may say the same in other words.
+        is_fruitful = any(_is_on_topic(*offer, task.query, background.topic) for offer in offers)
         readings = []
-        for opened in pages:
-            offered = best_passages(opened, task, background)
-            facts = best_sentences(opened.page, offered, task.query, background.topic)
-            # A page that is off the topic for this query stays unread, since a later one may lead to it.
+        for opened, offered in offers:
+            chosen = _choose(opened, offered, task.query, background.topic) if is_fruitful else []
+            facts = [quote_fact(opened.page.sentences, [at]) for at in chosen]
+            # A page that gives nothing for this query stays unread, since a later one may lead to it.
             readings.append(Reading(opened.hit.url, opened.page, offered if facts else [], facts))
         return Picked(readings)
 
@@ -30,35 +38,111 @@ class KeywordPicker:
         return None
 
 
-def best_sentences(page: Page, offered: Sequence[int], query: str, subject: str) -> list[Fact]:
-    """Of the sentences at these positions, those that match best, each as a fact. None if it is off topic."""
-    wanted = " ".join(keywords(subject)) or subject
-    about = subject_of(page.title, page.sentences[0].text) if offered else frozenset()
-    was_named = page.url.startswith("http") and page.url.partition("//")[2].rstrip("/") in subject
-    if not (was_named or (about and about <= term_set(f"{query} {wanted}"))):
-        offered = _on_topic(page, offered, query, wanted)
+@lru_cache(maxsize=64)
+def _words_of(topic: str) -> str:
+    return " ".join(keywords(topic)) or topic
+
+
+def _is_on_topic(opened: Opened, offered: Sequence[int], query: str, topic: str) -> bool:
+    """Whether the page is about something that was asked, or has several of the words."""
+    page, language = opened.page, opened.page.language
+    if not offered or _is_named(page, topic):
+        return bool(offered)
+    wanted = term_set(_words_of(topic), language)
+    asked = wanted | (term_set(query, language) - term_set(f"{ANGLES} {CHINESE_ANGLES}", language))
+    about = term_set(subject_of(page.title, page.sentences[0].text), language)
+    sentences = [page.sentences[at] for at in offered]
+    held = [
+        asked & term_set(f"{page.title} {s.heading} {s.lead_in} {s.text}".replace("_", " "), language)
+        for s in sentences
+    ]
+    if (about and about <= asked) or len(frozenset().union(*held)) >= max(1, min(2, len(wanted))):
+        return True
+    # Of two words, a page may put one differently. It must then dwell on the other.
+    return len(wanted) == 2 and sum(map(bool, held)) > 1
+
+
+def _is_named(page: Page, topic: str) -> bool:
+    return page.url.startswith("http") and page.url.partition("//")[2].rstrip("/") in topic
+
+
+def _choose(opened: Opened, offered: Sequence[int], query: str, topic: str) -> list[int]:
+    """The positions of the sentences to quote."""
+    page = opened.page
+    plain = [at for at in offered if not (page.sentences[at].finding or _is_header(page, at))]
+    ranked = _best_first(page, plain, f"{query} {_words_of(topic)}")
+    if not ranked and _is_named(page, topic):
+        ranked = sorted(plain, key=lambda at: readability(page.sentences[at].text) < 0.5)
+    most = SENTENCES_A_PAGE + min(SENTENCES_A_PAGE, len(offered) // 20)
+    leads = [at for at in opened.hit.leads if at in plain and readability(page.sentences[at].text) >= 0.5]
+    chosen = take_turns([ranked, leads])[:most]
 
     # No single row answers a question about all the rows of a long table.
-    answering = _answering(page, findings_for(page, offered, subject), subject)
-    answers = [at for at in answering if at in offered]
-    offered = [at for at in offered if not page.sentences[at].finding]
-    sentences = [page.sentences[at] for at in offered]
-    index = Index(f"{page.title} {s.heading} {s.lead_in} {s.text}" for s in sentences)
-    scores, fitness = index.scores(f"{query} {wanted}"), [readability(s.text) for s in sentences]
-    # Menus and headlines are quoted only from a page that has little else.
-    has_prose = any(readability(sentence.text) >= 0.5 for sentence in page.sentences)
-    usable = [
-        n for n, fit in enumerate(fitness) if fit >= 0.5 or not has_prose or len(page.sentences) <= SHORT_PAGE
-    ]
-    usable.sort(key=lambda n: (-(scores.get(n, 0) + 0.01) * fitness[n], offered[n]))
-    most = SENTENCES_A_PAGE + min(SENTENCES_A_PAGE, len(offered) // 20)
-    chosen = [offered[n] for n in usable[:most]]
-    if answering and not _names_a_row(page, chosen, subject):
+    findings = _findings_asked_for(page, findings_for(page, offered, topic), topic)
+    answers = [at for at in findings if at in offered]
+    if findings and not _names_a_row(page, chosen, topic):
         chosen = [at for at in chosen if not page.sentences[at].table]
-    return [quote_fact(page.sentences, [at]) for at in [*answers, *chosen]]
+    context = [near for at in chosen[:1] for near in _context(page, at) if near in plain]
+    return list(dict.fromkeys([*answers, *_section_on(page, plain, topic), *chosen, *context]))
 
 
-def _answering(page: Page, positions: Sequence[int], question: str) -> list[int]:
+def _is_header(page: Page, at: int) -> bool:
+    """A table's header is quoted with each of its rows, and says nothing alone."""
+    text = page.sentences[at].text
+    return is_row(text) and any(row.lead_in.endswith(text) for row in page.sentences[at + 1 : at + 2])
+
+
+def _section_on(page: Page, positions: Sequence[int], topic: str) -> list[int]:
+    """The start of the first section whose heading says what the topic does. Its text need not repeat it."""
+    language = page.language
+    wanted = term_set(_words_of(topic), language)
+    section: list[int] = []
+    room = SECTION_CHARACTERS
+    for at in sorted(positions):
+        sentence = page.sentences[at]
+        if section and (room < 0 or at > section[-1] + 1 or is_row(sentence.text)):
+            break
+        is_start = at == 0 or page.is_heading(page.sentences[at - 1])
+        if section or (
+            is_start and is_heading_for(term_set(sentence.heading or page.title, language), wanted)
+        ):
+            section.append(at)
+            room -= len(sentence.text)
+    return section if any(readability(page.sentences[at].text) == 1 for at in section) else []
+
+
+def _best_first(page: Page, positions: Sequence[int], wanted: str) -> list[int]:
+    """Empty if none of the sentences, nor what they stand under, has a wanted word."""
+    sentences = [page.sentences[at] for at in positions]
+    matches = match_scores(
+        [(s.text, f"{page.title} {s.heading} {s.lead_in}") for s in sentences], wanted, page.language
+    )
+    # Menus and headlines are quoted only from a page that has little else.
+    has_prose = len(page.sentences) > SHORT_PAGE and any(readability(s.text) >= 0.5 for s in page.sentences)
+    scores = {
+        at: (match + 0.01) * readability(sentence.text)
+        for at, sentence, match in zip(positions, sentences, matches, strict=True)
+        if readability(sentence.text) >= 0.5 or not has_prose
+    }
+    return sorted(scores, key=lambda at: (-scores[at], at)) if any(matches) else []
+
+
+def _context(page: Page, at: int) -> list[int]:
+    """The sentence that this one leans on, and the rest of its paragraph or of the list that it opens."""
+    sentence = page.sentences[at]
+    if is_row(sentence.text):
+        return []
+    context = [at - 1] if at and opens_with_pronoun(sentence.text) else []
+    room = PASSAGE_CHARACTERS - len(sentence.text)
+    for position, following in enumerate(page.sentences[at + 1 : at + SHORT_PAGE], at + 1):
+        if room < 0 or not (following.paragraph == sentence.paragraph or following.lead_in == sentence.text):
+            break
+        context.append(position)
+        room -= len(following.text)
+    return context
+
+
+def _findings_asked_for(page: Page, positions: Sequence[int], question: str) -> list[int]:
     """The findings of the kind that the question asks for, on the columns that it names if it names any."""
     kinds, asked = directions_in(question), term_set(question)
     fitting = [at for at in positions if kinds and page.sentences[at].finding in (*kinds, "no order")]
@@ -70,26 +154,3 @@ def _names_a_row(page: Page, positions: Sequence[int], question: str) -> bool:
     """A question such as "the total of order 512" is about one row after all."""
     labels = (term_set(page.sentences[at].text.partition(" | ")[0]) for at in positions)
     return any(label and label <= term_set(question) for label in labels)
-
-
-def _on_topic(page: Page, offered: Sequence[int], query: str, wanted: str) -> list[int]:
-    """The sentences with several terms of the query or topic in or near them. A short page is all near."""
-    topic = term_set(wanted)
-    asked = term_set(query) - (term_set(f"{ANGLES} {CHINESE_ANGLES}") - topic)
-    title = term_set(page.title.replace("_", " "))
-    reach = SHORT_PAGE if len(page.sentences) <= SHORT_PAGE else 0
-
-    def is_on_topic(at: int) -> bool:
-        near = page.sentences[max(0, at - reach) : at + reach + 1]
-        held = title.union(*(term_set(text) for s in near for text in (s.heading, s.lead_in, s.text)))
-        if len(held & topic) >= max(1, min(len(topic), 2 if len(topic) < 10 else 3)):
-            return True
-        # On a long page, two words of a name that was followed may be a passing mention.
-        return not topic <= asked and len(held & asked) >= (2 if reach or held & topic else 3)
-
-    found = list(filter(is_on_topic, offered))
-    if found or len(topic) > 2:
-        return found
-    # Of two words, a page may put one differently. It must then dwell on the other.
-    mentions = [at for at in offered if topic & term_set(page.sentences[at].text)]
-    return mentions if len(mentions) > 1 else []

@@ -6,17 +6,10 @@ from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.quoting import evidence_of
 from footnoted.evidence.records import Fact
 from footnoted.gathering.queries import LEADING_WORDS, QUERY_WORDS, query_of
-from footnoted.gathering.relevance import (
-    HOLDS_A_NAME_ASKED_ABOUT,
-    Inquiry,
-    Witness,
-    likeness,
-    match,
-    said_by,
-    term_set,
-)
+from footnoted.gathering.relevance import HOLDS_A_NAME_ASKED_ABOUT, Candidate, Ranking
 from footnoted.language.languages import is_surely_english
 from footnoted.language.names import find_names, is_title, mention
+from footnoted.language.words import Terms, likeness
 
 LEADS = 3
 SOURCES_FOR_LEADS = 8
@@ -25,26 +18,26 @@ SOURCES_FOR_GAPS = 10
 
 def leads(dossier: Dossier, facts: Sequence[Fact]) -> list[str]:
     """Queries for the next round: a name that a good source brings up, with what that source leaves open."""
-    inquiry = Inquiry(dossier, facts)
-    known = [inquiry.asked, *map(term_set, dossier.queries)]
+    ranking = Ranking(dossier, facts)
+    known = [ranking.asked, *map(ranking.terms, dossier.queries)]
     found = []
-    for rank, witness in enumerate(inquiry.witnesses[:SOURCES_FOR_LEADS]):
-        rest = [word for word in inquiry.keywords if not term_set(word) <= witness.terms]
+    for rank, source in enumerate(ranking.sources[:SOURCES_FOR_LEADS]):
+        rest = [word for word in ranking.keywords if not ranking.terms(word) <= source.terms]
         # If it leaves nothing open, the topic's own words keep the search from drifting off.
-        rest = rest or inquiry.keywords[:LEADING_WORDS]
-        fits = [(fact.quote, 0.01 + match(inquiry.weights, said_by(fact))) for fact in witness.facts]
-        for name, weight in witness.names().items():
-            lead = term_set(name)
+        rest = rest or ranking.keywords[:LEADING_WORDS]
+        fits = [(fact.quote, 0.01 + ranking.fit(fact, ranking.weights)) for fact in source.facts]
+        for name, weight in source.names().items():
+            lead = ranking.terms(name)
             if any(lead <= earlier for earlier in known):
                 continue
             fit = max((fit for quote, fit in fits if name in quote), default=0) / max(fit for _, fit in fits)
             promise = 0.6**rank * weight * (0.4 + 0.6 * fit) * (0.6 if len(lead) == 1 else 1)
             # A name that many sources hold, such as a country's, leads nowhere in particular.
-            found.append((promise / max(1, len(inquiry.holding(lead))) ** 0.5, name, rest))
+            found.append((promise / max(1, len(ranking.holding(name))) ** 0.5, name, rest))
 
-    queries: dict[frozenset[str], str] = {}
+    queries: dict[Terms, str] = {}
     for _, name, rest in sorted(found, key=lambda entry: -entry[0]):
-        lead = term_set(name)
+        lead = ranking.terms(name)
         if len(queries) < LEADS and not any(lead <= other for other in queries):
             queries[lead] = query_of([name, query_of(rest, 7)], 12)
     return list(queries.values())
@@ -52,18 +45,20 @@ def leads(dossier: Dossier, facts: Sequence[Fact]) -> list[str]:
 
 def open_gaps(dossier: Dossier) -> list[str]:
     """What the wording shows to be missing: a name asked about, or a good part of the question."""
-    inquiry = Inquiry(dossier, list(dossier.facts.values()))
-    absent = [name for name in inquiry.names if not inquiry.holding(term_set(name))]
+    ranking = Ranking(dossier, list(dossier.facts.values()))
+    absent = [name for name in ranking.names if not ranking.holding(name)]
     gaps = [f"No quote mentions {name}." for name in absent[:5]]
 
     # In a question about something named, a word counts only in a source that has to do with that thing.
-    is_narrow = inquiry.names and not absent and len(inquiry.keywords) <= QUERY_WORDS
-    connected = _connected(inquiry) if is_narrow else inquiry.witnesses
-    held = term_set(" ".join(absent)).union(*(witness.terms for witness in connected))
-    missing = [word for word in inquiry.keywords if 2 * len(term_set(word) & held) < len(term_set(word))]
+    is_narrow = ranking.names and not absent and len(ranking.keywords) <= QUERY_WORDS
+    connected = _connected(ranking) if is_narrow else ranking.sources
+    held = ranking.terms(" ".join(absent)).union(*(source.terms for source in connected))
+    missing = [
+        word for word in ranking.keywords if 2 * len(ranking.terms(word) & held) < len(ranking.terms(word))
+    ]
     # A word or two are usually there as synonyms.
-    if len(missing) >= max(2, len(inquiry.keywords) / 3):
-        scope = f"from the sources closest to {', '.join(inquiry.names[:3])} " if is_narrow else ""
+    if len(missing) >= max(2, len(ranking.keywords) / 3):
+        scope = f"from the sources closest to {', '.join(ranking.names[:3])} " if is_narrow else ""
         gaps.append(f"No quote {scope}uses these words of the topic: {', '.join(missing[:12])}.")
     return gaps
 
@@ -79,13 +74,13 @@ def unmentioned_names(dossier: Dossier, gaps: Sequence[str]) -> list[str]:
     return [f"No quote mentions {name.text}." for name in absent]
 
 
-def _connected(inquiry: Inquiry) -> list[Witness]:
+def _connected(ranking: Ranking) -> list[Candidate]:
     """The sources on what the question names, and those about something that they name."""
-    found: list[Witness] = []
-    named: list[frozenset[str]] = []
-    for rank, witness in enumerate(inquiry.witnesses):
-        is_led_to = rank < SOURCES_FOR_GAPS and any(likeness(name, witness.subject) > 0.5 for name in named)
-        if not found or is_led_to or witness.standing >= HOLDS_A_NAME_ASKED_ABOUT:
-            found.append(witness)
-            named += [name for name in map(term_set, witness.names()) if not name <= inquiry.asked]
+    found: list[Candidate] = []
+    named: list[Terms] = []
+    for rank, source in enumerate(ranking.sources):
+        is_led_to = rank < SOURCES_FOR_GAPS and any(likeness(name, source.subject) > 0.5 for name in named)
+        if not found or is_led_to or source.named >= HOLDS_A_NAME_ASKED_ABOUT:
+            found.append(source)
+            named += [name for name in map(ranking.terms, source.names()) if not name <= ranking.asked]
     return found

@@ -34,7 +34,8 @@ class Passages:
             theirs = Passages(replace(opened, shared_with=""), Task(opened.shared_with), background)
             self._seen.update(theirs.best(SURELY_SHOWN) if is_long else range(len(opened.page.sentences)))
         self._passages = _passages(opened.page, self._seen)
-        self._index = Index(_searchable(opened.page, passage) for passage in self._passages)
+        self._language = opened.page.language
+        self._index = Index((_searchable(opened.page, passage) for passage in self._passages), self._language)
         self._ranked = self._rank(is_second_look=bool(self._seen))
 
     def best(self, characters: int = PAGE_CHARACTERS) -> list[int]:
@@ -53,14 +54,14 @@ class Passages:
         """From 0 to 1, how much of the query one passage holds, or of a part together with the topic."""
         if self.opened.hit.leads or self._is_foreign:
             return 1.0  # Words cannot judge it.
-        wanted = [set(terms(self._task.query)), *(set(terms(part)) for part in self._task.parts)]
+        wanted = [set(terms(text, self._language)) for text in (self._task.query, *self._task.parts)]
         return max((self._most_of(one) / max(3, len(one)) for one in wanted), default=0.0)
 
     @property
     def is_promising(self) -> bool:
         """Whether a model should look at the page at all."""
-        topic = set(terms(" ".join(keywords(self._topic))))
-        wanted = topic.union(terms(" ".join([self._task.query, *self._task.parts])))
+        topic = set(terms(" ".join(keywords(self._topic)), self._language))
+        wanted = topic.union(terms(" ".join([self._task.query, *self._task.parts]), self._language))
         enough = 1 if len(topic) <= 2 else 2
         is_beyond_words = self.opened.is_wanted or self.opened.hit.leads
         return bool(self._ranked) and bool(
@@ -69,14 +70,13 @@ class Passages:
 
     def _most_of(self, wanted: set[str]) -> int:
         """The most of these terms that one passage holds, with the page's title."""
-        in_title = wanted.intersection(terms(self.opened.page.title))
+        in_title = wanted.intersection(terms(self.opened.page.title, self._language))
         held = Counter(number for term in wanted - in_title for number in self._index.holders(term))
         return len(in_title) + max(held.values(), default=0)
 
     @cached_property
     def _is_foreign(self) -> bool:
-        own = language_of(" ".join(sentence.text for sentence in self.opened.page.sentences[:30]))
-        return own not in ("", language_of(f"{self._task.query} {self._topic}") or "English")
+        return self._language not in ("", language_of(f"{self._task.query} {self._topic}") or "English")
 
     def _rank(self, is_second_look: bool) -> list[list[int]]:
         passages, sentences = self._passages, self.opened.page.sentences

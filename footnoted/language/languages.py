@@ -2,54 +2,51 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from pathlib import Path
 
 import regex
 
-_FUNCTION_WORDS = {
-    language: set(words.split())
-    for language, words in {
-        "English": "the of and is was are were to in for with that by from has have it its a as on at an",
-        "German": "der die das und ist von mit den im für wurde auf eine ein nicht sich dem des um bei hat",
-        "French": "le la les des et est une du dans pour qui sur au été de en un par sont",
-        "Spanish": "el la los las y es una del en por que con fue para de un se su al",
-        "Portuguese": "o os e é uma do da dos em por que com foi para de um não no na",
-        "Italian": "il la gli e è una della di nel per che con sono del un le dei ha",
-        "Dutch": "de het een en van is voor met op niet zijn werd dat door",
-        "Swedish": "och är att som på för med av det en ett till har",
-        "Polish": "i w z na się jest nie do że od przez oraz roku",
-        "Turkish": "ve bir bu için ile olarak da de olan yılında",
-        "Indonesian": "dan yang di dengan untuk dari pada ini adalah",
-    }.items()
+# Each line has a language, its commonest words, and words that open a question.
+_TABLE = [
+    line.split("|") for line in Path(__file__).with_name("function_words.txt").read_text("utf-8").splitlines()
+]
+COMMON_WORDS = {language.strip(): frozenset(common.split()) for language, common, _ in _TABLE}
+QUESTION_WORDS = {language.strip(): frozenset(asking.split()) for language, _, asking in _TABLE}
+
+# Signs that tell apart the languages which share a script. The first that fits decides.
+_BY_SCRIPT = {
+    "CJK": {"Japanese": "[ぁ-ん]", "Chinese": ""},
+    "HIRAGANA": {"Japanese": ""},
+    "KATAKANA": {"Japanese": ""},
+    "HANGUL": {"Korean": ""},
+    "CYRILLIC": {"Serbian": "[ђћџљњј]", "Cyrillic": "[іїєґўәғқңөұү]|ъ[^еёюя]", "Russian": ""},
+    "ARABIC": {"Persian": "[پچژگی]"},
+    "DEVANAGARI": {"Nepali": "छन्|थियो|भएको| छ[ ।]", "Hindi": ""},
+    "HEBREW": {"Yiddish": " (?:און|איז) "},
 }
-# Words that give a language away in a question too short for its commonest ones.
-_QUESTION_WORDS = {
-    "German": "wie warum wieso wann welche welcher welches wer wo sind werden wird gibt viel viele",
-    "French": "comment pourquoi quel quelle quels quelles combien quand où",
-    "Spanish": "cómo qué cuál cuáles cuánto cuánta cuántos cuántas cuándo dónde quién",
-    "Portuguese": "qual quais quanto quantos quantas onde quem são",
-}
-_BY_SCRIPT = {"CJK": "Chinese", "HANGUL": "Korean"}
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 
 
+@lru_cache(maxsize=512)
 def language_of(text: str) -> str:
     """A guess from the script and the commonest words; empty if there is too little to go on."""
-    words = set(re.findall(r"[^\W\d]+", text))
     letters = [] if text.isascii() else _OTHER_SCRIPT.findall(text)
     if letters and len(letters) > 0.3 * sum(map(str.isalpha, text)):
-        script = unicodedata.name(letters[-1], "?").split()[0]
-        if script == "CYRILLIC" and not re.search(r"(?i)[іїєґўђјљњћџѓќѕәғқңөұү]|ъ[^еёюя]", text):
-            return "Russian"
-        return "Japanese" if re.search("[ぁ-ん]", text) else _BY_SCRIPT.get(script, script.title())
-    words.update(text.lower().split()[:1])
-    hits = {language: len(words & common) for language, common in _FUNCTION_WORDS.items()}
+        script = re.split("[ -]", unicodedata.name(letters[len(letters) // 2], "?"))[0]
+        signs = _BY_SCRIPT.get(script, {})
+        return next((language for language in signs if re.search(signs[language], text)), script.title())
+
+    in_order = re.findall(r"[^\W\d]+", text)
+    opening = in_order[0].lower() if in_order else ""
+    words = {*in_order, opening}
+    hits = {language: len(words & common) for language, common in COMMON_WORDS.items()}
+    if text.rstrip().endswith("?"):
+        for language, asking in QUESTION_WORDS.items():
+            hits[language] += 2 * (opening in asking)
     best = max(hits, key=hits.__getitem__)
     if hits[best] >= 2:
         return best
-    opening = re.findall(r"[^\W\d]+", text[:30].lower())[:1]
-    for language, question_words in _QUESTION_WORDS.items():
-        if text.rstrip().endswith("?") and set(opening) & set(question_words.split()):
-            return language
     if sum(word.islower() and not word.isascii() for word in words) >= 2:
         return "another"
     return "English" if hits["English"] else ""

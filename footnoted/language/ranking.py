@@ -11,12 +11,14 @@ from footnoted.language.words import terms
 class Index:
     """BM25 over a list of texts, which are known by their position."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], language: str = "") -> None:
+        self._language = language
         self._postings: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._lengths: list[int] = []
         for position, text in enumerate(texts):
-            counts = Counter(terms(text))
-            self._lengths.append(counts.total())
+            counts = Counter(terms(text, language))
+            # Figures do not make a text wordy, or a table's row would lose to any sentence.
+            self._lengths.append(sum(count for term, count in counts.items() if not term.isdigit()))
             for term, count in counts.items():
                 self._postings[term].append((position, count))
         self._mean_length = max(1.0, sum(self._lengths) / max(1, len(self._lengths)))
@@ -31,7 +33,7 @@ class Index:
     def scores(self, query: str) -> dict[int, float]:
         """A score for each text that shares a term with the query."""
         scores: dict[int, float] = defaultdict(float)
-        for term in dict.fromkeys(terms(query)):
+        for term in dict.fromkeys(terms(query, self._language)):
             rarity = self.rarity(term)
             for position, count in self._postings.get(term, ()):
                 damping = 1.2 * (0.25 + 0.75 * self._lengths[position] / self._mean_length)

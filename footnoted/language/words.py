@@ -1,19 +1,38 @@
 """Words and their stems, in any script."""
 
 import re
+import threading
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 import regex
+
+from footnoted.language.languages import COMMON_WORDS, QUESTION_WORDS
+
+Terms = frozenset[str]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _WORD = regex.compile(rf"([{_UNSPACED}]+)|([\p{{L}}\p{{N}}\p{{M}}--[{_UNSPACED}]]+)", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0655]")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
+_FISCAL_YEAR = re.compile(r"(?:[fc]y|[qh]\d)((?:19|20)\d\d)|fy([0-4]\d)")
+# Snowball leaves the Arabic article on a word of two letters.
+_ARABIC_ARTICLE = re.compile(r"^[وف]?(?:[بك]?ال|لل)(?=..$)")
+# The first of each is the one to assume.
+_LANGUAGES_OF_SCRIPT = {
+    "ARABIC": ["Arabic", "Persian"],
+    "ARMENIAN": ["Armenian"],
+    "CYRILLIC": ["Russian", "Serbian"],
+    "DEVANAGARI": ["Hindi", "Nepali"],
+    "GREEK": ["Greek"],
+    "TAMIL": ["Tamil"],
+}
+_IN_LATIN_LETTERS = {language for language, common in COMMON_WORDS.items() if any(map(str.isascii, common))}
 
 _PRONOUN = re.compile(r"\W*(?:It|Its|They|Their|He|His|She|Her|This|These|That|Those|Such|Both)\b")
 
+REMEMBERED_STEMS = 100_000
 COPY_SHARE = 0.8
 COMPARED_CHARACTERS = 200_000
 
@@ -28,23 +47,84 @@ STOP_WORDS = frozenset(
 
 def words(text: str) -> list[str]:
     """Lower-case words without accents. Scripts that do not space their words give character pairs."""
+    return _as_spelled(text if text.isascii() else _without_accents(text))
+
+
+def terms(text: str, language: str = "") -> list[str]:
+    """The stems of the words that carry meaning.
+
+    A query is too short to tell its language, so give that of the text to be searched, for both. Without
+    one, a word's script decides, and Latin letters count as English.
+    """
+    return list(filter(None, map(_stems_in(language).__getitem__, _as_spelled(text))))
+
+
+@lru_cache(maxsize=16_384)
+def term_set(text: str, language: str = "") -> Terms:
+    return frozenset(terms(text, language))
+
+
+def likeness(one: Terms, other: Terms) -> float:
+    return len(one & other) / max(1, len(one | other))
+
+
+def _as_spelled(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).casefold()
     found: list[str] = []
-    for run, word in _WORD.findall(plain):
+    for run, word in _WORD.findall(unicodedata.normalize("NFKC", text.replace("İ", "i")).lower()):
         found += [word] if word else [run[at : at + 2] for at in range(max(1, len(run) - 1))]
     return found
 
 
-def terms(text: str) -> list[str]:
-    """The words that carry meaning, without their common English endings."""
-    return [_stem(word) for word in words(text) if word not in STOP_WORDS]
+def _without_accents(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).casefold()
 
 
-@lru_cache(maxsize=32_768)
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word)
+class _Stems(dict[str, str]):
+    """Each word's stem, worked out when it is first met. A word without meaning has an empty one."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > REMEMBERED_STEMS:
+            self.clear()
+        stem = self[word] = _stem(word, self._language)
+        return stem
+
+
+_stems_in = cache(_Stems)
+
+
+def _stem(word: str, language: str) -> str:
+    if year := _FISCAL_YEAR.fullmatch(word):
+        return year[1] or f"20{year[2]}"
+    if word in STOP_WORDS:
+        return ""
+    # A word in another script than its text's belongs to another language.
+    if possible := _LANGUAGES_OF_SCRIPT.get(unicodedata.name(word[0], "?").split()[0]):
+        language = language if language in possible else possible[0]
+    elif word.isascii() and language not in _IN_LATIN_LETTERS:
+        language = "English"
+    if word in COMMON_WORDS.get(language, ()) or word in QUESTION_WORDS.get(language, ()):
+        return ""
+    # Endings are known by their accents, so those go last.
+    return _without_accents(_snowball(language)(_ARABIC_ARTICLE.sub("", word)) or word)
+
+
+@cache
+def _snowball(language: str) -> Callable[[str], str]:
+    import Stemmer
+
+    name = language.lower() if language.lower() in Stemmer.algorithms() else "english"
+    stemmer, lock = Stemmer.Stemmer(name, 0), threading.Lock()
+
+    def stem(word: str) -> str:
+        with lock:  # A stemmer holds the word that it works on.
+            return str(stemmer.stemWord(word))
+
+    return stem
 
 
 def coverage(text: str, by: str) -> float:

@@ -55,8 +55,9 @@ def best_sentence(page: Page, passage: range, weights: Mapping[str, float]) -> t
 
     def weight(at: int) -> float:
         sentence = page.sentences[at]
-        words = terms(sentence.text)
-        held = {*words, *map(" ".join, pairwise(words)), *terms(f"{sentence.heading} {sentence.lead_in}")}
+        words = terms(sentence.text, page.language)
+        above = terms(f"{sentence.heading} {sentence.lead_in}", page.language)
+        held = {*words, *map(" ".join, pairwise(words)), *above}
         others = sum(word not in weights and not word.isdecimal() for word in words)
         own = 1 if any(word in weights for word in words) else 0.5
         return own * sum(value for term, value in weights.items() if term in held) / (1 + others / 20)

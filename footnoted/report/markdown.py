@@ -14,8 +14,6 @@ from footnoted.report.notes import source_notes
 from footnoted.report.phrases import Phrases, in_any_language
 from footnoted.report.references import references
 
-BRIEF_QUOTES = 30
-RESCUE_QUOTES = 5
 CLOSING_SECTIONS = ("Where sources disagree", "Not established", "Source Notes", "References")
 SETBACK_WORDINGS = {
     "limit": "Cut short by {cause}: {consequence}.",
@@ -50,7 +48,7 @@ def build_report(
         banners.append(f"**{say('No answer is established.')}** {lost}")
     # When most of the draft is gone, the reader may still find the answer in the sources' own words.
     if not cited or failed > max(cited, 3):
-        quotes, theirs = brief(dossier, ranked[: RESCUE_QUOTES if cited else BRIEF_QUOTES], say)
+        quotes, theirs = brief(dossier, ranked, say, stands_alone=not cited)
         blocks += quotes
         by_id |= {verdict.claim.id: verdict for verdict in theirs}
 
@@ -174,4 +172,4 @@ def _reported(verdict: Verdict) -> ReportedClaim:
 
 def _disagreement(dossier: Dossier, pair: tuple[str, str], cite: Citations, say: Phrases) -> str:
     facts = [dossier.facts[id] for id in pair]
-    return "- " + " ↔ ".join(f"{quoted(f, dossier.sources[f.source], say)} {cite([f.id])}" for f in facts)
+    return "- " + " ↔ ".join(f"{quoted([f], dossier.sources[f.source], say)} {cite([f.id])}" for f in facts)

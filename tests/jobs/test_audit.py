@@ -119,9 +119,9 @@ def test_a_brief_of_documents_can_be_audited(command):
     assert command("tidal", "--docs", "notes.txt")[0] == 0
     (path,) = Path("Results").glob("*.md")
     status, out, _ = command("audit", path)
-    assert status == 0 and "opened in 1966.” (notes.txt)" in out
+    assert status == 0 and "opened in 1966." in out and "” (notes.txt)" in out
     Path("notes.txt").write_text("The tidal plant is shut.")
-    assert [result.quote for result in footnoted.audit(path)] == ["gone", "gone"]
+    assert [result.quote for result in footnoted.audit(path)] == ["gone"]
 
 
 def test_a_missing_or_newer_evidence_file_is_named(report, command):

@@ -14,7 +14,7 @@ UNUSED_SECONDS = 30 * 24 * 3600
 
 # What decides an index's content: our own code, by its path in the package, and these libraries.
 _CODE = ("__init__.py", "text.py", "evidence/records.py", "language/*", "readers/**/*", "sources/index/*")
-_LIBRARIES = "chardet docutils lxml markdown-it-py pypdfium2 rapidocr sentencex snowballstemmer xlrd"
+_LIBRARIES = "chardet docutils lxml markdown-it-py pypdfium2 rapidocr sentencex pystemmer xlrd"
 
 
 def folder() -> Path:

@@ -26,6 +26,7 @@ _TABLES = """
 CREATE TABLE about (made_by TEXT);
 CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, state TEXT, date TEXT, failure TEXT);
 CREATE TABLE pages (file INTEGER PRIMARY KEY, page BLOB);
+CREATE TABLE languages (file INTEGER PRIMARY KEY, language TEXT);
 CREATE TABLE vectors (file INTEGER, model TEXT, starts BLOB, vectors BLOB, UNIQUE (file, model));
 CREATE VIRTUAL TABLE passages USING fts5 (terms, stop UNINDEXED, tokenize = ascii);
 """
@@ -105,6 +106,12 @@ class Tables:
     def page(self, file: int) -> Page:
         return unpack(self._one("SELECT page FROM pages WHERE file = ?", file)[0])
 
+    def by_language(self) -> dict[str, set[int]]:
+        files: dict[str, set[int]] = defaultdict(set)
+        for file, language in self._run("SELECT file, language FROM languages"):
+            files[language].add(file)
+        return files
+
     def passage(self, key: int) -> range:
         return range(key % SPAN, int(self._one("SELECT stop FROM passages WHERE rowid = ?", key)[0]))
 
@@ -115,6 +122,7 @@ class Tables:
         file = self._run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
         if isinstance(outcome, Prepared):
             self._run("INSERT INTO pages VALUES (?, ?)", [file, outcome.page])
+            self._run("INSERT INTO languages VALUES (?, ?)", [file, outcome.language])
             self._connection.executemany(
                 "INSERT INTO passages (rowid, stop, terms) VALUES (?, ?, ?)",
                 ((file * SPAN + start, stop, terms) for start, stop, terms in outcome.passages),
@@ -125,6 +133,7 @@ class Tables:
         for file in files:
             self._run("DELETE FROM files WHERE id = ?", [file])
             self._run("DELETE FROM vectors WHERE file = ?", [file])
+            self._run("DELETE FROM languages WHERE file = ?", [file])
             if self._run("DELETE FROM pages WHERE file = ?", [file]).rowcount:
                 keys = [file * SPAN, (file + 1) * SPAN]
                 self._run("DELETE FROM passages WHERE rowid >= ? AND rowid < ?", keys)

@@ -29,6 +29,7 @@ class ClosedFileError(UnreadableError):
 class Prepared:
     page: bytes
     date: str
+    language: str
     passages: list[tuple[int, int, str]] = field(default_factory=list)  # Start, stop and search terms.
 
 
@@ -49,9 +50,10 @@ def read_file(path: Path, was_named: bool = True) -> Page:
 def prepare(path: str, was_named: bool) -> Prepared:
     page = read_file(Path(path), was_named)
     name = shown(Path(path).stem)
-    prepared = Prepared(pack(page), page.date)
+    prepared = Prepared(pack(page), page.date, page.language)
     for passage in passages_of(page):
-        prepared.passages.append((passage.start, passage.stop, " ".join(terms(text_of(page, passage, name)))))
+        stems = terms(text_of(page, passage, name), prepared.language)
+        prepared.passages.append((passage.start, passage.stop, " ".join(stems)))
     return prepared
 
 

@@ -29,7 +29,12 @@ class Found:
 class Search:
     def __init__(self, tables: Tables, query: str, embedder: Embedder | None) -> None:
         self._tables = tables
-        self._scores, self._weights = tables.scores(terms(query)[:MOST_TERMS])
+        self._scores: dict[int, float] = {}
+        self._weights: dict[str, dict[str, float]] = {}
+        # The query is stemmed as each document was, so its own language need not be known.
+        for language, files in tables.by_language().items():
+            scores, self._weights[language] = tables.scores(terms(query, language)[:MOST_TERMS])
+            self._scores |= {key: score for key, score in scores.items() if key // SPAN in files}
         self._embedder = embedder
         self._near: dict[int, float] = {}
         if embedder and (may_be_english(query) or not embedder.is_english_only):
@@ -52,7 +57,8 @@ class Search:
         """In turn: the best sentences, those of the best passages, and those nearest in meaning."""
         keys = [key for key in keys if self._scores[key] >= LEADING_SHARE * self._scores[keys[0]]]
         passages = {key: self._tables.passage(key) for key in keys}
-        best = (best_sentence(page, passage, self._weights) for passage in passages.values())
+        wanted = self._weights[page.language]
+        best = (best_sentence(page, passage, wanted) for passage in passages.values())
         weights = {at: weight for weight, at in best if weight}
         rankings = [sorted(weights, key=lambda at: -weights[at]), list(weights)]
         if self._embedder:
