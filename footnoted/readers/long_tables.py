@@ -100,6 +100,8 @@ class Tables:
             first, last = sentences[positions[0]], sentences[positions[-1]]
             whole = replace(first, place=_span(first.place, last.place), lead_in=_lead_in(table))
             for found in findings:
+                if found.kind == "sum" and first.page is not None:
+                    continue  # A printed statement has subtotals that only their position marks.
                 # A finding is cited by the row that it names.
                 span = table.spans[found.row] if found.row is not None else None
                 model = sentences[span[0]] if span else whole

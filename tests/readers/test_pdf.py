@@ -72,3 +72,17 @@ def test_a_huge_drawing_does_not_cost_a_pdf_its_text():
     assert texts(read_bytes(data.replace(b"trailer", form % (len(drawing), drawing) + b"trailer"), URL)) == [
         PROSE
     ]
+
+
+def test_a_long_printed_table_gets_its_extremes_but_no_sum():
+    rows = [
+        ("Item", "2022", "2021"),
+        *((f"Line {chr(65 + n % 26)}{n}", str(100 + n), "7") for n in range(45)),
+    ]
+    drawn = [
+        at(x, 760 - 14 * y, cell)
+        for y, row in enumerate(rows)
+        for x, cell in zip((72, 300, 400), row, strict=True)
+    ]
+    found = {sentence.finding for sentence in read_bytes(pdf("".join(drawn)), URL).sentences}
+    assert "highest" in found and "sum" not in found
