@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from footnoted.flow import create_deep_research_flow
     from footnoted.jobs.audit import audit
     from footnoted.jobs.batch.running import research_batch
+    from footnoted.jobs.filling.job import table
     from footnoted.jobs.verification.job import verify
     from footnoted.report.saving import load_report
 
@@ -29,6 +30,7 @@ __all__ = [
     "research_batch",
     "resume",
     "run_research_assistant",
+    "table",
     "verify",
 ]
 
@@ -47,6 +49,7 @@ __getattr__, __dir__ = lazy_names(
         "research_batch": "jobs.batch.running",
         "resume": "api",
         "run_research_assistant": "api",
+        "table": "jobs.filling.job",
         "verify": "jobs.verification.job",
     },
 )

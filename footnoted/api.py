@@ -40,7 +40,8 @@ def resume(run: str | None = None, *, out: str | Path = DEFAULT_OUT, **options: 
     """
     folder = find_run(Path(out), run)
     if saved := load_job(folder):
+        from footnoted.jobs.filling.job import JOB, resume_table
         from footnoted.jobs.verification.job import resume_verification
 
-        return resume_verification(saved, folder, **options)
+        return (resume_table if saved.job == JOB else resume_verification)(saved, folder, **options)
     return create_deep_research_flow(**options).resume({}, folder)

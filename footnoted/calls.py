@@ -14,6 +14,8 @@ from footnoted.threads import POLL_SECONDS, finish, start
 
 T = TypeVar("T")
 
+REMEMBERED_CALLS = 100  # By a job that may make any number. The journal has the earlier ones.
+
 Stage = Literal["research", "write", "check"]
 
 
@@ -39,6 +41,7 @@ def read_records(records: Iterable[bytes], shape: type[T]) -> Iterator[T]:
 class Calls:
     def __init__(self, clock: Clock, most: int, cancel: threading.Event) -> None:
         self.journal: Journal | None = None
+        self.forgets = False  # Whether to keep only the latest results in memory.
         self._clock = clock
         self._slots = threading.Semaphore(most)
         self._cancel = cancel
@@ -69,9 +72,12 @@ class Calls:
             return result
 
         with self._lock:
-            call = self._made.get(name)
+            call = self._made.pop(name, None)
             if call is None or (call.done() and call.exception()):
-                call = self._made[name] = start(make)
+                call = start(make)
+            self._made[name] = call
+            if self.forgets and len(self._made) > REMEMBERED_CALLS:
+                del self._made[next(iter(self._made))]
         result: T = finish(call, lambda: self.check(stage))
         return result
 

@@ -132,6 +132,20 @@ class Checking(Event):
 
 
 @dataclass(frozen=True)
+class RowFilled(Event):
+    """A table's row has ended. Amounts are US dollars, and None where unknown."""
+
+    name: str
+    established: int
+    asked: int
+    done: int  # Of the `total` rows that this run has to research.
+    total: int
+    cost: float | None  # So far.
+    estimate: float | None  # For all those rows, once the first few have ended.
+    problem: str = ""  # Why the row is unfinished.
+
+
+@dataclass(frozen=True)
 class Notice(Event):
     text: str
 

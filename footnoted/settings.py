@@ -20,6 +20,7 @@ MOST_AMOUNT = 10**9  # Of dollars or seconds. More would overflow a timer.
 PROVIDERS = ("ddgs", "searxng", "tavily", "olostep", "brave", "openalex", "wikipedia")
 EFFORTS = ("none", "minimal", "low", "medium", "high")
 FORMATS = ("md", "html", "docx", "pdf", "bib", "ris")
+TABLE_FORMATS = ("csv", "xlsx", "html")
 
 # Each service's address, and the key that is sent to it.
 SERVICE_KEYS = {
@@ -199,7 +200,10 @@ class Settings:
     trace: str | None = _option(None, _choice("otlp", "openai"), "TO", "send traces to otlp or openai")
     out: str | None = _option(None, _path, "DIR", "where reports and runs are saved (default Results)")
     format: tuple[str, ...] = _option(
-        (), _several(_choice(*FORMATS)), "NAME", "besides md: html, docx, pdf, bib, ris"
+        (),
+        _several(_choice(*dict.fromkeys(FORMATS + TABLE_FORMATS))),
+        "NAME",
+        "also html, docx, pdf, bib, ris; tables: xlsx",
     )
     outline: str = _option(
         "auto", _name_or_path, "NAME", "auto (default), report, comparison, steps, answer, brief or a file"

@@ -23,6 +23,7 @@ def name_of(request):
         "decision": "Judge the research",
         "write": "Write from these facts",
         "check": "Check each claim",
+        "cells": "Fill in one row",
         "rewrite": "These claims failed",
     }
     return next((name for name, sign in signs.items() if sign in prompt_of(request)), "plain")
@@ -167,6 +168,17 @@ class StandIn:
 
     def check(self, prompt):
         return {"verdicts": [{"claim": n, "supported": True} for n, _ in lines(prompt, "C")]}
+
+    def cells(self, prompt):
+        """For each question, the last figure of the first fact that shares a word with it."""
+        cells = []
+        for question, asked in lines(prompt, "Q"):
+            for fact, text in lines(prompt, "F"):
+                figures = re.findall(r"\d+(?:[,.]\d+)*", text)
+                if figures and any(word in text.lower() for word in re.findall(r"\w{4,}", asked.lower())):
+                    cells.append({"question": question, "value": figures[-1], "facts": [fact]})
+                    break
+        return {"cells": cells}
 
     def rewrite(self, prompt):
         return ""

@@ -26,6 +26,7 @@ COMMANDS = {
     "chat": Command("chat [--resume [ID]]", 0, 0, "agree a plan, watch it run, follow up"),
     "resume": Command("resume [RUN]", 0, 1, "go on with a run that stopped"),
     "verify": Command("verify FILE", 1, 1, "check anyone's report against what it cites"),
+    "table": Command("table [FILE] [--column TEXT]", 0, 1, "fill a table, with a quote behind each cell"),
     "audit": Command("audit REPORT.md", 1, 1, "check a report against its sources again"),
     "export": Command("export REPORT.md --format NAME", 1, 1, "write a saved report in another format"),
     "batch": Command("batch FILE", 1, 1, "research each topic in a text or CSV file"),
@@ -33,7 +34,7 @@ COMMANDS = {
     "mcp": Command("mcp", 0, 0, "serve its jobs to an MCP client"),
 }
 OPTIONS = {flag_of(name): option for name, option in settings.OPTIONS.items()}
-FLAGS = [*OPTIONS, "--resume", "--port", "--no-browser", "--help", "--version"]
+FLAGS = [*OPTIONS, "--resume", "--column", "--port", "--no-browser", "--help", "--version"]
 WITH_UNITS = ("--since", "--max-time", "--max-cost", "--context")
 
 
@@ -45,6 +46,7 @@ class Call:
     resume: str | None = None  # For chat: a conversation's id, or "" for the latest.
     port: int | None = None  # For serve.
     no_browser: bool = False
+    columns: Sequence[str] = ()  # For table: further questions.
 
 
 class _Parser(argparse.ArgumentParser):
@@ -61,7 +63,7 @@ def parse(arguments: Sequence[str]) -> Call:
         slips.refuse_unknown_option(word, FLAGS)
     parser = _parser()
     given = vars(parser.parse_intermixed_args([word for word in typed if word not in dashed]))
-    words, resume = given.pop("words"), given.pop("resume")
+    words, resume, columns = given.pop("words"), given.pop("resume"), given.pop("column")
     port, no_browser = given.pop("port"), given.pop("no_browser")
     if dashed and (words or len(dashed) > 1):
         raise UsageError(f'Unknown option {dashed[0]}. If it is the topic, quote all of it: --"some topic".')
@@ -84,8 +86,10 @@ def parse(arguments: Sequence[str]) -> Call:
         raise UsageError("--resume belongs to chat. To go on with a run, use: footnoted resume [RUN]")
     if (port is not None or no_browser) and command != "serve":
         raise UsageError("--port and --no-browser belong to serve: footnoted serve --port 8000")
+    if columns and command != "table":
+        raise UsageError('--column belongs to table, as in: footnoted table FILE --column "Year opened?"')
     options = {name: value for name, value in given.items() if value is not None}
-    return Call(command, words, options, resume, port, no_browser)
+    return Call(command, words, options, resume, port, no_browser, columns or ())
 
 
 def _with_whole_values(arguments: Sequence[str]) -> list[str]:
@@ -141,6 +145,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--resume", nargs="?", const="", help=argparse.SUPPRESS)
     parser.add_argument("--port", type=int, help=argparse.SUPPRESS)
     parser.add_argument("--no-browser", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument(
+        "--column", action="append", metavar="TEXT", help="for table: a question for each row"
+    )
     parser.add_argument("--version", action="version", version=f"footnoted {__version__}")
     for flag, option in OPTIONS.items():
         metavar, help = option["metavar"], option["help"]

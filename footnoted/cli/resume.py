@@ -4,10 +4,11 @@ from functools import partial
 from typing import Any
 
 from footnoted import api
-from footnoted.cli import verify
+from footnoted.cli import table, verify
 from footnoted.cli.arguments import Call
 from footnoted.cli.progress import deliver, show_report
 from footnoted.evidence.records import Report
+from footnoted.jobs.filling.records import Table
 from footnoted.settings import DEFAULT_OUT, Settings
 
 
@@ -16,4 +17,6 @@ def run(call: Call, settings: Settings) -> int:
 
 
 def _show(result: Any, settings: Settings) -> int:
-    return show_report(result, settings) if isinstance(result, Report) else verify.show(result, settings)
+    if isinstance(result, Report):
+        return show_report(result, settings)
+    return table.show(result, settings) if isinstance(result, Table) else verify.show(result, settings)

@@ -15,7 +15,11 @@ Line = tuple[str, str]  # An icon, or none, and a text.
 SECONDS_BETWEEN_WAIT_LINES = 30
 FEW_DOCUMENTS = 20
 # For each job, what it is doing and its first step.
-JOBS = {"research": ("Researching", "Planning"), "verify": ("Verifying", "Reading the cited sources")}
+JOBS = {
+    "table": ("Filling", "Researching rows"),
+    "research": ("Researching", "Planning"),
+    "verify": ("Verifying", "Reading the cited sources"),
+}
 STEPS: dict[type, str] = {
     events.Planned: "Searching and reading",
     events.TaskChanged: "Searching and reading",
@@ -51,6 +55,8 @@ class Narrator:
             self.step, self.indexing = JOBS[event.job][1], None
         if type(event) in STEPS:
             self.step, self.indexing = STEPS[type(event)], None
+        if isinstance(event, events.RowFilled):
+            self.step = f"{event.done:,} of {counted(event.total, 'row')}, {_bill(event)}"
         if isinstance(event, events.Waiting):
             return self._tell_wait(event)
         if isinstance(event, events.Indexing):
@@ -107,6 +113,10 @@ def _describe(event: events.Event) -> list[Line]:
             return [("🤔", "Synthesizer: gaps found"), *(("", f"- {gap}") for gap in gaps)]
         case events.Checking(claims):
             return [("🔎", f"Verifier: checking {counted(claims, 'claim')}")]
+        case events.RowFilled(name, established, asked, done, total):
+            outcome = event.problem or f"{established} of {counted(asked, 'cell')}"
+            line = f"[{done}/{total}] {shorten(name, 60)}: {outcome}; {_bill(event)}"
+            return [("❗" if event.problem else "📝", line)]
         case events.Notice(text):
             return [("❗", text)]
         case events.Finished(report):
@@ -114,6 +124,14 @@ def _describe(event: events.Event) -> list[Line]:
         case events.Completed(summary, files, usage):
             return _ending(summary, files, usage)
     return []
+
+
+def _bill(event: events.RowFilled) -> str:
+    if event.cost is None or event.done == event.total:
+        return dollars(event.cost)
+    return f"{dollars(event.cost)} so far" + f", about {dollars(event.estimate)} in all" * bool(
+        event.estimate
+    )
 
 
 def _ending(summary: str, files: Sequence[str], usage: Usage) -> list[Line]:

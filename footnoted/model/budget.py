@@ -155,6 +155,16 @@ class Budget:
         self._uncapped_tokens = max((reply.uncapped_tokens for reply in replies), default=0)
         self.write_off(sum(read_records(journal.recorded(f"{UNANSWERED}-*"), float)))
 
+    def absorb(self, usage: Usage, worst_cost: float) -> None:
+        """Count the bill of a run that is part of this one, and that had a budget of its own."""
+        with self._changed:
+            own = self._usage
+            own.calls += usage.calls
+            own.input_tokens += usage.input_tokens
+            own.output_tokens += usage.output_tokens
+            own.cost = None if own.cost is None else own.cost + (usage.cost or 0.0)
+            self.committed += worst_cost
+
     def write_off(self, cost: float) -> None:
         """Count against the cap a call that may have been billed although no reply came."""
         with self._changed:

@@ -96,6 +96,16 @@ class DecisionReply(Reply):
     action: Annotated[Literal["research", "finalize"], BeforeValidator(lambda word: str(word).lower())]
 
 
+class CellValue(Reply):
+    question: Number
+    value: Line
+    facts: list[Number] = _at_most(6, default=[])
+
+
+class CellsReply(Reply):
+    cells: list[CellValue] = _at_most(48)
+
+
 class ClaimVerdict(Reply):
     claim: Number
     supported: bool

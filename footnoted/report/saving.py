@@ -15,7 +15,7 @@ from footnoted.evidence.records import Report
 from footnoted.files import FORMAT, read_file, read_versioned, restore, write_atomically
 from footnoted.report.formats import rendering as formats
 from footnoted.report.inline import as_line_start, escape
-from footnoted.settings import FORMATS
+from footnoted.settings import FORMATS, TABLE_FORMATS
 
 HEADER = "# Research Query"
 SLUG_CHARACTERS = 100
@@ -117,7 +117,7 @@ def claim_name(folder: Path, stem: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for number in itertools.count(1):
         path = folder / (f"{stem}.md" if number == 1 else f"{stem} ({number}).md")
-        if not any(path.with_suffix(f".{format}").exists() for format in FORMATS):
+        if not any(path.with_suffix(f".{format}").exists() for format in FORMATS + TABLE_FORMATS):
             try:
                 path.with_suffix(".json").touch(exist_ok=False)
                 break

@@ -18,6 +18,7 @@ from footnoted.runs.saved_settings import reopened_settings, saved_addresses, sa
 from footnoted.runs.state import resume_command
 from footnoted.runs.store import STATE
 from footnoted.settings import Settings
+from footnoted.sources.lookup import Borrowed
 
 
 @dataclass
@@ -42,8 +43,10 @@ def open_job(
     folder: Path | None,
     on_event: Listener | None,
     cancel: threading.Event | None,
+    borrowed: Borrowed | None = None,
 ) -> Iterator[Run]:
-    with closing(Run(settings, folder, [on_event] if on_event else [], cancel=cancel)) as run:
+    listeners = [on_event] if on_event else []
+    with closing(Run(settings, folder, listeners, cancel=cancel, borrowed=borrowed)) as run:
         try:
             _save(run, job, title, inputs, next_step=job)
             context = run.reader.profile.context if run.reader else None
@@ -62,10 +65,13 @@ def open_job(
             raise
 
 
-def finish_job(run: Run, job: str, title: str, inputs: dict[str, str], files: Sequence[str]) -> None:
+def finish_job(
+    run: Run, job: str, title: str, inputs: dict[str, str], files: Sequence[str], is_whole: bool = True
+) -> None:
     """A job that a limit cut short stays open, so that a higher limit pays only for the rest."""
-    _save(run, job, title, inputs, job if run.setbacks.limit else None, files)
-    if run.store and not run.setbacks.limit:
+    has_ended = is_whole and not run.setbacks.limit
+    _save(run, job, title, inputs, None if has_ended else job, files)
+    if run.store and has_ended:
         run.store.forget_calls()
 
 

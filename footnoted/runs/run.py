@@ -30,7 +30,7 @@ from footnoted.report.outline import load_outline
 from footnoted.report.phrases import Phrases
 from footnoted.runs.store import Store, new_id
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
-from footnoted.sources.lookup import Lookup
+from footnoted.sources.lookup import Borrowed, Lookup
 
 TASK_STEPS = 3
 
@@ -49,6 +49,7 @@ class Run:
         approve: Approve | None = None,
         cancel: threading.Event | None = None,
         is_hand_wired: bool = False,
+        borrowed: Borrowed | None = None,
     ) -> None:
         self.settings, self.approve = settings, approve
         self.id = folder.name if folder else new_id()
@@ -68,7 +69,7 @@ class Run:
         with ExitStack() as opened:
             opened.callback(self._listeners.clear)  # Calls that were abandoned land in silence.
             self.calls = Calls(self.budget, settings.max_requests, cancel or threading.Event())
-            self.lookup = Lookup(settings, self.calls, self.emit)
+            self.lookup = Lookup(settings, self.calls, self.emit, borrowed)
             opened.callback(self.lookup.close)
             client = Client(settings)
             opened.callback(client.close)

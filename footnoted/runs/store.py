@@ -69,9 +69,7 @@ class Store:
         self.write(f"{CALLS}/{name}", data)
 
     def recorded(self, pattern: str) -> Iterator[bytes]:
-        for path in (self.folder / CALLS).glob(pattern):
-            with suppress(OSError):
-                yield path.read_bytes()
+        return recorded_in(self.folder, pattern)
 
     def forget_calls(self) -> None:
         """A finished run needs its recorded pages and replies no longer."""
@@ -84,6 +82,13 @@ class Store:
         with self._writing:
             self._open = False
             self._lock.release()
+
+
+def recorded_in(folder: Path, pattern: str) -> Iterator[bytes]:
+    # Some Pythons list the whole folder even for a pattern that is a plain name.
+    for path in (folder / CALLS).glob(pattern) if "*" in pattern else [folder / CALLS / pattern]:
+        with suppress(OSError):
+            yield path.read_bytes()
 
 
 def find_run(out: Path, name: str | None) -> Path:

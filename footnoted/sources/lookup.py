@@ -31,12 +31,24 @@ class Visit:
     may_pass: bool = False  # Such a failure is not recorded: it may be the outage that stopped the run.
 
 
+@dataclass(frozen=True)
+class Borrowed:
+    """What a run takes from the batch or table that it is part of, rather than open its own."""
+
+    documents: DocumentIndex | None = None
+    web: Web | None = None
+    pages: Calls | None = None  # Where pages are fetched once for all.
+
+
 class Lookup:
-    def __init__(self, settings: Settings, calls: Calls, emit: Listener) -> None:
+    def __init__(
+        self, settings: Settings, calls: Calls, emit: Listener, borrowed: Borrowed | None = None
+    ) -> None:
         self._settings, self._calls, self._emit = settings, calls, emit
-        self.documents = _open_documents(settings, calls, emit)
+        self._borrowed = borrowed = borrowed or Borrowed()
+        self.documents = borrowed.documents or _open_documents(settings, calls, emit)
         # Without the web, this only fetches addresses that the user's own functions return.
-        self._web = Web(settings, lambda text: emit(Notice(text)), calls.pause)
+        self._web = borrowed.web or Web(settings, lambda text: emit(Notice(text)), calls.pause)
         self.document_pages: dict[str, Page] = {}
         self._topic = ""
         self._queries: dict[str, set[str]] = {}  # By address, those that found it.
@@ -48,9 +60,15 @@ class Lookup:
         return (*web, *documents, *map(function_name, self._settings.functions))
 
     def close(self) -> None:
-        self._web.close()
-        if self.documents:
+        if not self._borrowed.web:
+            self._web.close()
+        if self.documents and not self._borrowed.documents:
             self.documents.close()
+
+    def lend(self) -> Borrowed:
+        """All that it has, for runs that end before it is closed."""
+        self._calls.forgets = True
+        return Borrowed(self.documents, self._web, self._calls)
 
     def set_topic(self, topic: str) -> None:
         """The topic's language chooses the region in which engines search."""
@@ -138,7 +156,8 @@ class Lookup:
             self._emit(PageRead(hit.url, size, time.monotonic() - began, visit.error))
             return visit
 
-        visit = self._calls.once("page", hit.url, Visit, fetch, lasting=lambda visit: not visit.may_pass)
+        calls = self._borrowed.pages or self._calls
+        visit = calls.once("page", hit.url, Visit, fetch, lasting=lambda visit: not visit.may_pass)
         if visit.page is None:
             raise (ExcludedError if visit.excluded else UnreadableError)(visit.error)
         return replace(visit.page, date=visit.page.date or hit.date, private=hit.private)

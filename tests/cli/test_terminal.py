@@ -21,6 +21,7 @@ CALLS = {
     "check": (["check"], "ok      Page"),
     "chat": (["chat"], "To come back"),
     "resume": (["resume"], "References"),
+    "table": (["table", "plants.csv"], "Table complete"),
     "verify": (["verify", "REPORT"], "0 contradicted"),
     "audit": (["audit", "REPORT"], "0 failed"),
     "export": (["export", "REPORT", "--format", "html"], ".html"),
@@ -31,6 +32,7 @@ CALLS = {
 
 
 def prepared(name):
+    Path("plants.csv").write_text("Plant,Cases counted?\nAlder Dam,\n")
     """The arguments of a subcommand, with what it works on in place."""
     arguments = CALLS[name][0]
     Path("topics.txt").write_text("tides\n")
@@ -40,7 +42,7 @@ def prepared(name):
     if name == "resume":
         with pytest.raises(FootnotedError):
             footnoted.research("tides", out="Results", model="none", approve=lambda plan: False)
-    return [*arguments, *SMALL]
+    return [*arguments, *SMALL, *["--model", "gpt-6-luna"] * (name == "table")]  # A table needs a model.
 
 
 def test_no_subcommand_is_left_out():

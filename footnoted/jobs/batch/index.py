@@ -15,6 +15,11 @@ from footnoted.text import one_line
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[ "]*[-=+@－＝＋＠])')
 
 
+def as_text(cell: str) -> str:
+    """A CSV cell that no spreadsheet takes for a formula."""
+    return _FORMULA.sub("'", one_line(cell))
+
+
 def write_index(path: Path, results: Iterable[Result]) -> None:
     text = io.StringIO()
     table = csv.writer(text)
@@ -22,7 +27,7 @@ def write_index(path: Path, results: Iterable[Result]) -> None:
     for result in results:
         cells = (result.topic, result.status, result.summary, Path(result.file or "").name)
         cost = "unknown" if result.cost is None else f"{result.cost:.6f}"
-        table.writerow([*(_FORMULA.sub("'", one_line(cell)) for cell in cells), cost])
+        table.writerow([*(map(as_text, cells)), cost])
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         # Excel takes a file for UTF-8 only if it has a byte order mark.

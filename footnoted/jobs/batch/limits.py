@@ -6,22 +6,37 @@ from footnoted.events import Ended, Event
 from footnoted.model.budget import DEFAULT_MAX_COST, FINISH_TOKENS
 from footnoted.runs.run import Run
 from footnoted.settings import Settings
+from footnoted.sources.lookup import Borrowed
 
 # A generous whole run, in multiples of what writing and checking its report may cost.
 WHOLE_RUN = 4
+REQUESTS_A_RUN = 4
+
+
+def runs_at_once(settings: Settings, waiting: int) -> int:
+    return min(waiting, max(REQUESTS_A_RUN, settings.max_requests // REQUESTS_A_RUN))
 
 
 class Limits:
     """For one thread's use. Each `take` is followed by a `settle`."""
 
-    def __init__(self, settings: Settings, at_once: int) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        at_once: int,
+        finish: tuple[int, int] = FINISH_TOKENS,
+        borrowed: Borrowed | None = None,
+    ) -> None:
+        """`finish` is the most tokens, in and out, that it takes to end one run."""
         self.cap = settings.max_cost
         self.at_once = max(1, min(at_once, settings.max_requests))
         self.requests_each = settings.max_requests // self.at_once
         self.spent = 0.0
         self._held: list[float] = []
-        with closing(Run(settings)) as run:  # This also finds what is wrong with the settings.
-            finishing = (run.writer and run.writer.profile.cost(*FINISH_TOKENS)) or 0.0
+        with closing(
+            Run(settings, borrowed=borrowed)
+        ) as run:  # This also finds what is wrong with the settings.
+            finishing = (run.writer and run.writer.profile.cost(*finish)) or 0.0
         self._whole_run = min(WHOLE_RUN * finishing, self.cap or 0.0)
 
     @property

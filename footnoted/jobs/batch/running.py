@@ -14,7 +14,7 @@ from typing import Any
 from footnoted.config import load_settings
 from footnoted.errors import FootnotedError, SaveError, ServiceError, UsageError
 from footnoted.jobs.batch.index import write_index
-from footnoted.jobs.batch.limits import Limits
+from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.listing import read_topics
 from footnoted.jobs.batch.topic import Result, failed, fingerprint, recall, research_topic
 from footnoted.report.saving import slug
@@ -24,7 +24,6 @@ from footnoted.threads import POLL_SECONDS, start
 Topics = Iterable[str] | str | os.PathLike[str]
 Task = Future[tuple[Result, float]]
 
-REQUESTS_A_TOPIC = 4
 INDEX_WRITES = 50  # However long the list, so that the work stays linear.
 STOPPING_SECONDS = 0.4
 
@@ -65,8 +64,7 @@ class Batch:
         settings, announce = self.settings, on_result or (lambda result: None)
         self.results = {topic: recall(topic, settings) for topic in self.results}
         waiting = [result.topic for result in self.results.values() if not result.finished]
-        at_once = max(REQUESTS_A_TOPIC, settings.max_requests // REQUESTS_A_TOPIC)
-        limits = Limits(settings, min(at_once, len(waiting)))
+        limits = Limits(settings, runs_at_once(settings, len(waiting)))
         limits.spent = sum(result.cost or 0.0 for result in self.results.values())
         self._write_index()
         try:

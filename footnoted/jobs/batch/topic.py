@@ -81,7 +81,7 @@ def recall(topic: str, settings: Settings) -> Result:
     folder = folder_of(topic, settings)
     if not folder or not (folder / STATE).exists():
         return Result(topic)
-    result = Result(topic, "stopped", cost=_recorded_cost(folder))
+    result = Result(topic, "stopped", cost=recorded_cost(folder))
     try:
         saved = state.load(folder)
         if saved.next_step is None and (report := saved.state.full_report):
@@ -133,7 +133,7 @@ def _reported(topic: str, report: Report) -> Result:
     return Result(topic, "cut short" if report.cut_short else "done", summary, file, report.usage.cost)
 
 
-def _recorded_cost(folder: Path) -> float | None:
+def recorded_cost(folder: Path) -> float | None:
     records = []
     for path in (folder / CALLS).glob(f"{REPLIES}-*"):
         with suppress(OSError):  # The run ignores such a record too.

@@ -1,0 +1,142 @@
+"""`table`: read the sheet, fill its rows and save the result."""
+
+import datetime
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from footnoted.config import load_settings
+from footnoted.errors import UsageError
+from footnoted.events import Completed, Listener, Notice
+from footnoted.files import adapter
+from footnoted.jobs.batch.topic import fingerprint
+from footnoted.jobs.filling.records import Sheet, Table
+from footnoted.jobs.filling.running import Filling
+from footnoted.jobs.filling.saving import require, save_table
+from footnoted.jobs.filling.sheet_files import open_sheet, sheet_of_file
+from footnoted.jobs.filling.sheets import (
+    as_records,
+    keep_given,
+    sheet_of_documents,
+    sheet_of_records,
+    with_questions,
+)
+from footnoted.jobs.filling.worker import Files
+from footnoted.readers.file import File
+from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
+from footnoted.runs.store import RUNS
+from footnoted.settings import NO_MODEL, Settings
+from footnoted.sources.lookup import Borrowed
+from footnoted.text import counted
+
+JOB = "table"
+COPY = "calls/sheet"  # Kept until the run ends, so that it can be resumed whatever becomes of the original.
+MOST_NOTICES = 20
+
+Rows = Iterable[Mapping[str, Any] | str] | str | os.PathLike[str] | bytes | None
+
+
+def table(
+    rows: Rows = None,
+    columns: Iterable[str] | str = (),
+    *,
+    name: str = "table.csv",
+    executor: Executor | None = None,
+    on_event: Listener | None = None,
+    cancel: threading.Event | None = None,
+    run_id: str = "",
+    **options: Any,
+) -> Table:
+    """Fill the empty cells of `rows`, and answer the questions in `columns` for each row.
+
+    `rows` are dicts whose first key names the things, plain names, a DataFrame, the path of a CSV or .xlsx
+    file, or such a file's bytes, in which case `name` is what to call it. Without rows, each document
+    under `docs` is one. With `out`, a second call pays only for what is new.
+    """
+    settings = load_settings(**options).with_whole_paths()
+    records = None if isinstance(rows, str | os.PathLike | bytes | None) else as_records(rows)
+    sheet = _sheet(rows, name, settings) if records is None else sheet_of_records(records)
+    sheet = with_questions(sheet, [columns] if isinstance(columns, str) else columns or ())
+    # The same call comes back to the same folder, so running it again is the same as resuming it.
+    run_id = run_id or f"{JOB}-{fingerprint(sheet, settings)}"
+    folder = Path(settings.out, RUNS, run_id) if settings.out else None
+    result = _fill(sheet, settings, folder, executor, on_event, cancel)
+    if records:
+        keep_given(result, records)
+    return result
+
+
+def resume_table(
+    saved: SavedJob,
+    folder: Path,
+    on_event: Listener | None = None,
+    cancel: threading.Event | None = None,
+    executor: Executor | None = None,
+    **options: Any,
+) -> Table:
+    try:
+        sheet = adapter(Sheet).validate_json((folder / COPY).read_bytes())
+    except (OSError, ValueError):
+        raise UsageError(
+            f"The run {folder.name} has ended, or lost its table. Fill the table again."
+        ) from None
+    settings = job_settings(saved, folder, load_settings(**options)).with_whole_paths()
+    if sheet.rows[0].document:  # Which files are read is for the settings to say, which are checked.
+        sheet = with_questions(_sheet(None, "", settings), sheet.columns)
+    formats = settings.format or tuple(saved.inputs.get("formats", "").split())
+    return _fill(sheet, replace(settings, format=formats), folder, executor, on_event, cancel)
+
+
+def _sheet(rows: Rows, name: str, settings: Settings) -> Sheet:
+    if isinstance(rows, bytes):
+        return sheet_of_file(File(rows, f"pasted:///{quote(name)}"))
+    if isinstance(rows, str | os.PathLike):
+        return sheet_of_file(open_sheet(Path(rows)))
+    if not settings.docs:
+        raise UsageError("Name a CSV or .xlsx file to fill, or give --docs for one row a document.")
+    return sheet_of_documents(settings)
+
+
+def _fill(
+    sheet: Sheet,
+    settings: Settings,
+    folder: Path | None,
+    executor: Executor | None,
+    on_event: Listener | None,
+    cancel: threading.Event | None,
+) -> Table:
+    require(formats := settings.format)
+    if not settings.model_is_set or (settings.model or "").lower() == NO_MODEL:
+        raise UsageError(
+            "A table needs a model, which words each value and checks it. Set OPENAI_API_KEY (or "
+            "OPENAI_BASE_URL and --model for another server) in the environment or in .env."
+        )
+    settings, borrowed = replace(settings, format=()), None
+    if documents := [row.document for row in sheet.rows if row.document]:
+        if settings.search:
+            sheet.notices.append("A document's row rests on that document alone, so --search is not used.")
+        settings, borrowed = replace(settings, search=()), Borrowed(Files(documents))
+
+    inputs = {"formats": " ".join(formats)}
+    with open_job(JOB, sheet.title, inputs, settings, folder, on_event, cancel, borrowed) as run:
+        if run.store:
+            run.store.write(COPY, adapter(Sheet).dump_json(sheet))
+        run.lookup.set_topic(" ".join([sheet.heading, *sheet.columns]))
+        sheet.notices += [f"Not read: {one.subject}: {one.reason}" for one in run.lookup.unread_documents]
+        for notice in sheet.notices[:MOST_NOTICES]:
+            run.emit(Notice(notice))
+        Filling(sheet, run, executor).fill()
+
+        result = Table(sheet, datetime.date.today().isoformat(), run.model_name, run.budget.usage)
+        if settings.out:
+            save_table(result, Path(settings.out), formats)
+        finish_job(run, JOB, sheet.title, inputs, result.files, result.finished)
+        tally = ", ".join(f"{count:,} {status}" for status, count in result.counts.items() if count)
+        summary = f"Table {'complete' if result.finished else 'unfinished'}: {counted(len(result), 'row')}"
+        run.emit(Completed(f"{summary}; cells: {tally}", tuple(result.files), result.usage))
+    return result

@@ -1,0 +1,66 @@
+"""A row's folder keeps its settled cells, so that no table under the same --out pays for them again."""
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from footnoted.calls import read_records
+from footnoted.files import FORMAT, adapter
+from footnoted.jobs.batch.topic import fingerprint
+from footnoted.jobs.filling.records import Cell, Row
+from footnoted.runs.store import RUNS
+from footnoted.settings import Settings
+
+ROWS = "table-rows"
+
+
+@dataclass
+class Kept:
+    given: dict[str, str]  # The filled cells that the research went by.
+    cells: dict[str, Cell] = field(default_factory=dict)
+    cost: float = 0.0
+    format: int = FORMAT
+
+    def holds_for(self, given: Mapping[str, str]) -> bool:
+        """A filled cell that is new or changed may point to another thing of the same name."""
+        found = {column: cell.value for column, cell in self.cells.items()}
+        known = found | self.given
+        return all(known.get(column) in (value, "") for column, value in given.items())
+
+    @property
+    def file(self) -> tuple[str, bytes]:
+        mark = hashlib.sha256(ascii(sorted(self.given.items())).encode()).hexdigest()[:16]
+        return f"cells-{mark}.json", adapter(Kept).dump_json(self)
+
+
+def folder_of(row: Row, heading: str, has_namesake: bool, documents: str, settings: Settings) -> Path | None:
+    """`documents` is the digest of those that a named row may draw on."""
+    if not settings.out:
+        return None
+    rows = Path(settings.out, RUNS, ROWS)
+    subject: object = (heading, row.name, sorted(row.given.items()) if has_namesake else (), documents)
+    if row.document:
+        subject, settings = (row.document, _content_of(row.document)), replace(settings, docs=())
+    return rows / fingerprint(subject, settings)
+
+
+def recall(folder: Path | None, given: Mapping[str, str]) -> Kept:
+    records = []
+    for path in sorted(folder.glob("cells-*.json")) if folder else ():
+        with suppress(OSError):  # It costs only its own row.
+            records.append(path.read_bytes())
+    fitting = [
+        kept for kept in read_records(records, Kept) if kept.format <= FORMAT and kept.holds_for(given)
+    ]
+    return max(fitting, key=lambda kept: (kept.given == given, len(kept.cells)), default=Kept(dict(given)))
+
+
+def _content_of(path: str) -> str:
+    """A file that was only touched or copied back is unchanged."""
+    try:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""

@@ -1,0 +1,140 @@
+"""A table to fill, and the filled one."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, get_args
+
+from footnoted.evidence.records import Usage
+from footnoted.files import FORMAT
+from footnoted.jobs.filling.numbers import number_in
+
+Status = Literal["checked", "inference", "given", "not established"]
+# An unfinished cell is no result: a rerun researches it.
+Why = Literal["", "not found", "unreadable", "sources disagree", "unfinished"]
+
+NOT_ESTABLISHED: Status = "not established"
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    value: str  # What it was cited for.
+    quote: str
+    url: str
+    source: str  # The title, and the page or place.
+    context: str = ""  # The heading or the table's header that it stands under.
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    value: str
+    status: Status
+    evidence: tuple[Quote, ...] = ()  # Where sources disagree, that of each side.
+    working: tuple[str, ...] = ()  # Each figure that code redid.
+    why: Why = ""
+    detail: str = ""
+
+    @classmethod
+    def open(cls, why: Why, detail: str = "", evidence: tuple[Quote, ...] = ()) -> "Cell":
+        return cls("", NOT_ESTABLISHED, evidence, why=why, detail=detail)
+
+    @property
+    def quote(self) -> str:
+        return self.evidence[0].quote if self.evidence else ""
+
+    @property
+    def url(self) -> str:
+        return self.evidence[0].url if self.evidence else ""
+
+    @property
+    def reason(self) -> str:
+        return f"{self.why} ({self.detail})" if self.detail else self.why
+
+    @property
+    def text(self) -> str:
+        """What a reader sees in it."""
+        return f"{NOT_ESTABLISHED}: {self.reason}" if self.why else self.value
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "value": self.value,
+            "status": self.status,
+            "quote": self.quote,
+            "url": self.url,
+            "why": self.why,
+            "detail": self.detail,
+            "reason": self.reason,
+            "working": list(self.working),
+            "evidence": [asdict(quote) for quote in self.evidence],
+        }
+
+
+@dataclass(slots=True)
+class Row:
+    name: str
+    cells: dict[str, Cell] = field(default_factory=dict)  # By column. An empty cell is not among them.
+    document: str = ""  # For a document's row, the file's path.
+
+    @property
+    def given(self) -> dict[str, str]:
+        return {column: cell.value for column, cell in self.cells.items() if cell.status == "given"}
+
+
+@dataclass
+class Sheet:
+    title: str
+    heading: str  # Of the column of names.
+    columns: list[str]  # The others.
+    rows: list[Row]
+    notices: list[str] = field(default_factory=list)  # What was left out in reading it.
+
+
+class Table(list[dict[str, Any]]):
+    """One plain record a row: a value by column, or None where none was established.
+
+    `rows` holds the same rows with their evidence: `table.rows[0].cells["Year opened?"].quote`.
+    """
+
+    def __init__(self, sheet: Sheet, date: str, model: str, usage: Usage) -> None:
+        self.title, self.heading, self.columns = sheet.title, sheet.heading, sheet.columns
+        self.rows, self.notices = sheet.rows, sheet.notices
+        self.date, self.model, self.usage = date, model, usage
+        self.files: list[str] = []
+        super().__init__(
+            {self.heading: row.name, **{column: _plain(row.cells[column], column) for column in self.columns}}
+            for row in self.rows
+        )
+
+    @property
+    def counts(self) -> dict[Status, int]:
+        found = Counter(cell.status for row in self.rows for cell in row.cells.values())
+        return {status: found[status] for status in get_args(Status)}
+
+    @property
+    def finished(self) -> bool:
+        return not any(cell.why == "unfinished" for row in self.rows for cell in row.cells.values())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "title": self.title,
+            "date": self.date,
+            "model": self.model,
+            "finished": self.finished,
+            "counts": self.counts,
+            "notices": self.notices,
+            "usage": asdict(self.usage),
+            "files": self.files,
+            "heading": self.heading,
+            "columns": self.columns,
+            "rows": [
+                {"name": row.name, "cells": {column: row.cells[column].to_json() for column in self.columns}}
+                for row in self.rows
+            ],
+        }
+
+
+def _plain(cell: Cell, column: str) -> str | float | None:
+    if cell.why:
+        return None
+    number = number_in(cell.value, column) if cell.status != "given" else None
+    return number.value if number else cell.value

@@ -1,0 +1,123 @@
+"""One row's research: gather facts for its empty cells, have the model word the values, and check them."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from footnoted.errors import LimitError, SearchError
+from footnoted.events import in_task
+from footnoted.evidence.dossier import Dossier, Plan, Task
+from footnoted.evidence.records import Link
+from footnoted.gathering.engine import gather
+from footnoted.gathering.queries import keywords, query_of
+from footnoted.gathering.records import Background, Effort, Findings, Opened, Picked, Picker, Reading, Step
+from footnoted.jobs.filling.cells import Subject, settle_cells
+from footnoted.jobs.filling.records import Cell
+from footnoted.language.languages import language_of
+from footnoted.model.sizes import sizes_for
+from footnoted.runs.run import Run
+from footnoted.text import counted, shorten
+from footnoted.threads import parallel
+
+READING_CALLS = 2  # With a step, the values and their check, one round then takes five calls at most.
+CONTEXT_WORDS = 4  # Of the filled cells, in a query.
+
+
+@dataclass
+class Answers:
+    cells: dict[str, Cell] = field(default_factory=dict)
+    has_read: bool = False  # Otherwise it costs nothing to look again.
+
+
+def research_row(run: Run, subject: Subject, questions: Sequence[str]) -> Answers:
+    """Raises what kept it from looking, which is not the same as finding nothing."""
+    assert run.reader and run.writer
+    sizes = sizes_for(run.reader.profile.context)
+    effort = Effort(run.settings.pages or min(run.pages, READING_CALLS * sizes.pages_a_call), run.steps)
+    picker = _OwnPages(run.picker, subject, language_of(" ".join(questions)))
+    background = Background(subject.description)
+
+    def look(parts: Sequence[str]) -> Findings:
+        task = Task(_query(subject, parts), parts=tuple(parts))
+        with in_task(task.query):
+            return gather(task, run.lookup, picker, background, effort)
+
+    # One page may have to answer them all, and it gives only so many facts.
+    step = sizes.facts_a_page
+    found = parallel(look, [questions[at : at + step] for at in range(0, len(questions), step)])
+    _raise_if_hindered(found, run)
+
+    dossier = Dossier(subject.description, datetime.date.today().isoformat(), Plan(parts=list(questions)))
+    readings = [reading for one in found for reading in one.readings]
+    for reading in readings:
+        dossier.add(reading.page, reading.facts, len(reading.shown), reading.role)
+    step = sizes_for(run.writer.profile.context).parts
+    groups = [questions[at : at + step] for at in range(0, len(questions), step)] if dossier.facts else []
+    cells = dict.fromkeys(questions, _without_an_answer(found, subject))
+    for settled in parallel(partial(settle_cells, run, subject, dossier), groups):
+        cells |= settled
+
+    hindrance = next((one.refusal for one in found if one.refusal), "")
+    hindrance = hindrance or next((one.cause for one in run.setbacks.all() if one.kind == "failure"), "")
+    for question, cell in cells.items():
+        if cell.why in ("not found", "unreadable") and (hindrance or run.setbacks.limit):
+            cells[question] = Cell.open("unfinished", hindrance or run.setbacks.limit)
+    return Answers(cells, any(reading.page.access != "snippet" for reading in readings))
+
+
+def _query(subject: Subject, questions: Sequence[str]) -> str:
+    asked = keywords(" ".join(questions)) or list(questions)
+    if subject.is_document:
+        return " ".join(asked)
+    # Short words such as a country tell namesakes apart. Figures and notes would only narrow the search.
+    telling = [
+        value for value in subject.given.values() if value.replace(" ", "").isalpha() and len(value) > 1
+    ]
+    context = query_of([value for value in telling if len(value.split()) <= 3], CONTEXT_WORDS)
+    return query_of([subject.name, context, *asked])
+
+
+def _raise_if_hindered(found: Sequence[Findings], run: Run) -> None:
+    for one in found:
+        if one.outages:
+            raise one.outages[0]
+        if limit := one.limit or run.setbacks.limit:
+            raise LimitError(limit)
+        if one.error:
+            raise SearchError(one.error)
+
+
+def _without_an_answer(found: Sequence[Findings], subject: Subject) -> Cell:
+    readings = [reading for one in found for reading in one.readings if reading.page.access != "snippet"]
+    failures = list(dict.fromkeys(failure for one in found for failure in one.failures))
+    if subject.is_document and readings:
+        page = readings[0].page
+        if page.omissions:
+            return Cell.open("not found", f"left unread: {shorten('; '.join(page.omissions), 200)}")
+        seen = {at for reading in readings for at in reading.shown}
+        size = sum(not page.is_heading(sentence) for sentence in page.sentences)
+        searched = f"the {len(seen):,} likeliest of {size:,} sentences were read"
+        return Cell.open("not found", searched if len(seen) < size else "")
+    if failures and not any(reading.shown for reading in readings):
+        return Cell.open("unreadable", shorten(f"{failures[0].subject}: {failures[0].reason}", 300))
+    return Cell.open("not found", f"{counted(len(failures), 'page')} could not be read" if failures else "")
+
+
+@dataclass(frozen=True)
+class _OwnPages:
+    """A picker that passes over pages which never name the row's thing. Their links may still lead to it."""
+
+    picker: Picker
+    subject: Subject
+    language: str
+
+    def pick(self, task: Task, pages: Sequence[Opened], background: Background) -> Picked:
+        things, name = self.subject.things, self.subject.name
+        own = [one for one in pages if not things or things.is_named_in(one.page, name, self.language)]
+        picked = self.picker.pick(task, own, background)
+        others = [Reading(one.hit.url, one.page, []) for one in pages if one not in own]
+        return replace(picked, readings=[*picked.readings, *others])
+
+    def next_step(self, findings: Findings, links: Sequence[Link], background: Background) -> Step | None:
+        return self.picker.next_step(findings, links, background)

@@ -1,0 +1,60 @@
+"""A filled table's files: JSON and CSV always, a workbook and a page on request."""
+
+import json
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from footnoted.errors import SaveError, UsageError
+from footnoted.evidence.records import Usage
+from footnoted.files import damaged, read_versioned, restore, write_atomically
+from footnoted.jobs.filling.records import Cell, Row, Sheet, Table
+from footnoted.report.saving import claim_name, slug
+from footnoted.settings import TABLE_FORMATS
+
+
+def require(formats: Iterable[str]) -> None:
+    if unknown := set(formats) - set(TABLE_FORMATS):
+        raise UsageError(f"A table is written as {', '.join(TABLE_FORMATS)}, not {min(unknown)}.")
+
+
+def render(table: Table, format: str) -> bytes:
+    """The contents of the table's file as "csv", "xlsx" or "html"."""
+    require([format])
+    content: bytes = import_module(f"{__package__}.to_{format}").render(table)
+    return content
+
+
+def save_table(table: Table, folder: Path, formats: Iterable[str]) -> None:
+    """Write under a name that nothing has yet, so never over the original, and list the files in `table`."""
+    try:
+        path = claim_name(folder, f"{table.date} table {slug(PurePosixPath(table.title).stem)}")
+        formats = dict.fromkeys(["csv", *formats])
+        table.files = [str(path.with_suffix(f".{name}")) for name in [*formats, "json"]]
+        write_atomically(path.with_suffix(".json"), json.dumps(table.to_json(), ensure_ascii=False).encode())
+        for name in formats:
+            write_atomically(path.with_suffix(f".{name}"), render(table, name))
+    except OSError as error:
+        raise SaveError(
+            f"Cannot save the table in {folder}: {error.strerror}. Make room there, and run it again."
+        ) from None
+
+
+def load_table(path: Path) -> Table:
+    """From the .json file that was saved."""
+
+    def cell_of(saved: dict[str, Any]) -> Cell:
+        return restore(Cell, saved, path)
+
+    data = read_versioned(path, dict)
+    try:
+        rows = [
+            Row(row["name"], {name: cell_of(c) for name, c in row["cells"].items()}) for row in data["rows"]
+        ]
+        sheet = Sheet(data["title"], data["heading"], data["columns"], rows, data["notices"])
+        table = Table(sheet, data["date"], data["model"], restore(Usage, data["usage"], path))
+    except (LookupError, TypeError, AttributeError):
+        raise damaged(path) from None
+    table.files = data.get("files", [])
+    return table

@@ -1,0 +1,113 @@
+"""Whose quote it is. Code refuses only what is surely about something else; the judge weighs the rest."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from footnoted.evidence.records import QUOTE_GAP, Fact, Page
+from footnoted.language.languages import language_of
+from footnoted.language.sentences import split_sentences
+from footnoted.language.words import STOP_WORDS, opens_with_pronoun, words
+
+Key = tuple[str, ...]  # A name's words.
+
+_ASIDE = re.compile(r"(?<=\w) ?\(.*\)")
+_LEGAL_FORM = re.compile(r"(?<=\w),? (?i:inc|ltd|llc|plc|gmbh|corp|co|ag|s\.?a|b\.?v|n\.?v|pty)\.?$")
+
+
+class _Word(NamedTuple):
+    text: str
+    is_lower: bool
+
+
+class Things:
+    """The names of a table's rows. Looking for them takes no longer if there are thousands."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {key: name for name in names if (key := _key(name))}
+        self._lengths = sorted({len(key) for key in self._names}, reverse=True)
+        self._holders = Counter(word for key in self._names for word in set(key))
+
+    def is_named_in(self, page: Page, name: str, language: str) -> bool:
+        """False only if it is sure: a name may be shortened, abbreviated or, abroad, translated."""
+        text, key = f"{page.title}\n{page.text}", _key(name)
+        held = {word.text for word in _words(f"{page.url} {text}")}
+        telling = self._telling(key)
+        if not telling or telling[0] in held or 2 * len(held.intersection(telling)) > len(telling):
+            return True
+        if "".join(key) in held or _is_abbreviated(name, text):
+            return True
+        return language_of(text[:3000]) not in ("", language or "English")
+
+    def other_than(self, name: str, fact: Fact, title: str, value: str) -> str:
+        """The other thing of the table that a fact gives this value for, if it is not for this one."""
+        sentences = [one for passage in fact.quote.split(QUOTE_GAP) for one in split_sentences(passage)]
+        wanted = set(words(value))
+        holding = [at for at, one in enumerate(sentences) if wanted <= set(words(one))]
+        # The answer may well be another of the things, as an owner or a rival is.
+        allowed = set(self._split(value)[0])
+        others = []
+        for at in holding or range(len(sentences)):
+            sentence, before = sentences[at], sentences[at - 1] if at else fact.before
+            around = [fact.lead_in, fact.heading, title]
+            if opens_with_pronoun(sentence):  # Its subject is in the sentence before.
+                around.insert(0, before)
+                places = around if self._owner(name, [sentence], allowed) != name else [sentence]
+            else:
+                goes_on = " | " not in sentence and self._owner(name, [before], allowed) == name
+                places = [sentence, *[before] * goes_on, *around]
+            others.append(self._owner(name, places, allowed))
+        return "" if not others or {name, ""}.intersection(others) else others[0]
+
+    def _owner(self, name: str, places: Iterable[str], allowed: set[Key]) -> str:
+        """Going by the first of these texts that names any of the things."""
+        own = _key(name)
+        telling = self._telling(own)[:1]
+        for text in places:
+            named, rest = self._split(text)
+            if own in named or rest.intersection(telling):
+                return name
+            if other := next((key for key in named if key not in allowed), None):
+                return self._names[other]
+        return ""
+
+    def _split(self, text: str) -> tuple[list[Key], set[str]]:
+        """The things that a text names, and its other words. "Unit 2 North" does not name "Unit 2"."""
+        found, at = list(_words(text)), 0
+        named, rest = [], set()
+        while at < len(found):
+            spans = (found[at : at + length] for length in self._lengths)
+            if span := next(filter(self._is_name, spans), None):
+                named.append(tuple(word.text for word in span))
+            else:
+                rest.add(found[at].text)
+            at += len(span) if span else 1
+        return named, rest
+
+    def _is_name(self, span: list[_Word]) -> bool:
+        """A target is not Target."""
+        name = self._names.get(tuple(word.text for word in span))
+        return name is not None and (name.islower() or len(span) > 1 or not span[0].is_lower)
+
+    def _telling(self, key: Key) -> list[str]:
+        """The words that set a name apart from the others."""
+        kept = [word for word in key if word not in STOP_WORDS] or list(key)
+        return [word for word in kept if self._holders[word] == 1] or kept
+
+
+def _key(name: str) -> Key:
+    return tuple(word.text for word in _words(_LEGAL_FORM.sub("", _ASIDE.sub("", name))))
+
+
+def _words(text: str) -> Iterator[_Word]:
+    for written, signs in re.findall(r"(\w+)([+#]*)", text):  # C is not C++.
+        yield from (_Word(word + signs, written.islower()) for word in words(written))
+
+
+def _is_abbreviated(name: str, text: str) -> bool:
+    """Whether the text has IBM for International Business Machines, or the other way round."""
+    if re.fullmatch(r"[A-Z]{2,6}", name):
+        return bool(re.search(r"[a-z]+ (?:[a-z]{2,3} )?".join(name), text))
+    initials = "".join(re.findall(r"\b[A-Z]", name))
+    return len(initials) > 1 and bool(re.search(rf"\b{initials}\b", text))

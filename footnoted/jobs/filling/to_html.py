@@ -1,0 +1,77 @@
+"""A table as one page that needs no network: it sorts by any column, and each cell opens its evidence."""
+
+from base64 import b64encode
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from string import Template
+
+from footnoted.jobs.filling.numbers import number_in
+from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Table
+from footnoted.report.formats.tree import clean
+from footnoted.text import counted
+
+MOST_NOTICES = 20
+
+
+def render(table: Table) -> bytes:
+    template, style, script = (
+        files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
+    )
+    headers = (f'<th scope="col" dir="auto">{_text(name)}</th>' for name in [table.heading, *table.columns])
+    counts = (f'<li class="{_class(name)}"><b>{n:,}</b> {name}</li>' for name, n in table.counts.items() if n)
+    page = Template(template).substitute(
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        title=_text(table.title),
+        byline=_text(f"{counted(len(table), 'row')}, filled on {table.date} with {table.model}."),
+        counts="".join(counts),
+        notices="".join(f'<p class="notice">{_text(one)}</p>' for one in table.notices[:MOST_NOTICES]),
+        headers="".join(headers),
+        rows="\n".join(_row(row, table.columns) for row in table.rows),
+    )
+    return page.encode()
+
+
+def _row(row: Row, columns: list[str]) -> str:
+    cells = "".join(_cell(row.cells[column], column) for column in columns)
+    return f'<tr><th scope="row" dir="auto" data-value="{_text(row.name)}">{_text(row.name)}</th>{cells}</tr>'
+
+
+def _cell(cell: Cell, column: str) -> str:
+    number = number_in(cell.value, column)
+    order = f'data-value="{_text(cell.value)}"' + (f' data-number="{number.value}"' if number else "")
+    inside = _text(cell.value)
+    if cell.why:
+        inside = f"{NOT_ESTABLISHED} <small>{cell.why}</small>"
+    elif cell.status == "inference":
+        inside += " <small>inference</small>"
+    remarks = [f"<p>{_text(remark)}</p>" for remark in [cell.detail, *cell.working] if remark]
+    if evidence := "".join([*remarks, *(_quote(one, bool(cell.why)) for one in cell.evidence)]):
+        inside = f'<details><summary>{inside}</summary><div class="evidence">{evidence}</div></details>'
+    return f'<td dir="auto" class="{_class(cell.status)}" {order}>{inside}</td>'
+
+
+def _quote(one: Quote, shows_value: bool) -> str:
+    source = _text(one.source or one.url)
+    if one.url.lower().startswith(("http://", "https://", "file:///")):
+        source = f'<a href="{_text(one.url)}" target="_blank" rel="noreferrer">{source}</a>'
+    return (
+        f"<p><b>{_text(one.value)}</b></p>" * shows_value
+        + f'<p class="origin">{_text(one.context)}</p>' * bool(one.context)
+        + f'<blockquote dir="auto">{_text(one.quote)}</blockquote><p class="origin">{source}</p>'
+    )
+
+
+def _class(status: str) -> str:
+    return status.replace(" ", "-")
+
+
+def _hash(code: str) -> str:
+    return "sha256-" + b64encode(sha256(code.encode()).digest()).decode()
+
+
+def _text(text: str) -> str:
+    return escape(clean(text))

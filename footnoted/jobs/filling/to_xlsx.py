@@ -1,0 +1,139 @@
+"""A table as a workbook: numbers as numbers, each cell's quote as its note, and a sheet of evidence."""
+
+import io
+from functools import cache, partial
+from typing import Any
+
+import xlsxwriter
+
+from footnoted.jobs.filling.numbers import number_in
+from footnoted.jobs.filling.records import Cell, Quote, Table
+from footnoted.readers.sheets.numbers import decimal_marks
+from footnoted.report.formats.tree import clean
+from footnoted.text import shorten
+
+LONGEST_CELL = 32_000
+LONGEST_NOTE = 1_500
+LONGEST_LINK = 255  # Of an address, and of the place in it. Older spreadsheets take no more.
+MOST_LINKS = 65_000  # On one sheet.
+EVIDENCE_COLUMNS = {
+    "Row": 24,
+    "Column": 24,
+    "Value": 18,
+    "Status": 16,
+    "Quote": 70,
+    "Working or reason": 30,
+    "Source": 40,
+    "Address": 50,
+}
+LOOKS: dict[str, dict[str, object]] = {
+    "header": {"bold": True, "bottom": 1, "bg_color": "#EFEDE8"},
+    "given": {},
+    "checked": {"font_color": "#1C5490"},
+    "inference": {"font_color": "#1C5490", "italic": True},
+    "not established": {"font_color": "#835200", "italic": True},
+}
+
+
+def render(table: Table) -> bytes:
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        _write_table(_Sheet(book, "Table"), table)
+        _write_evidence(_Sheet(book, "Evidence"), table)
+    return file.getvalue()
+
+
+class _Sheet:
+    """Text is always written as text, so nothing becomes a formula."""
+
+    def __init__(self, book: Any, name: str) -> None:
+        self._sheet = book.add_worksheet(name)
+        self._style = cache(partial(_style, book))
+        self._links = 0
+
+    def head(self, widths: dict[str, int], rows: int) -> None:
+        for at, (name, width) in enumerate(widths.items()):
+            self._sheet.set_column(at, at, width)
+            self.text(0, at, name, "header")
+        self._sheet.freeze_panes(1, 1)
+        self._sheet.autofilter(0, 0, rows, len(widths) - 1)
+
+    def text(self, row: int, column: int, text: str, look: str = "given") -> None:
+        if text:
+            self._sheet.write_string(row, column, _literal(text), self._style(look, "@"))
+
+    def value(self, row: int, column: int, text: str, question: str, look: str) -> None:
+        if number := number_in(text, question):
+            value = number.value / 100 if number.is_percentage else number.value
+            self._sheet.write_number(row, column, value, self._style(look, number.format))
+        else:
+            self.text(row, column, text, look)
+
+    def link(self, row: int, column: int, url: str) -> None:
+        """It goes first, and what is then written in the cell keeps it."""
+        address, _, place = url.partition("#")
+        if url.startswith(("http://", "https://", "file:///")) and len(address) <= LONGEST_LINK:
+            self._links += 1
+            if self._links <= MOST_LINKS:
+                self._sheet.write_url(row, column, url if len(place) <= LONGEST_LINK else address)
+
+    def note(self, row: int, column: int, text: str) -> None:
+        text = shorten(text, LONGEST_NOTE)
+        height = 30 + 17 * sum(len(line) // 55 + 1 for line in text.split("\n"))
+        self._sheet.write_comment(row, column, text, {"width": 380, "height": height, "author": "footnoted"})
+
+
+def _style(book: Any, look: str, format: str) -> Any:
+    return book.add_format({"valign": "top", "text_wrap": True, "num_format": format, **LOOKS[look]})
+
+
+def _literal(text: str) -> str:
+    """The library would copy text between <r> tags into the file as markup."""
+    text = shorten(clean(text), LONGEST_CELL)
+    return f"{text} " if text.startswith("<r>") else text
+
+
+def _write_table(sheet: _Sheet, table: Table) -> None:
+    texts = {table.heading: [row.name for row in table.rows]}
+    texts |= {column: [row.cells[column].text for row in table.rows] for column in table.columns}
+    sheet.head(
+        {name: min(40, 4 + max(map(len, [name, *cells]))) for name, cells in texts.items()}, len(table)
+    )
+    # Where the user writes 1,5, their 1.234 is not what ours is.
+    has_commas = "," in decimal_marks(value for row in table.rows for value in row.given.values())
+    for number, row in enumerate(table.rows, 1):
+        sheet.text(number, 0, row.name)
+        for at, column in enumerate(table.columns, 1):
+            cell = row.cells[column]
+            if cell.evidence:
+                sheet.note(number, at, _note(cell))
+                sheet.link(number, at, cell.url)
+            if cell.status == "given" and has_commas and not cell.value.isdecimal():
+                sheet.text(number, at, cell.value)
+            else:
+                sheet.value(number, at, cell.text, column, cell.status)
+
+
+def _note(cell: Cell) -> str:
+    def entry(one: Quote) -> str:
+        return clean(f"{one.value}: " * bool(cell.why) + f"“{one.quote}”") + f"\n{clean(one.source)}"
+
+    inferred = ["Inferred from:"] * (cell.status == "inference")
+    return "\n\n".join([*inferred, *map(entry, cell.evidence), *map(clean, cell.working)])
+
+
+def _write_evidence(sheet: _Sheet, table: Table) -> None:
+    number = 0
+    for row in table.rows:
+        for column in table.columns:
+            cell = row.cells[column]
+            for one in cell.evidence or [Quote("", "", "", "")] * bool(cell.why):
+                number += 1
+                sheet.link(number, len(EVIDENCE_COLUMNS) - 1, one.url)
+                quote = f"{one.context}\n{one.quote}" if " | " in one.quote and one.context else one.quote
+                remark = cell.reason or "; ".join(cell.working)
+                for at, text in enumerate([row.name, column, "", cell.status, quote, remark, one.source]):
+                    sheet.text(number, at, text)
+                sheet.value(number, 2, one.value, column, "given")
+                sheet.text(number, len(EVIDENCE_COLUMNS) - 1, one.url.partition("#:~:")[0], "checked")
+    sheet.head(EVIDENCE_COLUMNS, number)
