@@ -23,6 +23,7 @@ CHECKED_FOR_REPEATS = 100
 OPENING = 1500  # characters
 
 # What a source earns beside its share of the question's terms, which is at most 1.
+TITLE_IS_THE_TOPIC = 0.5
 TITLE_IS_ASKED_ABOUT = 0.3
 HOLDS_A_NAME_ASKED_ABOUT = 0.2
 IS_ABOUT_A_LEAD = 0.4
@@ -128,6 +129,11 @@ class Ranking:
             for term in self.terms(text)
             if term in holders
         }
+        # Where every source has the question's words, those of later queries must not take over.
+        own = weight_of(self.asked, weights)
+        hinted = math.fsum(weights.values()) - own
+        if hinted > own > 0:
+            weights = {term: w if term in self.asked else w * own / hinted for term, w in weights.items()}
         total = math.fsum(weights.values())
         return {term: weight / total for term, weight in weights.items()}
 
@@ -138,6 +144,8 @@ class Ranking:
                 for source in group:
                     source.named = max(source.named, HOLDS_A_NAME_ASKED_ABOUT / len(group))
         for source in self.sources:
+            if is_heading_for(source.subject, self.terms(" ".join(self.keywords))):
+                source.named += TITLE_IS_THE_TOPIC
             if source.subject <= self.asked:
                 source.named += TITLE_IS_ASKED_ABOUT * min(1, 3 * weight_of(source.subject, self.weights))
 

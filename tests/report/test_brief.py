@@ -103,3 +103,12 @@ def test_a_source_that_search_finds_by_one_word_reaches_the_brief(capsys):
     reworded.main(["questions.jsonl", "docs"])
 
     assert "Brief, first 10: 1 " in capsys.readouterr().out
+
+
+def test_the_readmes_example_opens_with_the_page_on_its_question():
+    report = footnoted.research(
+        "How are claims checked?", docs=Path(__file__).parents[2] / "docs", model="none"
+    )
+
+    assert report.sources[0].url.endswith("checking.md")
+    assert report.texts[report.sources[0].url][1].text in report.claims[0].text
