@@ -25,7 +25,7 @@ from footnoted.sources.web import KEYLESS_DEFAULT
 from footnoted.threads import start
 from footnoted.web import results, uploads
 from footnoted.web.guard import Guard
-from footnoted.web.orders import MOST_UPLOADS, Answer, Capped, Fields, Research, T, Verify, read_fields
+from footnoted.web.orders import MOST_UPLOADS, Answer, Capped, Fields, Fill, Research, T, Verify, read_fields
 from footnoted.web.refusals import NotFoundError, RefusalError, TooLargeError, WrongStateError
 from footnoted.web.runs import Runs
 
@@ -57,6 +57,7 @@ def create_app(settings: Settings, port: int, token: str, is_closing: Callable[[
         Route("/api/setup", api.setup),
         Route("/api/uploads", api.upload, methods=["POST"]),
         Route("/api/verify", api.verify, methods=["POST"]),
+        Route("/api/table", api.table, methods=["POST"]),
         Route("/api/runs", api.listing),
         Route("/api/runs", api.research, methods=["POST"]),
         Route("/api/runs/{id}", api.describe),
@@ -107,6 +108,9 @@ class Api:
 
     async def verify(self, request: Request) -> Response:
         return JSONResponse(await self._runs.start(await _fields(Verify, request)))
+
+    async def table(self, request: Request) -> Response:
+        return JSONResponse(await self._runs.start(await _fields(Fill, request)))
 
     async def listing(self, request: Request) -> Response:
         return JSONResponse(await self._runs.listing(request.query_params.get("q", "")))

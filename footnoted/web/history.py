@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from footnoted.errors import FootnotedError, SaveError
 from footnoted.files import write_atomically
 from footnoted.jobs.background import Status
+from footnoted.jobs.filling.kept import ROW_LIST, ROWS
 from footnoted.report.saving import load_report
 from footnoted.runs import state
 from footnoted.runs.jobs import load_job
@@ -27,6 +28,9 @@ from footnoted.web.refusals import NotFoundError
 
 ORDER = "order.json"  # Written before the run starts, so that even one that was still queued can go on.
 EVENTS = "events.json"
+EARLIER = "earlier-files.json"  # What a run had saved before it went on.
+
+_RESULT = re.compile(r"\d{4}-\d\d-\d\d [^\x00]+\.\w+\Z")  # How every job names what it saves.
 
 
 @dataclass(frozen=True)
@@ -109,14 +113,29 @@ class History:
             return [dict(event) for event in json.loads((self.folder(id) / EVENTS).read_bytes())]
         return []
 
-    def delete(self, entry: Entry) -> None:
+    def remember_files(self, entry: Entry) -> None:
+        """A run that goes on saves its result under a new name. Deleting it must find the old one too."""
+        if entry.files:
+            path = self.folder(entry.id) / EARLIER
+            with suppress(OSError):
+                write_atomically(path, json.dumps([*_names(path), *map(str, entry.files)]).encode())
+
+    def delete(self, entry: Entry, others: list[Entry]) -> None:
+        folder = self.folder(entry.id)
+        earlier = set(self._own_files(_names(folder / EARLIER))).difference(*(one.files for one in others))
+        # A table's rows are kept apart, with their quotes, for any later table to use.
+        rows = set(_names(folder / ROW_LIST)).difference(
+            *(_names(self.folder(one.id) / ROW_LIST) for one in others)
+        )
+        folders = [self.folder(ROWS) / name for name in rows if re.match(RUN_ID, name)]
         reports = [path for path in entry.files if path.suffix == ".md"]
         exports = [path.with_suffix(f".{format}") for path in reports for format in FORMATS]
         try:
-            for path in [*entry.files, *exports]:
+            for path in [*entry.files, *exports, *earlier]:
                 path.unlink(missing_ok=True)
-            if self.folder(entry.id).exists():
-                shutil.rmtree(self.folder(entry.id))
+            for path in [*folders, folder]:
+                if path.exists() and is_inside(path, self._out):
+                    shutil.rmtree(path)
         except OSError as error:
             raise SaveError(f"Cannot delete {error.filename}: {error.strerror}.") from None
 
@@ -182,9 +201,6 @@ class History:
         return tuple(path for path in paths if _RESULT.match(path.name) and is_inside(path, self._out))
 
 
-_RESULT = re.compile(r"\d{4}-\d\d-\d\d [^\x00]+\.\w+\Z")  # How every job names what it saves.
-
-
 def _report(path: Path, changed: float) -> Entry | None:
     """From a chat, say, or from a run whose folder has been cleared away."""
     try:
@@ -194,6 +210,12 @@ def _report(path: Path, changed: float) -> Entry | None:
     id = "report-" + hashlib.sha256(ascii(path.name).encode()).hexdigest()[:16]
     files, words = (path, path.with_suffix(".json")), report.markdown_report.casefold()
     return Entry(id, "research", report.topic or path.stem, changed, "done", files=files, words=words)
+
+
+def _names(path: Path) -> list[str]:
+    with suppress(OSError, ValueError, TypeError):
+        return list(map(str, json.loads(path.read_bytes())))
+    return []
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

@@ -53,7 +53,17 @@ class Verify(Order):
         return [*self.uploads, *filter(None, [self.document])]
 
 
-ORDERS: dict[str, type[Order]] = {"research": Research, "verify": Verify}
+class Fill(Order):
+    sheet: UploadId | None = None
+    rows: list[str] = []
+    columns: list[str] = []
+
+    @property
+    def all_uploads(self) -> list[str]:
+        return [*self.uploads, *filter(None, [self.sheet])]
+
+
+ORDERS: dict[str, type[Order]] = {"research": Research, "verify": Verify, "table": Fill}
 
 
 class Answer(Fields):

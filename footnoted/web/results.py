@@ -8,17 +8,19 @@ from typing import Any
 
 from footnoted.errors import UsageError
 from footnoted.evidence.records import Report
+from footnoted.jobs.filling import saving as tables
+from footnoted.jobs.filling.records import Table
 from footnoted.jobs.verification import saving as verifications
 from footnoted.jobs.verification.records import Verification
 from footnoted.readers.file import File
 from footnoted.report.formats import rendering
 from footnoted.report.saving import as_saved, evidence, load_report
 from footnoted.runs import state
-from footnoted.settings import FORMATS
+from footnoted.settings import FORMATS, TABLE_FORMATS
 from footnoted.web.history import Entry
 from footnoted.web.refusals import NotFoundError
 
-Result = Report | Verification
+Result = Report | Verification | Table
 
 GONE = "The result's file has been moved or deleted. Put it back, or delete this run."
 
@@ -27,8 +29,8 @@ def load_result(entry: Entry, folder: Path) -> Result:
     if entry.job == "research":
         return load_saved_report(entry, folder)
     for path in entry.files:
-        if path.suffix == ".json" and path.is_file() and entry.job == "verify":
-            return verifications.load_verification(path)
+        if path.suffix == ".json" and path.is_file():
+            return tables.load_table(path) if entry.job == "table" else verifications.load_verification(path)
     raise NotFoundError(GONE)
 
 
@@ -50,6 +52,8 @@ def formats_of(result: Result, original: Path | None) -> list[str]:
     """`original` is the document that was verified, if it was uploaded."""
     if isinstance(result, Report):
         return [*(name for name in FORMATS if name != "pdf" or find_spec("typst")), "json"]
+    if isinstance(result, Table):
+        return [*TABLE_FORMATS, "json"]
     is_word = original is not None and result.passages[0].anchor >= 0
     return ["html", *["docx"] * is_word, "json"]
 
@@ -63,4 +67,6 @@ def export(result: Result, format: str, original: Path | None) -> bytes:
         # Without the paths on this disk, since a download is often passed on.
         data = {name: value for name, value in as_json(result).items() if name != "files"}
         return json.dumps(data, ensure_ascii=False, indent=1).encode()
+    if isinstance(result, Table):
+        return tables.render(result, format)
     return verifications.render(result, format, File(original.read_bytes() if original else b"", ""))

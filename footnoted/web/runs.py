@@ -64,7 +64,9 @@ class Runs:
             entry = await self.entry(id)
             if not entry.can_resume:
                 raise WrongStateError("Only a run that was stopped or cut short can go on.")
-            return self._launch(entry, await asyncio.to_thread(self.preparer.resume, entry, max_cost))
+            prepared = await asyncio.to_thread(self.preparer.resume, entry, max_cost)
+            await asyncio.to_thread(self.history.remember_files, entry)
+            return self._launch(entry, prepared)
 
     async def answer(self, id: str, change: str) -> Json:
         await self.entry(id)
@@ -207,7 +209,7 @@ class Runs:
     def _delete(self, entry: Entry) -> None:
         """Uploads stay for as long as another run, such as a follow-up, reads them."""
         others = [other for other in self.history.entries() if other.id != entry.id]
-        self.history.delete(entry)
+        self.history.delete(entry, others)
         if entry.order and not any(
             other.order and set(other.order.uploads) == set(entry.order.uploads) for other in others
         ):

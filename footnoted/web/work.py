@@ -12,16 +12,17 @@ from footnoted.events import Listener
 from footnoted.evidence.records import Report
 from footnoted.jobs import background
 from footnoted.jobs.background import Job, Work
+from footnoted.jobs.filling.job import table
 from footnoted.jobs.verification.job import verify
 from footnoted.model.budget import DEFAULT_MAX_COST
 from footnoted.runs import state
 from footnoted.runs.saved_settings import reopened_settings
 from footnoted.runs.store import STATE
-from footnoted.settings import Settings
+from footnoted.settings import NO_MODEL, Settings
 from footnoted.sources.web import default_provider
 from footnoted.text import one_line
 from footnoted.web.history import Entry, History
-from footnoted.web.orders import Order, Research, Verify
+from footnoted.web.orders import Fill, Order, Research, Verify
 from footnoted.web.refusals import WrongStateError
 from footnoted.web.results import load_saved_report
 from footnoted.web.uploads import Uploads
@@ -51,6 +52,8 @@ class Preparer:
         options = self._limits(max_cost=order.max_cost, max_time=order.max_time) | self._sources(order)
         if isinstance(order, Verify):
             prepared = self._verify(order, options)
+        elif isinstance(order, Fill):
+            prepared = self._table(order, options)
         else:
             assert isinstance(order, Research)
             prepared = self._research(order, options)
@@ -95,6 +98,32 @@ class Preparer:
             )
 
         return Prepared("verify", name, work, options | {"format": ()})
+
+    def _table(self, order: Fill, options: dict[str, Any]) -> Prepared:
+        if (self._settings.model or "").lower() == NO_MODEL:
+            raise UsageError("A table needs a model. Set OPENAI_API_KEY in .env, and start the server again.")
+        if order.sheet and order.rows:
+            raise UsageError("Give either a sheet or the rows' names, and not both.")
+        if not (order.sheet or order.rows or options.get("docs", self._settings.docs)):
+            raise UsageError("There are no rows. Give a sheet, some names, or files to make a row of each.")
+        if not (order.sheet or order.columns):
+            raise UsageError("There are no columns. Give at least one question to answer for each row.")
+        sheet = self._uploads.path(order.sheet) if order.sheet else None
+        name = sheet.name if sheet else "table"
+
+        def work(job: Job, settings: Settings, listen: Listener) -> object:
+            rows = sheet.read_bytes() if sheet else order.rows or None
+            return table(
+                rows,
+                order.columns,
+                name=name,
+                settings=settings,
+                on_event=listen,
+                cancel=job.cancel,
+                run_id=job.id,
+            )
+
+        return Prepared("table", name, work, options | {"format": ()})
 
     def _limits(self, **wished: float | None) -> dict[str, Any]:
         own = {"max_cost": self.most_cost, "max_time": self._settings.max_time, "loops": self._settings.loops}

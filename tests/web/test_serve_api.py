@@ -205,6 +205,25 @@ def test_verify_takes_text_or_a_document(client, world):
     assert [path for path in Path("Results").rglob("*") if path.is_file()] == []
 
 
+def test_a_table_that_was_cut_short_goes_on_and_is_deleted_with_its_rows(world):
+    with served(price="1,1") as client:
+        sheet, notes = (
+            client.upload("ports.csv", b"Port,Ships handled?\nLeith,\n"),
+            client.upload("a.txt", NOTES),
+        )
+        id = client.begin("/api/table", sheet=sheet, uploads=[notes], max_cost=0.0001)
+        run = client.until(id)
+        assert run["can_resume"] and not run["result"]["finished"]
+
+        client.post(f"/api/runs/{id}/resume", json={"max_cost": 1})
+        (row,) = client.until(id)["result"]["rows"]
+        assert "412 ships" in row["cells"]["Ships handled?"]["quote"] and world.queries == []
+        assert client.get(f"/api/runs/{id}/export/xlsx").content.startswith(b"PK")
+        assert len(client.get("/api/runs").json()) == 1
+        client.delete(f"/api/runs/{id}")
+    assert indexes() == [] and [path for path in Path("Results").rglob("*") if path.is_file()] == []
+
+
 def test_without_a_model_it_says_so_and_makes_a_brief(world, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name)

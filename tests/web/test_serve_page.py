@@ -95,6 +95,19 @@ def test_a_dropped_document_is_verified(page, world):
     assert page.inner_text(".card mark") == "The harbour at Leith handled 412 ships in 2021."
 
 
+def test_a_dropped_sheet_is_filled(page, world):
+    world.pages = {"/a": article("Leith", "The ships that Leith handled numbered 412.")}
+    page.click("nav >> text=Table")
+    page.wait_for_selector("text=Fill a table")
+    page.evaluate(DROP, ["ports.csv", f"Port,Note\nLeith,{MARKUP}\n"])
+    page.get_by_label("Columns to add").fill("Ships handled?")
+    press(page, "Fill the table")
+
+    page.click(".cell")
+    assert page.locator("tbody tr > *").all_inner_texts() == ["Leith", MARKUP, "412"]
+    assert page.inner_text(".card mark") == "The ships that Leith handled numbered 412."
+
+
 def test_a_failure_and_a_stale_token_say_what_to_do(page, world):
     world.fault = lambda kind, request: Response({"error": {"message": MARKUP}}, 401)
     page.get_by_label("Your question").fill("tides")

@@ -14,6 +14,7 @@ from footnoted.runs.store import RUNS
 from footnoted.settings import Settings
 
 ROWS = "table-rows"
+ROW_LIST = "rows.json"  # In a table's own folder: its rows' folders, so that they can be deleted with it.
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """All the rows that have open cells, side by side, under one cap."""
 
+import json
 from collections import Counter
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.pool import Pool, Returned
 from footnoted.jobs.batch.topic import recorded_cost
 from footnoted.jobs.filling.cells import Subject
-from footnoted.jobs.filling.kept import folder_of, recall
+from footnoted.jobs.filling.kept import ROW_LIST, folder_of, recall
 from footnoted.jobs.filling.records import Cell, Row, Sheet
 from footnoted.jobs.filling.things import Things
 from footnoted.jobs.filling.worker import Assignment, Filled, Host, fill_row, unfinished
@@ -96,6 +97,8 @@ class Filling:
                 job = _Job(Assignment(subject, questions, row.document, folder, table_folder), pending)
                 jobs.setdefault((row.name, row.document, *given.items()), job).rows.append(row)
         self._paid_before = sum(paid.values())
+        if self._run.store:
+            self._run.store.write(ROW_LIST, json.dumps([folder.name for folder in paid if folder]).encode())
         if recalled:
             self._run.emit(events.Notice(f"Kept from an earlier run: {counted(recalled, 'cell')}."))
         return list(jobs.values())

@@ -1,12 +1,12 @@
 // Which screen each address shows. A screen is a function that returns its element.
 import { get, keepToken } from "./api.js";
-import { askScreen, verifyScreen } from "./ask.js";
+import { askScreen, tableScreen, verifyScreen } from "./ask.js";
 import { button, fill, form, go, h, problemLine } from "./dom.js";
 import { historyScreen } from "./history.js";
 import { resultScreen } from "./result.js";
 import { watchScreen } from "./watch.js";
 
-const SCREENS = { "/": askScreen, "/verify": verifyScreen, "/history": historyScreen };
+const SCREENS = { "/": askScreen, "/verify": verifyScreen, "/table": tableScreen, "/history": historyScreen };
 const main = document.querySelector("main");
 let leaving = new AbortController();
 let shownPath;
@@ -60,7 +60,7 @@ async function show() {
   document.title = `${heading.textContent} – footnoted`;
   heading.tabIndex = -1;
   // On a phone, focus in a field would raise the keyboard over the screen.
-  const field = matchMedia("(pointer: fine)").matches ? main.querySelector(".first") : null;
+  const field = main.querySelector(matchMedia("(pointer: fine)").matches ? ".first" : "button.first");
   (field ?? (isFirst ? null : heading))?.focus({ preventScroll: true });
   const place = document.getElementById(decodeURIComponent(location.hash.slice(1)));
   if (place) place.scrollIntoView();

@@ -103,3 +103,47 @@ export function verifyScreen(setup, signal) {
     modelAdvice(setup, "Only dead links, missing figures and misquotations can be found."),
   );
 }
+
+export function tableScreen(setup, signal) {
+  const names = draftBox("rows", { className: "first", rows: 4, placeholder: "Oslo\nLisbon\nTallinn" });
+  const columns = draftBox("columns", { rows: 3, placeholder: "Population in 2020?\nYear in which its metro opened?" });
+  const namesField = h("label.field", "Rows: one name a line, or drop a CSV or Excel sheet on this page", names);
+  const sheet = filePicker(setup, "Choose a sheet", { most: 1, onchange: (files) => (namesField.hidden = files.length > 0) });
+  const [sources, cap] = [sourceFields(setup, "Add files to read"), capField(setup)];
+  const lines = (box) => box.value.split("\n").map((line) => line.trim()).filter(Boolean);
+
+  function addDropped(files) {
+    const first = !sheet.count() && files.find((file) => /\.(csv|tsv|xlsx)$/i.test(file.name));
+    if (first) sheet.add([first]);
+    sources.picker.add(files.filter((file) => file !== first));
+  }
+
+  async function fillTable() {
+    const [id] = await sheet.upload();
+    const rows = id ? { sheet: id } : { rows: lines(names) };
+    await start("/table", { ...rows, columns: lines(columns), max_cost: cap.value(), ...(await sources.values()) });
+    names.forget();
+    columns.forget();
+  }
+
+  takeDrops({ add: addDropped }, signal);
+  return h(
+    "div.screen",
+    h("h1", "Fill a table"),
+    h("p.lead", "Each empty cell is researched, and gets its value with the source’s own words."),
+    modelAdvice(setup, "A table cannot be filled without one."),
+    form(
+      fillTable,
+      namesField,
+      sheet.element,
+      h("p.about", "A sheet’s first column names the things. With no rows at all, each of your files is a row."),
+      h("label.field", "Columns to add: one question a line", columns),
+      h("div.options", sources.choice, cap.element),
+      sources.picker.element,
+      sources.note,
+      problemLine(),
+      h("div.actions", h("button.button.primary", "Fill the table")),
+    ),
+    searchAdvice(setup),
+  );
+}

@@ -2,11 +2,13 @@
 import { counted, dollars, duration, h } from "./dom.js";
 
 const TASK_STATES = { pending: "Not started", running: "At work", done: "Done", failed: "Failed" };
+const LATEST = 20;
 
 export class Progress {
   rounds = [];
   notices = [];
   sources = new Map(); // Those that were read for no task, as in a verification.
+  rows = []; // Of a table, those that have ended.
   pages = 0;
   calls = 0;
   cost = 0;
@@ -17,7 +19,8 @@ export class Progress {
     this[`on${event.type}`]?.(event);
   }
 
-  onStarted() {
+  onStarted({ job }) {
+    this.job = job;
     this.indexing = null;
   }
 
@@ -29,12 +32,13 @@ export class Progress {
   }
 
   onTaskChanged({ query, state, detail }) {
+    if (this.job !== "research") return;
     Object.assign(this.#task(query), { state, detail: detail === query ? "" : detail });
   }
 
   onPageRead({ task, url, error }) {
     this.pages += !error;
-    (task ? this.#task(task).sources : this.sources).set(url, error);
+    (task && this.job === "research" ? this.#task(task).sources : this.sources).set(url, error);
   }
 
   onModelCalled({ cost, error }) {
@@ -55,6 +59,11 @@ export class Progress {
     this.indexing = event.done < event.total ? event : null;
   }
 
+  onRowFilled({ name, established, asked, problem }) {
+    const detail = problem || `${established} of ${counted(asked, "cell")} established`;
+    this.rows.push({ query: name, state: problem ? "failed" : "done", detail, sources: new Map() });
+  }
+
   onNotice({ text }) {
     this.notices.push(text);
   }
@@ -64,7 +73,7 @@ export class Progress {
   }
 
   #task(query) {
-    // A resumed run starts in the middle of a round, and a table has none.
+    // A resumed run starts in the middle of a round.
     if (!this.rounds.length) this.rounds.push({ tasks: new Map(), gaps: [] });
     const { tasks } = this.rounds.at(-1);
     if (!tasks.has(query)) tasks.set(query, { query, state: "pending", detail: "", sources: new Map() });
@@ -97,7 +106,8 @@ export class Progress {
     return [
       this.notices.map((text) => h("p.notice", text)),
       this.rounds.map(round),
-      this.sources.size > 0 && h("section", h("h2", "Sources"), sourceList(this.sources)),
+      this.rows.length > 0 && h("section", h("h2", "Latest rows"), h("ul.tasks", this.rows.slice(-LATEST).reverse().map(task))),
+      this.sources.size > 0 && h("section", h("h2", "Latest sources"), sourceList(new Map([...this.sources].slice(-LATEST)))),
     ];
   }
 }

@@ -4,13 +4,14 @@ import { start } from "./ask.js";
 import { button, dialog, dollars, duration, go, guarded, h, problemLine, shorten } from "./dom.js";
 import { capField } from "./fields.js";
 import { confirmDelete } from "./history.js";
+import { tableView } from "./table.js";
 import { verificationView } from "./verification.js";
 
 const FORMATS = {
   html: "Web page", docx: "Word", pdf: "PDF", md: "Markdown", bib: "BibTeX", ris: "RIS, for Zotero",
   xlsx: "Excel", csv: "CSV", json: "Evidence file",
 };
-const VIEWS = { research: reportView, verify: verificationView };
+const VIEWS = { research: reportView, verify: verificationView, table: tableView };
 
 async function reportView(run) {
   const [{ html }, runs] = await Promise.all([get(`/runs/${run.id}/reader`), get("/runs")]);
@@ -35,7 +36,7 @@ async function askFollowUp(run) {
 
 async function askToGoOn(run) {
   const cap = capField(await get("/setup"));
-  const about = h("p.about", "A limit cut this run short. What it has finished is not paid for again.");
+  const about = h("p.about", "This run was cut short. What it has finished is not paid for again.");
   dialog("Go on", [about, h("div.options", cap.element)], h("button.button.primary", "Go on"), async () => {
     await post(`/runs/${run.id}/resume`, { max_cost: cap.value() });
     go(location.pathname);

@@ -1,20 +1,9 @@
 // A verified document, in the reader's layout: each sentence opens its verdict and its source's words.
-import { capitalised, counted, h, shorten, sourceLink, title } from "./dom.js";
+import { card, quoted, tally } from "./cards.js";
+import { capitalised, counted, h, shorten, title } from "./dom.js";
 
 const PROBLEMS = ["contradicted", "not_found", "unreadable"];
 const QUOTE_TITLES = { supported: "The source’s words", contradicted: "The source says" };
-
-/** What page.js shows for anything whose data-card is `name`. */
-export function card(name, heading, about, ...content) {
-  const close = h("button.close", { ariaLabel: "Close" });
-  const head = h("div.head", h("p.title", { dir: "auto" }, heading), about && h("p.about", { dir: "auto" }, about), close);
-  return h("template", { dataset: { for: name } }, head, content);
-}
-
-export function quoted(quote, url) {
-  const link = sourceLink(url, quote ? "Open the passage" : "Open the source");
-  return [quote && h("blockquote", { dir: "auto" }, h("p", h("mark", quote))), link && h("p.open", link)];
-}
 
 const badge = (verdict) => h(`b.verdict.${verdict}`, capitalised(verdict));
 
@@ -66,13 +55,12 @@ export function verificationView({ result }) {
   const problems = PROBLEMS.flatMap((verdict) => claims.filter((claim) => claim.verdict === verdict));
   const problem = (claim) => h("li", badge(claim.verdict), " ",
     h("a", { href: `#${claim.name}`, dir: "auto", dataset: { card: claim.name } }, shorten(claim.text, 160)));
-  const counts = Object.entries(result.counts).filter(([, count]) => count);
   const judge = result.model === "none" ? "no model, so none can be called supported" : result.model;
   return h("div.reader",
     h("header", title(result.document),
       h("p.byline", `${counted(claims.length, "sentence")} checked on ${result.date} with ${judge}`)),
     h("div.text",
-      h("ul.counts", counts.map(([verdict, count]) => h(`li.${verdict}`, h("b", String(count)), ` ${verdict.replace("_", " ")}`))),
+      tally(result.counts),
       result.notices.map((notice) => h("p.notice", notice)),
       problems.length > 0 && [h("h2", "Problems"), h("ol.problems", problems.map(problem))],
       h("h2", "The document"),

@@ -10,7 +10,7 @@ const hasEnded = (run) => run.status !== "running" && run.status !== "waiting";
 function planForm(run) {
   const { tasks, parts, question } = run.plan;
   const change = h("textarea", { rows: 2, maxLength: 2000, dir: "auto" });
-  const send = h("button.button.primary", "Start the research");
+  const send = h("button.button.primary.first", "Start the research");
   change.oninput = () => (send.textContent = change.value.trim() ? "Change the plan" : "Start the research");
   const item = ({ query, reason }) => h("li", h("p", { dir: "auto" }, query), reason && h("p.about", { dir: "auto" }, reason));
   return form(
