@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from footnoted.jobs.verification.job import verify
     from footnoted.report.saving import load_report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "FootnotedError",
     "Hit",

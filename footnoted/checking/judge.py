@@ -30,7 +30,7 @@ class Ruling:
     kind: Literal["fact", "inference", "label"] = "fact"
     contradicted: bool = False
     why: str = ""
-    is_slight: bool = False  # The quotes back its substance, and lack only a shade or what they imply.
+    is_slight: bool = False  # The quotes back its main point, but not all that it adds.
 
 
 @dataclass(frozen=True)

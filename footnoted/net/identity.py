@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote
 
+from footnoted import __version__
 from footnoted.errors import UsageError
 from footnoted.net.addresses import host_of
 
@@ -18,7 +19,7 @@ _REQUEST_TO_DECLARE = re.compile(rb"user[- ]agent|undeclared automated tool", re
 
 def request_headers(contact: str | None) -> dict[str, str]:
     """The headers of every request. No contact is given unless the user gave one."""
-    about = f"{ROBOT_NAME}/0.1; research assistant"
+    about = f"{ROBOT_NAME}/{__version__}; research assistant"
     if contact:
         if not re.search(r"\w@\w|\w\.\w", contact):
             raise UsageError("--contact must hold an email address or a URL, such as you@example.org.")

@@ -44,17 +44,15 @@ def open_job(
     on_event: Listener | None,
     cancel: threading.Event | None,
     borrowed: Borrowed | None = None,
+    sources: tuple[str, ...] = (),
 ) -> Iterator[Run]:
     listeners = [on_event] if on_event else []
     with closing(Run(settings, folder, listeners, cancel=cancel, borrowed=borrowed)) as run:
         try:
             _save(run, job, title, inputs, next_step=job)
             context = run.reader.profile.context if run.reader else None
-            run.emit(
-                Started(
-                    title, run.model_name, context, run.lookup.names, str(folder) if folder else None, job
-                )
-            )
+            sources = sources or run.lookup.names
+            run.emit(Started(title, run.model_name, context, sources, str(folder) if folder else None, job))
             for text in settings.notices:
                 run.emit(Notice(text))
             yield run

@@ -128,7 +128,10 @@ def _verify(
 ) -> Verification:
     document, name = _read(file, settings.format), file.name or file.url
     inputs = {"url": settings.redact(file.url), "content_type": file.content_type}
-    with open_job(JOB, name, inputs, _without_search(settings), folder, on_event, cancel) as run:
+    sources = ("those that it cites", *(["your documents"] if settings.docs else []))
+    with open_job(
+        JOB, name, inputs, _without_search(settings), folder, on_event, cancel, None, sources
+    ) as run:
         if run.store:
             run.store.write(COPY, file.data)
         cited = CitedSources(run.lookup, file.url)
