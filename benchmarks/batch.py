@@ -1,8 +1,10 @@
-"""Time and peak memory of `footnoted batch`, with the stand-in in another process. Linux only.
+"""Time and peak memory of `batch` and `table`, with the stand-in in another process. Linux only.
 
-python benchmarks/batch.py 100 1000
+python benchmarks/batch.py batch 100 1000
+python benchmarks/batch.py table 100 1000
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -14,15 +16,19 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from standin import StandIn
 
-COMMAND = [sys.executable, "-m", "footnoted", "batch", "topics.txt", "--loops", "0", "--pages", "1"]
+ARGUMENTS = {
+    "batch": ["--loops", "0", "--pages", "1"],
+    "table": ["--column", "Cases counted?", "--column", "Year work began?", "--pages", "1"],
+}
 
 
-def measure(folder, world):
+def measure(job, folder, world):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("FOOTNOTED_")}
     environment = inherited | world.environment | {"FOOTNOTED_SEARCH": "searxng"}
+    command = [sys.executable, "-m", "footnoted", job, "list.csv", *ARGUMENTS[job]]
     began, calls, log = time.monotonic(), len(world.model.requests), folder / "log"
     with log.open("w") as file:
-        process = subprocess.Popen(COMMAND, cwd=folder, env=environment, stdout=file, stderr=file)
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=file, stderr=file)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(log.read_text()[-2000:])
@@ -33,10 +39,17 @@ def measure(folder, world):
 
 
 if __name__ == "__main__":
-    for size in map(int, sys.argv[1:] or [100, 1000]):
+    parser = argparse.ArgumentParser()
+    parser.add_argument("job", choices=ARGUMENTS)
+    parser.add_argument("sizes", nargs="*", type=int, default=[100, 1000])
+    chosen = parser.parse_args()
+    for size in chosen.sizes:
         world = StandIn()
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "topics.txt").write_text("\n".join(f"subject {n}" for n in range(size)))
+            Path(folder, "list.csv").write_text("\n".join(["topic", *(f"subject {n}" for n in range(size))]))
             for attempt in ("first run", "again"):
-                print(f"{size} topics, {attempt}: {measure(Path(folder), world)}", flush=True)
+                print(
+                    f"{chosen.job} of {size}, {attempt}: {measure(chosen.job, Path(folder), world)}",
+                    flush=True,
+                )
         world.close()

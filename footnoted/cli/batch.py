@@ -11,12 +11,15 @@ from pathlib import Path
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import with_command_defaults
 from footnoted.errors import NoEvidenceError
+from footnoted.events import Event, Indexing, Listener, Notice
 from footnoted.jobs.batch.running import Batch
 from footnoted.jobs.batch.topic import Result
+from footnoted.listeners.narrator import Narrator
 from footnoted.listeners.transcript import dollars
 from footnoted.settings import Settings
-from footnoted.text import counted, printable, shorten
+from footnoted.text import counted, one_line, printable, shorten
 
+MOST_COLUMNS_NAMED = 20
 GO_ON = "To go on with what is unfinished, run the same command again."
 
 
@@ -24,9 +27,11 @@ def run(call: Call, settings: Settings) -> int:
     batch = Batch(Path(call.words[0]), settings=with_command_defaults(settings))
     for notice in settings.notices:
         print(notice, file=sys.stderr)
+    if batch.unused_columns:
+        print(_unused(batch.unused_columns), file=sys.stderr)
     try:
-        with _progress(len(batch.results)) as show:
-            batch.run(on_result=show)
+        with _progress(len(batch.results)) as (show, tell):
+            batch.run(on_result=show, on_event=tell)
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(GO_ON)
         raise
@@ -48,29 +53,58 @@ def run(call: Call, settings: Settings) -> int:
     return NoEvidenceError.exit_status if statuses["no evidence"] else 0
 
 
+def _unused(columns: list[str]) -> str:
+    names = [f"“{shorten(column, 40)}”" for column in columns[:MOST_COLUMNS_NAMED]]
+    names += [f"{len(columns) - len(names):,} more"] * (len(columns) > len(names))
+    listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return f"Only the topic column is used, not {listed}. To fill a table's columns, use footnoted table."
+
+
 @contextmanager
-def _progress(total: int) -> Iterator[Callable[[Result], None]]:
+def _progress(total: int) -> Iterator[tuple[Callable[[Result], None], Listener]]:
     """A line for each topic that ends and, on a terminal, a bar below them."""
-    numbers = count(1)
+    numbers, narrator = count(1), Narrator()
 
     def line(result: Result) -> str:
         why = f" ({result.summary})" if result.summary and result.status not in ("done", "cut short") else ""
         return f"[{next(numbers)}/{total}] {result.status}: {shorten(result.topic, 100)}{why}"
 
+    def say(*lines: str) -> None:
+        for text in lines:
+            print(printable(text), file=sys.stderr, flush=True)
+
     if not sys.stderr.isatty():
-        yield lambda result: print(line(result), file=sys.stderr, flush=True)
+        yield (
+            lambda result: say(line(result)),
+            lambda event: say(*(text for _, text in narrator.tell(event))),
+        )
         return
 
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     console = Console(stderr=True, highlight=False, markup=False, emoji=False)
-    columns = ("Researching", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=total)
+        task = bar.add_task("Researching", total=total)
+        reading = bar.add_task("", visible=False)
+
+        def tell(event: Event) -> None:
+            if isinstance(event, Indexing):
+                is_on = event.done < event.total
+                bar.update(
+                    reading,
+                    description=escape(one_line(event.activity)),
+                    completed=event.done,
+                    total=event.total,
+                    visible=is_on,
+                )
+            elif isinstance(event, Notice):
+                console.print(printable(event.text), style="yellow", soft_wrap=True)
 
         def show(result: Result) -> None:
             bar.advance(task)
             console.print(line(result), style="" if result.status == "done" else "yellow", soft_wrap=True)
 
-        yield show
+        yield show, tell

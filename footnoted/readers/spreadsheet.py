@@ -21,14 +21,14 @@ def read_workbook(book: Workbook) -> Body:
         body.place = f"Sheet {name}" if name else ""
         body.heading(name)
         take_down_sheet(sheet, body, f"Sheet {name}, row" if name else "Row")
-        if hidden := _hidden_parts(sheet):
+        if hidden := hidden_parts(sheet):
             body.leave_out(f"{hidden} of sheet {name}")
     for reason in book.omissions:
         body.leave_out(reason)
     return body
 
 
-def _hidden_parts(sheet: Sheet) -> str:
+def hidden_parts(sheet: Sheet) -> str:
     rows = len(sheet.hidden_rows.intersection(sheet.rows))
     filled = {at for cells in sheet.rows.values() for at, cell in enumerate(cells) if cell}
     counts = {"hidden row": rows, "hidden column": len(sheet.hidden_columns & filled)}

@@ -22,6 +22,8 @@ from footnoted.runs import state
 from footnoted.runs.run import Approve, Run
 from footnoted.runs.state import RUN, SAVE, Shared
 from footnoted.runs.store import RUNS, STATE, new_id
+from footnoted.settings import Settings
+from footnoted.sources.lookup import Borrowed
 
 if TYPE_CHECKING:
     Flow = pocketflow.Flow[Any, Any]
@@ -44,6 +46,7 @@ class ResearchFlow(Flow):
         super().__init__(start)
         self.options, self.approve, self.cancel = options, approve, cancel
         self.listeners = [on_event] if on_event else []
+        self.borrowed: Borrowed | None = None  # What a batch lends to its topics.
 
     def nodes(self) -> dict[str, AnyNode]:
         """Every node that the wiring reaches, by name."""
@@ -71,9 +74,7 @@ class ResearchFlow(Flow):
         if settings.out and not folder:
             folder = Path(settings.out, RUNS, new_id())
         shared.update(vars(fresh), topic=shared["topic"])
-        return self._go(
-            Run(settings, folder, self.listeners, self.approve, self.cancel), shared, self.start_node
-        )
+        return self._go(self._open(settings, folder), shared, self.start_node)
 
     def resume(self, shared: Shared, folder: Path) -> Report:
         """Go on with the run saved in `folder`. One that has finished gives its report again."""
@@ -85,13 +86,7 @@ class ResearchFlow(Flow):
             return saved.state.full_report
         if saved.next_step not in (SAVE, *self.nodes()):
             raise damaged(folder / STATE)
-        run = Run(
-            state.resumed_settings(saved, folder, load_settings(**self.options)),
-            folder,
-            self.listeners,
-            self.approve,
-            self.cancel,
-        )
+        run = self._open(state.resumed_settings(saved, folder, load_settings(**self.options)), folder)
         if state.load(folder) != saved:  # Another process moved it on before we held the lock.
             run.close()
             return self.resume(shared, folder)
@@ -100,6 +95,9 @@ class ResearchFlow(Flow):
         # A run that a limit stopped before it had found anything gets another chance.
         run.setbacks.restore(saved.state.dossier.setbacks if saved.state.dossier.facts else ())
         return self._go(run, shared, self.nodes().get(saved.next_step))
+
+    def _open(self, settings: Settings, folder: Path | None) -> Run:
+        return Run(settings, folder, self.listeners, self.approve, self.cancel, borrowed=self.borrowed)
 
     def _go(self, run: Run, shared: Shared, node: AnyNode | None) -> Report:
         shared[RUN] = run

@@ -35,6 +35,7 @@ __all__ = ["DocumentIndex", "Documents", "Found", "erase_index", "list_documents
 
 # Under a time limit, reading stops when what is left is only this share of what it has taken.
 LEFT_FOR_RESEARCH = 0.5
+KEPT_PAGES = 200  # In memory. A batch or a table may come to open every document.
 SILENT_SECONDS = 5
 
 _DAMAGE = (DamagedError, sqlite3.DatabaseError, zlib.error, ValueError, TypeError)
@@ -123,6 +124,8 @@ class Documents:
         if path not in self._names or (since and date and date < since):
             return None
         if (file, path) not in self._pages:
+            if len(self._pages) >= KEPT_PAGES:
+                del self._pages[next(iter(self._pages))]
             self._pages[file, path] = _as_private(tables.page(file), self._names[path])
         return self._pages[file, path]
 

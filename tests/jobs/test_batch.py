@@ -21,8 +21,9 @@ import footnoted
 from footnoted import errors, research_batch
 from footnoted.jobs.batch.index import write_index
 from footnoted.jobs.batch.limits import Limits
-from footnoted.jobs.batch.listing import read_topics
+from footnoted.jobs.batch.listing import read_list
 from footnoted.jobs.batch.running import Result
+from footnoted.sources import documents
 
 SMALL = {"loops": 0, "pages": 1}
 FLAGS = ("--loops", "0", "--pages", "1")
@@ -77,13 +78,13 @@ def until(condition):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_list_reads_the_same_however_it_was_saved(name, text, encoding):
     Path(name).write_bytes(text.encode(encoding))
-    assert read_topics(Path(name)) == ["Café, tea", "#MeToo"]
+    assert read_list(Path(name))[0] == ["Café, tea", "#MeToo"]
 
 
 def test_a_text_file_that_only_resembles_a_table_keeps_its_lines():
     lines = ["Topic, comment and focus", '"Green" steel', "Topics", "- 40 degrees"]
     Path("t.txt").write_text("\n".join(lines))
-    assert read_topics(Path("t.txt")) == lines
+    assert read_list(Path("t.txt")) == (lines, [])
 
 
 @pytest.mark.parametrize(
@@ -136,6 +137,32 @@ def test_other_settings_make_another_report_but_formats_and_lost_files_cost_noth
     assert Path(again.file).with_suffix(".html").is_file() and len(world.prompts("plan")) == 1
     (other,) = research_batch(["tides"], out="moved", outline="brief", **SMALL)
     assert other.status == "done" and other.file != again.file
+
+
+def test_a_topic_is_researched_again_when_its_documents_change_and_only_then(world, command):
+    def summary():
+        status, output, progress = command("batch", "t.csv", "--docs", ".", "--out", ".", "--json", *FLAGS)
+        assert status == 0 and "“owner” and “due”" in progress
+        return json.loads(output)["topics"][0]["summary"], progress
+
+    Path("tides.txt").write_text("The tides at the harbour rise by 4 metres.")
+    Path("t.csv").write_text("owner,topic,due\nKim,harbour,May")
+    first, progress = summary()
+    assert "4 metres" in first and progress.count("Reading documents") == 1
+    Path("t.csv").write_text("owner,topic,due\nKim,harbour,June")
+    assert summary()[0] == first and len(world.prompts("plan")) == 1
+    Path("tides.txt").write_text("The tides at the harbour rise by 12 metres.")
+    assert "12 metres" in summary()[0]
+
+
+def test_documents_are_indexed_once_for_all_topics_even_if_no_index_is_kept(world, monkeypatch):
+    updates = []
+    monkeypatch.setattr(
+        documents, "update", lambda *given, real=documents.update: updates.append(real(*given))
+    )
+    Path("tides.txt").write_text("The tides rise by 4 metres. The wind blows at 9 knots.")
+    assert statuses(research_batch(["tides", "wind"], docs="tides.txt", **SMALL)) == ["done", "done"]
+    assert len(updates) == 1
 
 
 def test_a_damaged_run_fails_alone_and_is_left_untouched(world):

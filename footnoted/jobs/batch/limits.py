@@ -33,9 +33,8 @@ class Limits:
         self.requests_each = settings.max_requests // self.at_once
         self.spent = 0.0
         self._held: list[float] = []
-        with closing(
-            Run(settings, borrowed=borrowed)
-        ) as run:  # This also finds what is wrong with the settings.
+        # This also finds what is wrong with the settings.
+        with closing(Run(settings, borrowed=borrowed)) as run:
             finishing = (run.writer and run.writer.profile.cost(*finish)) or 0.0
         self._whole_run = min(WHOLE_RUN * finishing, self.cap or 0.0)
 

@@ -1,27 +1,26 @@
 """A list of topics as people save it: one a line, or a table's `topic` column."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from footnoted.errors import UsageError
+from footnoted.errors import UnreadableError, UsageError
 from footnoted.files import read_file
+from footnoted.readers.sheets.delimited import csv_rows, unclosed_quote
 from footnoted.text import one_line
 
 MOST_BYTES = 10_000_000
 HEADER_ROWS = 50
 NAMES = ("topic", "topics")
 ONE_COLUMN = "\x1f"  # A separator that no text holds: a lone column's commas belong to its topics.
-END = "end"  # An added last row, which an unclosed quotation mark swallows.
 
 _NOT_A_LIST = re.compile(r"\.(?:xls[xmb]?|od[st]|numbers|pages|docx?|rtf|pdf|jsonl?|html?|xml|zip|gz)")
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,6}[.)]) ")
 
 
-def read_topics(path: Path) -> list[str]:
+def read_list(path: Path) -> tuple[list[str], list[str]]:
+    """The topics, and the headers of a table's other columns."""
     if _NOT_A_LIST.fullmatch(suffix := path.suffix.lower()):
         raise UsageError(f"Cannot read topics from a {suffix} file. Save it as CSV, or as plain text.")
     if path.is_file() and path.stat().st_size > MOST_BYTES:
@@ -30,12 +29,13 @@ def read_topics(path: Path) -> list[str]:
     if "\0" in text:
         raise UsageError(f"{path} is not a text file. Save it as CSV, or as UTF-8 text.")
     try:
-        topics = _column(text, path, is_table=suffix in (".csv", ".tsv"))
-    except csv.Error:
+        found = _column(text, path, is_table=suffix in (".csv", ".tsv"))
+    except UnreadableError:
         raise UsageError(f"A cell in {path} never ends. Look for a missing quotation mark.") from None
-    if not (topics := _lines(text) if topics is None else topics):
+    topics, others = found or (_lines(text), [])
+    if not topics:
         raise UsageError(f"{path} holds no topic. Write one a line, or under a header named topic.")
-    return topics
+    return topics, others
 
 
 def _lines(text: str) -> list[str]:
@@ -45,8 +45,8 @@ def _lines(text: str) -> list[str]:
     return lines
 
 
-def _column(text: str, path: Path, is_table: bool) -> list[str] | None:
-    """The cells under the topic header, or None for text that is no table."""
+def _column(text: str, path: Path, is_table: bool) -> tuple[list[str], list[str]] | None:
+    """The cells under the topic header and the other headers, or None for text that is no table."""
     headers = [
         (separator, line, cells)
         for separator in (ONE_COLUMN, "\t", ";", ",", "|")
@@ -68,11 +68,10 @@ def _column(text: str, path: Path, is_table: bool) -> list[str] | None:
     if others:
         raise UsageError(f"{path} has two columns named topic (line {start}). Rename one.")
 
-    *rows, (last_line, last) = _rows(f"{text}\n{END}", separator)
-    if last != [END]:
+    if last_line := unclosed_quote(text, separator):
         raise UsageError(f"A quotation mark on line {last_line} of {path} is never closed. Close it.")
     topics: list[str] = []
-    for line, cells in rows:
+    for line, cells in _rows(text, separator):
         if line <= start or cells == header or cells[0].startswith("# "):
             continue
         if any(cells[len(header) :]):
@@ -81,17 +80,14 @@ def _column(text: str, path: Path, is_table: bool) -> list[str] | None:
                 f"Put quotation marks around a cell that holds {separator!r}."
             )
         topics += filter(None, cells[column : column + 1])
-    return topics
+    return topics, [cell for cell in header if cell and not _is_name(cell)]
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the number of its first line."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = 1
-    for row in reader:
+    for line, row in csv_rows(text, separator):
         if any(cells := [one_line(cell) for cell in row]):
             yield line, cells
-        line = reader.line_num + 1
 
 
 def _is_name(cell: str) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +18,8 @@ from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
 from footnoted.runs.store import CALLS, RUNS, STATE
 from footnoted.settings import DEFAULT_MODEL, Settings
-from footnoted.sources.lookup import function_name
+from footnoted.sources.index.listing import list_documents
+from footnoted.sources.lookup import Borrowed, function_name
 from footnoted.text import one_line, shorten
 
 Status = Literal["done", "cut short", "no evidence", "failed", "stopped", "not started"]
@@ -67,18 +68,32 @@ def fingerprint(subject: object, settings: Settings) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
-def folder_of(topic: str, settings: Settings) -> Path | None:
-    """Its name also tells the outline's content, except in format 1, whose topics count as unchanged."""
+def documents_digest(settings: Settings, own_list: str) -> str:
+    """The job's own list, named here, may lie among the documents. Adding to it changes none of them."""
+    if not settings.docs:
+        return ""
+    listing = list_documents(settings.docs, [settings.out] if settings.out else [])
+    return replace(listing, files=[file for file in listing.files if Path(file.path).name != own_list]).digest
+
+
+def edition_of(settings: Settings, own_list: str) -> str:
+    """Changes with the outline's content, and with any of the documents."""
+    content = ascii(load_outline(settings.outline))
+    content += documents_digest(settings, own_list)
+    return hashlib.sha256(content.encode()).hexdigest()[:8]
+
+
+def folder_of(topic: str, settings: Settings, edition: str) -> Path | None:
+    """Its name also tells the edition, except in format 1, whose topics count as unchanged."""
     if not settings.out:
         return None
     folder = Path(settings.out, RUNS, f"batch-{fingerprint(topic, settings)}")
-    content = hashlib.sha256(ascii(load_outline(settings.outline)).encode()).hexdigest()[:8]
-    return folder if folder.exists() else folder.with_name(f"{folder.name}-{content}")
+    return folder if folder.exists() else folder.with_name(f"{folder.name}-{edition}")
 
 
-def recall(topic: str, settings: Settings) -> Result:
+def recall(topic: str, settings: Settings, edition: str) -> Result:
     """How far the topic has come, going by its run folder."""
-    folder = folder_of(topic, settings)
+    folder = folder_of(topic, settings, edition)
     if not folder or not (folder / STATE).exists():
         return Result(topic)
     result = Result(topic, "stopped", cost=recorded_cost(folder))
@@ -94,15 +109,18 @@ def recall(topic: str, settings: Settings) -> Result:
     return result
 
 
-def research_topic(topic: str, settings: Settings, cancel: threading.Event | None) -> tuple[Result, float]:
+def research_topic(
+    topic: str, settings: Settings, edition: str, cancel: threading.Event | None, borrowed: Borrowed | None
+) -> tuple[Result, float]:
     """The result, and the most that the topic can have cost. A second call pays for nothing again."""
-    earlier, folder = recall(topic, settings), folder_of(topic, settings)
+    earlier, folder = recall(topic, settings, edition), folder_of(topic, settings, edition)
     if earlier.finished or earlier.status == "failed":
         return earlier, earlier.cost or 0.0
     shared = {"topic": topic}
     meter = Meter()
     try:
         flow = create_deep_research_flow(settings=settings.pinned(), on_event=meter, cancel=cancel)
+        flow.borrowed = borrowed
         if folder and earlier.status == "stopped":
             report = flow.resume(shared, folder)
         else:

@@ -44,14 +44,8 @@ class Subject:
 
     @property
     def description(self) -> str:
-        given = "; ".join(f"{column} {shorten(value, 120)}" for column, value in self._labelled)
+        given = "; ".join(f"{name.rstrip('?:')}: {shorten(value, 120)}" for name, value in self.given.items())
         return f"{self.heading}: {self.name}" + f" ({shorten(given, CONTEXT_CHARACTERS)})" * bool(given)
-
-    @property
-    def _labelled(self) -> list[tuple[str, str]]:
-        return [
-            (column if column[-1] in "?:" else f"{column}:", value) for column, value in self.given.items()
-        ]
 
 
 def settle_cells(run: Run, subject: Subject, dossier: Dossier, questions: Sequence[str]) -> dict[str, Cell]:
@@ -132,13 +126,14 @@ def _holding(value: str, facts: Sequence[Fact]) -> list[Fact]:
 
 def _cell(verdicts: Sequence[Verdict], question: str, evidence: Evidence, hindrance: str) -> Cell:
     if any(verdict.status == "unchecked" for verdict in verdicts):
-        return Cell.open("unfinished", f"a value got no verdict: {hindrance}")
+        return Cell.open("unchecked", f"a value got no verdict: {hindrance}")
     standing: dict[object, Verdict] = {}
     for verdict in (verdict for verdict in verdicts if verdict.stands):
         number = number_in(verdict.claim.text, question)
         standing.setdefault(number.value if number else frozenset(words(verdict.claim.text)), verdict)
     if not standing:
-        return Cell.open("not found", f"a value failed its check: {shorten(verdicts[0].reason, 200)}")
+        # The reason would repeat the value, and a table holds none that failed.
+        return Cell.open("not found", "a value was proposed, but failed its check")
 
     quotes = tuple(quote for verdict in standing.values() for quote in _quotes(verdict, evidence))
     first, *others = standing.values()

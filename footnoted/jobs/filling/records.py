@@ -9,8 +9,8 @@ from footnoted.files import FORMAT
 from footnoted.jobs.filling.numbers import number_in
 
 Status = Literal["checked", "inference", "given", "not established"]
-# An unfinished cell is no result: a rerun researches it.
-Why = Literal["", "not found", "unreadable", "sources disagree", "unfinished"]
+# A rerun researches the last two again.
+Why = Literal["", "not found", "unreadable", "sources disagree", "unchecked", "unfinished"]
 
 NOT_ESTABLISHED: Status = "not established"
 

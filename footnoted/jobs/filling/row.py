@@ -28,6 +28,7 @@ CONTEXT_WORDS = 4  # Of the filled cells, in a query.
 class Answers:
     cells: dict[str, Cell] = field(default_factory=dict)
     has_read: bool = False  # Otherwise it costs nothing to look again.
+    was_hindered: bool = False  # A search or the model server failed on the way.
 
 
 def research_row(run: Run, subject: Subject, questions: Sequence[str]) -> Answers:
@@ -58,12 +59,14 @@ def research_row(run: Run, subject: Subject, questions: Sequence[str]) -> Answer
     for settled in parallel(partial(settle_cells, run, subject, dossier), groups):
         cells |= settled
 
-    hindrance = next((one.refusal for one in found if one.refusal), "")
-    hindrance = hindrance or next((one.cause for one in run.setbacks.all() if one.kind == "failure"), "")
+    outages = [str(outage) for one in found for outage in one.outages]
+    hindrances = [*outages, *(one.refusal for one in found if one.refusal)]
+    causes = [*hindrances, *(setback.cause for setback in run.setbacks.all())]
     for question, cell in cells.items():
-        if cell.why in ("not found", "unreadable") and (hindrance or run.setbacks.limit):
-            cells[question] = Cell.open("unfinished", hindrance or run.setbacks.limit)
-    return Answers(cells, any(reading.page.access != "snippet" for reading in readings))
+        if causes and cell.why in ("not found", "unreadable"):
+            cells[question] = Cell.open("unfinished", shorten(run.settings.redact(causes[0]), 400))
+    has_read = any(reading.page.access != "snippet" for reading in readings)
+    return Answers(cells, has_read, bool(hindrances))
 
 
 def _query(subject: Subject, questions: Sequence[str]) -> str:
@@ -80,7 +83,7 @@ def _query(subject: Subject, questions: Sequence[str]) -> str:
 
 def _raise_if_hindered(found: Sequence[Findings], run: Run) -> None:
     for one in found:
-        if one.outages:
+        if one.outages and not any(reading.shown for reading in one.readings):
             raise one.outages[0]
         if limit := one.limit or run.setbacks.limit:
             raise LimitError(limit)

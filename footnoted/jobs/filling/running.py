@@ -10,14 +10,13 @@ from footnoted import events
 from footnoted.errors import FootnotedError, ServiceError
 from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.pool import Pool, Returned
-from footnoted.jobs.batch.topic import recorded_cost
+from footnoted.jobs.batch.topic import documents_digest, recorded_cost
 from footnoted.jobs.filling.cells import Subject
 from footnoted.jobs.filling.kept import ROW_LIST, folder_of, recall
 from footnoted.jobs.filling.records import Cell, Row, Sheet
 from footnoted.jobs.filling.things import Things
 from footnoted.jobs.filling.worker import Assignment, Filled, Host, fill_row, unfinished
 from footnoted.runs.run import Run
-from footnoted.sources.index.listing import list_documents
 from footnoted.text import counted
 
 FINISH_TOKENS = (15_000, 5_000)  # A generous `cells` call and its check.
@@ -74,8 +73,7 @@ class Filling:
         sheet, settings = self._sheet, self._run.settings
         is_named = not sheet.rows[0].document
         things = Things(row.name for row in sheet.rows) if is_named else None
-        skipped = [settings.out] if settings.out else []
-        documents = list_documents(settings.docs, skipped).digest if is_named and settings.docs else ""
+        documents = documents_digest(settings, sheet.title) if is_named else ""
         table_folder = self._run.store.folder if self._run.store else None
         names = Counter(row.name for row in sheet.rows)
         jobs: dict[object, _Job] = {}
@@ -91,7 +89,7 @@ class Filling:
             row.cells |= known
             recalled += len(known)
             pending = (recorded_cost(folder) or 0.0) if folder else 0.0
-            paid[folder] = pending + (kept.cost if known else 0.0)
+            paid[folder] = pending + (kept.cost if known or not kept.cells else 0.0)
             if questions := tuple(column for column in sheet.columns if column not in row.cells):
                 subject = Subject(row.name, sheet.heading, given, things)
                 job = _Job(Assignment(subject, questions, row.document, folder, table_folder), pending)

@@ -1,6 +1,6 @@
 """Finding the table in a CSV file or a workbook: under any title, and among empty rows and columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -9,10 +9,11 @@ from footnoted.jobs.filling.records import Sheet
 from footnoted.jobs.filling.sheets import MOST_COLUMNS, refuse_size, sheet_of_lines
 from footnoted.readers.file import File
 from footnoted.readers.sheets import grid
-from footnoted.readers.sheets.delimited import csv_grids
+from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote
 from footnoted.readers.sheets.ods import ods_grids
 from footnoted.readers.sheets.xls import xls_grids
 from footnoted.readers.sheets.xlsx import xlsx_grids
+from footnoted.readers.spreadsheet import hidden_parts
 from footnoted.text import counted, one_line, shorten
 
 MOST_BYTES = 10_000_000
@@ -52,7 +53,8 @@ def sheet_of_file(file: File) -> Sheet:
     )
 
     used = [at for at in range(len(header)) if header[at] or any(cells[at] for _, cells in body)]
-    for at in (at for at in used[1:] if not header[at]):
+    if headless := [at for at in used[1:] if not header[at]]:
+        at = headless[0]
         number, cell = next((number, cells[at]) for number, cells in body if cells[at])
         raise UsageError(
             f"“{shorten(cell, 40)}” in row {number} of {title} stands under no header. Give its column one "
@@ -61,17 +63,17 @@ def sheet_of_file(file: File) -> Sheet:
     kept = [(number, [cells[at] for at in used]) for number, cells in body]
     sheet = sheet_of_lines(title, [header[at] for at in used], kept)
 
-    left_out = {
-        counted(above := sum(number < start for number in lines), "row") + " above the header": above,
-        counted(len(first.hidden_rows & first.rows.keys()), "hidden row"): first.hidden_rows
-        & first.rows.keys(),
-        "hidden columns": any(
-            any(cells[at : at + 1]) for at in first.hidden_columns for cells in first.rows.values()
-        ),
-        f"every sheet but the first, {one_line(first.name)}": others,
-    }
-    sheet.notices += [f"Left out of {title}: {part}." for part, is_there in left_out.items() if is_there]
+    sheet.notices += [f"Left out of {title}: {part}." for part in _left_out(first, start, bool(others))]
     return sheet
+
+
+def _left_out(sheet: grid.Sheet, header_row: int, has_others: bool) -> Iterator[str]:
+    if above := sum(number < header_row for number in sheet.rows):
+        yield f"{counted(above, 'row')} above the header, which is row {header_row}"
+    if hidden := hidden_parts(sheet):
+        yield hidden
+    if has_others:
+        yield f"every sheet but the first, {one_line(sheet.name)}"
 
 
 def _workbook(file: File, title: str) -> grid.Workbook:
@@ -82,10 +84,13 @@ def _workbook(file: File, title: str) -> grid.Workbook:
     try:
         if file.suffix in WORKBOOKS or file.members:
             return WORKBOOKS.get(file.suffix, xlsx_grids)(file.data)
-        return csv_grids(file.text) if file.data.strip() else grid.Workbook()
+        separator, text = separated(file.text if file.data.strip() else "")
+        if line := unclosed_quote(text, separator):
+            raise UnreadableError(f"a quotation mark on line {line} is never closed")
+        return csv_grids(f"sep={separator}\n{text}")
     except Exception as error:  # A damaged file may make a parser raise anything.
         reason = error if isinstance(error, UnreadableError) else "broken, or locked with a password"
-        raise UsageError(f"Cannot read {title}: {reason}. Save it again as CSV or .xlsx.") from None
+        raise UsageError(f"Cannot read {title}: {reason}. Mend it, and save it as CSV or .xlsx.") from None
 
 
 def _visible_lines(sheet: grid.Sheet, title: str) -> Lines:
@@ -110,9 +115,16 @@ def _visible_lines(sheet: grid.Sheet, title: str) -> Lines:
     return {number: cells for number, cells in lines.items() if any(cells)}
 
 
+def _is_remark(cells: list[str]) -> bool:
+    label, *rest = filter(None, cells)
+    return label.startswith("# ") or (label.endswith(":") and len(rest) == 1 and rest[0][-1] not in ":?")
+
+
 def _header_row(lines: Lines) -> int:
-    """The first row that is as full as any. A title, or a line such as "Owner | Kim", has fewer cells."""
+    """The first row that is as full as any. A title has fewer cells."""
     opening = dict(islice(lines.items(), HEADER_ROWS))
+    # Lines such as "Owner: | Kim" may be as full as the header.
+    opening = {number: cells for number, cells in opening.items() if not _is_remark(cells)} or opening
     fullness = {number: sum(map(bool, cells[1:])) for number, cells in opening.items()}
     most = max(fullness.values())
     fullest = [number for number in opening if fullness[number] == most]

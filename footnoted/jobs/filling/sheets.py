@@ -129,9 +129,12 @@ def _take_in_evidence(sheet: Sheet) -> None:
         if set(extra := evidence_columns(column)) <= set(sheet.columns):
             sheet.columns = [other for other in sheet.columns if other not in extra]
             for row in sheet.rows:
-                status, quote, url = (row.cells.pop(name, Cell("", "given")).value for name in extra)
-                cell = row.cells.get(column)
-                if cell and cell.value.startswith(NOT_ESTABLISHED):
-                    del row.cells[column]
-                elif cell and quote and status != NOT_ESTABLISHED:
+                _, quote, url = (row.cells.pop(name, Cell("", "given")).value for name in extra)
+                if quote and (cell := row.cells.get(column)):
                     row.cells[column] = replace(cell, evidence=(Quote(cell.value, quote, url, url),))
+    for row in sheet.rows:
+        row.cells = {
+            name: cell
+            for name, cell in row.cells.items()
+            if not cell.value.startswith(f"{NOT_ESTABLISHED}: ")
+        }

@@ -33,7 +33,7 @@ class Things:
         """False only if it is sure: a name may be shortened, abbreviated or, abroad, translated."""
         text, key = f"{page.title}\n{page.text}", _key(name)
         held = {word.text for word in _words(f"{page.url} {text}")}
-        telling = self._telling(key)
+        telling = self._telling(key) or list(key)
         if not telling or telling[0] in held or 2 * len(held.intersection(telling)) > len(telling):
             return True
         if "".join(key) in held or _is_abbreviated(name, text):
@@ -50,13 +50,10 @@ class Things:
         others = []
         for at in holding or range(len(sentences)):
             sentence, before = sentences[at], sentences[at - 1] if at else fact.before
-            around = [fact.lead_in, fact.heading, title]
-            if opens_with_pronoun(sentence):  # Its subject is in the sentence before.
-                around.insert(0, before)
-                places = around if self._owner(name, [sentence], allowed) != name else [sentence]
-            else:
-                goes_on = " | " not in sentence and self._owner(name, [before], allowed) == name
-                places = [sentence, *[before] * goes_on, *around]
+            is_ours = " | " not in sentence and self._owner(name, [before], allowed) == name
+            places = [sentence, *[before] * is_ours, fact.lead_in, fact.heading, title]
+            if opens_with_pronoun(sentence) and self._owner(name, [sentence], allowed) != name:
+                places[0] = before  # That is where its subject is.
             others.append(self._owner(name, places, allowed))
         return "" if not others or {name, ""}.intersection(others) else others[0]
 
@@ -92,8 +89,7 @@ class Things:
 
     def _telling(self, key: Key) -> list[str]:
         """The words that set a name apart from the others."""
-        kept = [word for word in key if word not in STOP_WORDS] or list(key)
-        return [word for word in kept if self._holders[word] == 1] or kept
+        return [word for word in key if self._holders[word] == 1 and word not in STOP_WORDS]
 
 
 def _key(name: str) -> Key:

@@ -117,12 +117,14 @@ def _research_and_keep(run: Run, work: Assignment) -> dict[str, Cell]:
     answers = research_row(run, work.subject, work.questions)
     if run.setbacks.limit:
         raise LimitError(run.setbacks.limit)
+    again = {question for question, cell in answers.cells.items() if cell.why in ("unchecked", "unfinished")}
     settled = {
         question: cell
         for question, cell in answers.cells.items()
-        if cell.why != "unfinished" and (answers.has_read or cell.evidence)
+        if question not in again and (answers.has_read or cell.evidence)
     }
-    if run.store and settled:
+    # Replies that were of no use are forgotten too, or the next run would only find them again.
+    if run.store and (settled or (again and not answers.was_hindered)):
         kept = recall(work.folder, work.subject.given)
         given = kept.given | dict(work.subject.given)
         run.store.write(*Kept(given, kept.cells | settled, kept.cost + (run.budget.usage.cost or 0.0)).file)

@@ -26,6 +26,8 @@ _NEVER_READ = re.compile(
 )
 _SIGNATURE = re.compile(rb"%PDF-|PK\x03\x04.*word/|\s*<(?i:!doctype html|html)", re.S)
 _RESULT_SUFFIXES = (".md", ".json", ".html", ".docx", ".pdf", ".bib", ".ris")
+# A batch's index and a filled table. Either is read if the user names it.
+_RESULT_NAME = re.compile(r"index (?:.+ )?[0-9a-f]{6}\.csv|\d{4}-\d\d-\d\d table .+\.(?:csv|json|html|xlsx)")
 _RESULT = "a report by footnoted, which is no source"
 
 
@@ -134,7 +136,7 @@ class _Walk:
     def _sort_out(self, path: str, name: str) -> None:
         """Other text, such as code or a key file, is left alone unless the user names it."""
         suffix = _suffix(name)
-        if _is_result(path):
+        if _is_result(path) or _RESULT_NAME.fullmatch(name.rpartition("/")[2]):
             self._results += 1
         elif suffix in SUFFIXES or _is_readme(name):
             self._add(path, name)

@@ -3,12 +3,19 @@
 import csv
 import io
 import json
+import re
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
+from loopback import Response
 from standin import article, lines
 
 import footnoted
+from footnoted.errors import ServiceError, StoppedError, UsageError
+from footnoted.events import Completed, RowFilled
 
 CAPACITY, OPENED = "Capacity in MW?", "Year opened?"
 PLANTS = {
@@ -96,3 +103,190 @@ def test_a_document_is_a_row_for_which_nothing_else_counts(world):
     Path("contracts/b.txt").write_text("The notice period is 90 days.")
     assert fill() == {"a-2019.txt": "30", "b.txt": "90", "c.pdf": "unreadable"}
     assert not any("30 days" in prompt for prompt in world.prompts())
+
+
+@pytest.mark.parametrize(
+    ("page", "stands"),
+    [
+        (article("Dams", "Alder Dam is old.", "Birch Falls has a capacity of 80 MW."), False),
+        (article("Alder Dam", "Alder Dam is old.", "Nearby, Birch Falls has a capacity of 80 MW."), False),
+        (article("Dams", "Alder Dam is old.", "Birch Falls is new. It has a capacity of 80 MW."), False),
+        (article("Birch Falls", "Alder Dam lies upstream.", "Visit us.", "The capacity is 80 MW."), False),
+        (article("Spruce Dam", "Spruce Dam is old.", "The dam has a capacity of 80 MW."), False),
+        (article("Dams", "Alder Dam II has a capacity of 80 MW.", "Alder Dam is old."), False),
+        (
+            "<table><tr><th>Plant<th>Capacity in MW<tr><td>Alder Dam<td>n/a<tr><td>Birch Falls<td>80</table>",
+            False,
+        ),
+        (
+            "<table><tr><th>Plant<th>Capacity in MW<tr><td>Alder Dam<td>80<tr><td>Birch Falls<td>9</table>",
+            True,
+        ),
+        (article("Dams", "Alder Dam is old. It has a capacity of 80 MW, more than Birch Falls."), True),
+        (article("Alder Dam", "Birch Falls lies upstream.", "The capacity is 80 MW."), True),
+        (article("Dams", "Unlike Birch Falls, Alder Dam has a capacity of 80 MW."), True),
+    ],
+)
+def test_a_quote_about_another_thing_is_refused_even_if_the_judge_accepts_it(world, page, stands):
+    world.pages, world.script["cells"] = {"/page": page}, answer(("80", "80"))
+    world.script["facts"] = lambda prompt: {"facts": [{"sentences": [n]} for n, _ in lines(prompt)]}
+    cell = first_cell(
+        ["Alder Dam", {"Name": "Birch Falls", CAPACITY: 1}, {"Name": "Alder Dam II", CAPACITY: 2}]
+    )
+    assert (cell.value, cell.status) == (("80", "checked") if stands else ("", "not established"))
+
+
+def test_the_answer_may_be_another_of_the_things(world):
+    world.pages = {"/page": article("Acme", "Acme makes anvils.", "The owner is Globex.")}
+    world.script["cells"] = answer(("Globex", "Globex"))
+    assert (
+        footnoted.table([{"Firm": "Acme GmbH"}, {"Firm": "Globex", "Owner": "none"}])[0]["Owner"] == "Globex"
+    )
+
+
+def test_the_judge_sees_the_filled_cells_but_their_figures_are_no_evidence(plants):
+    rows = [{"Plant": "Alder Dam", "Country": "Norway", "Staff": 310}]
+    assert first_cell(rows).value == "1,450" and "Country: Norway" in plants.prompts("check")[0]
+    plants.script["cells"] = answer(("310", "1,450"))
+    assert first_cell(rows).status == "not established"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [("2,080 [= 2.08 * 1000]", "2,080"), ("2,800 [= 2.08 * 1000]", ""), ("999", "")]
+)
+def test_a_value_stands_in_its_quote_or_is_worked_out_again_and_is_never_rewritten(world, value, expected):
+    world.pages = {"/alder": article("Alder Dam", "Alder Dam has a capacity of 2.08 GW.")}
+    world.script["cells"] = answer((value, "2.08"))
+    cell = first_cell()
+    assert cell.value == expected and bool(cell.working) == bool(expected)
+    assert expected or value.split()[0] not in cell.text
+    assert world.prompts("rewrite") == []
+
+
+def test_sources_that_disagree_are_both_shown(plants):
+    plants.pages["/other"] = article("Alder Dam today", "The capacity of Alder Dam is 1,600 MW.")
+    plants.script["cells"] = answer(("1,450", "1,450"), ("1450 MW", "1,450"), ("1,600", "1,600"))
+    cell = first_cell()
+    assert cell.text == "not established: sources disagree (1,450 or 1,600)"
+    assert [one.url.partition("#")[0][-6:] for one in cell.evidence] == ["/alder", "/other"]
+
+
+def test_a_value_that_the_judge_rejects_or_passes_over_is_not_established(plants):
+    plants.script["check"] = {"verdicts": [{"claim": 1, "supported": False}]}
+    assert first_cell().why == "not found"
+    plants.script["check"] = "no idea"
+    cell = first_cell(out="out")
+    assert (cell.value, cell.status, cell.why) == ("", "not established", "unchecked")
+    del plants.script["check"]
+    assert first_cell(out="out").value == "1,450"
+
+
+def test_pages_that_cannot_be_read_and_searches_that_fail_are_not_taken_for_silence(plants, command):
+    Path("t.csv").write_text(f"Plant,{CAPACITY}\nAlder Dam,\n")
+    plants.fault = lambda kind, request: Response(status=404) if kind == "page" else None
+    status, out, _ = command("table", "t.csv")
+    assert status == 0 and "not established: unreadable" in out
+    plants.fault = lambda kind, request: Response(status=503) if kind == "search" else None
+    status, out, _ = command("table", "t.csv", "--out", "other")
+    assert status == 1 and "not established: unfinished" in out
+    plants.fault = lambda kind, request: None
+    for folder in ("Results", "other"):
+        assert "1,450" in command("table", "t.csv", "--out", folder)[1]
+
+
+def test_a_rerun_pays_only_for_new_rows_new_columns_and_changed_context(plants):
+    def asked(rows, *columns):
+        plants.model.requests.clear()
+        footnoted.table(rows, columns, out="out")
+        prompts = plants.prompts("cells")
+        return sorted(
+            (re.search(r"Plant: (\w+)", one)[1], *dict(lines(one, "Q")).values()) for one in prompts
+        )
+
+    alder, birch = {"Plant": "Alder Dam", "Country": "Norway"}, {"Plant": "Birch Falls", "Country": "Chile"}
+    assert asked([alder], CAPACITY) == [("Alder", CAPACITY)]
+    assert asked([birch, alder], OPENED, CAPACITY) == [("Alder", OPENED), ("Birch", OPENED, CAPACITY)]
+    assert asked([birch, alder | {CAPACITY: "1,450"}], CAPACITY, OPENED) == plants.prompts() == []
+    assert asked([alder | {"Country": "Peru"}, birch], CAPACITY) == [("Alder", CAPACITY)]
+
+
+def test_namesakes_are_researched_apart_and_repeated_rows_once(plants):
+    rows = [{"Plant": "Alder Dam", "Country": country} for country in ("Norway", "Peru", "Norway")]
+    assert [row[CAPACITY] for row in footnoted.table(rows, [CAPACITY], out="out")] == [1450] * 3
+    assert len(plants.prompts("cells")) == 2
+
+
+def test_a_stopped_table_is_resumed_without_paying_again(plants):
+    cancel, events = threading.Event(), []
+    plants.script["check"] = lambda prompt: cancel.set() or Response(status=503)
+    Path("t.csv").write_text(f"Plant,{CAPACITY}\nAlder Dam,\n")
+    with pytest.raises(StoppedError):
+        footnoted.table("t.csv", out="out", format="html", cancel=cancel, run_id="mine")
+    Path("t.csv").unlink()
+    del plants.script["check"]
+    result = footnoted.resume("mine", out="out", on_event=events.append)
+    assert result == [{"Plant": "Alder Dam", CAPACITY: 1450}]
+    assert len(plants.prompts("facts")) == len(plants.prompts("cells")) == len(plants.queries) == 1
+    assert [Path(file).suffix for file in result.files] == [".csv", ".html", ".json"]
+    assert isinstance(events[-1], Completed) and {event.run for event in events} == {"mine"}
+
+
+def test_one_cap_covers_the_table_and_a_higher_one_pays_for_the_rest(world):
+    def fill(cap, **options):
+        names = [f"subject {n}" for n in range(8)]
+        return footnoted.table(
+            names, ["Cases counted?"], out="out", price="1000,0", max_cost=cap, pages=1, **options
+        )
+
+    first = fill(8)
+    assert 0 < first.counts["checked"] < 8 and not first.finished
+    assert first.usage.cost == pytest.approx(sum(len(one) // 4 + 1 for one in world.prompts()) / 1000)
+    assert first.usage.cost + fill(8).usage.cost <= 8
+    events = []
+    assert fill(1000, on_event=events.append).counts["checked"] == 8
+    assert len(world.prompts()) == len(set(world.prompts()))
+    rows = [event for event in events if isinstance(event, RowFilled)]
+    assert rows[0].estimate is None and rows[-1].estimate == pytest.approx(events[-1].cost)
+
+
+def test_a_refused_key_ends_the_table(plants):
+    plants.fault = lambda kind, request: (
+        Response({"error": {"message": "no"}}, 401) if kind == "model" else None
+    )
+    with pytest.raises(ServiceError):
+        footnoted.table([f"Alder Dam {n}" for n in range(30)], [CAPACITY], max_requests=1)
+    assert len(plants.queries) == 1
+
+
+def test_rows_in_another_process_share_their_pages(plants):
+    with ProcessPoolExecutor(1, get_context("spawn")) as executor:
+        result = footnoted.table(["Alder Dam", "Birch Falls"], [CAPACITY], executor=executor, out="out")
+    assert [row[CAPACITY] for row in result] == [1450, 80]
+    assert sorted(plants.fetched) == ["/alder", "/birch"] and result.usage.calls == len(plants.prompts())
+
+
+def test_named_rows_draw_on_the_documents_alone_and_again_when_those_change(world):
+    for capacity in (80, 950):
+        Path("notes.txt").write_text(f"Alder Dam has a capacity of {capacity} MW.")
+        assert first_cell(docs="notes.txt", out="out").value == str(capacity)
+    assert world.queries == world.fetched == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "options", "cause"),
+    [
+        (["a"], ["Size?"], {"model": "none"}, "needs a model"),
+        (["a"], ["Size?"], {"format": "docx"}, "not docx"),
+        (["a"], [], {}, "no question"),
+        (["a"], [" "], {}, "must be a question"),
+        ([], ["Size?"], {}, "no rows"),
+        (None, ["Size?"], {}, "--docs"),
+        ([1, 2], ["Size?"], {}, "a dict or a name"),
+        (iter(lambda: "a", None), ["Size?"], {}, "5,000 rows"),
+        (["a"], [f"Size {n}?" for n in range(51)], {}, "50 columns"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_anything_is_spent(world, rows, columns, options, cause):
+    with pytest.raises(UsageError, match=cause):
+        footnoted.table(rows, columns, out="out", **options)
+    assert world.queries == [] and not Path("out").exists()
