@@ -11,6 +11,8 @@ from footnoted.readers.webpage.main_text import main_text
 from footnoted.readers.webpage.metadata import describe
 from footnoted.readers.webpage.walls import asks_to_pay, declares_paywall, refuse_stand_in
 
+FEW_CHARACTERS = 1_000
+
 
 def read_html(text: str, url: str) -> Body:
     root = parse(text)
@@ -34,4 +36,14 @@ def read_html(text: str, url: str) -> Body:
         body.leave_out("readers' comments")
     take_down(main.blocks, body, base)
     refuse_stand_in(body)
+    if _is_mostly_left_out(text, sum(len(block.text) for block in main.blocks)):
+        body.leave_out("its lists of links and hidden text")
     return body
+
+
+def _is_mostly_left_out(html: str, kept: int) -> bool:
+    """Of a page of contents only the headings are kept, and that must not pass for all that it says."""
+    if kept > FEW_CHARACTERS:
+        return False
+    texts = parse(html).xpath("//body//text()[not(parent::script or parent::style)]")
+    return sum(len(text.strip()) for text in texts) > 20 * max(kept, 100)

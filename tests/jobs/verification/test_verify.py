@@ -146,6 +146,15 @@ def test_a_sources_bibliography_is_no_evidence(memo, world):
     assert (claim.verdict, claim.quote) == ("not_found", "The pier is old.")
 
 
+def test_a_page_of_contents_accuses_nobody(memo, world):
+    folded = "".join(f"<li>Chapter {n} tells how the pier was built, and who paid.</li>" for n in range(90))
+    world.pages["/pier"] = article(
+        "Pier", f'These are the chapters of the book.</p><ul style="display:none">{folded}</ul><p>'
+    )
+    (claim,) = footnoted.verify(memo("The book has 89 chapters on the pier [1].")).claims
+    assert claim.verdict == "unreadable" and "hidden text" in claim.reason
+
+
 def test_a_loose_mark_or_a_teaser_accuses_nobody(memo, world):
     world.pages["/shops"] = article(
         "Shops",
