@@ -18,6 +18,7 @@ from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Limits, Meter
+from footnoted.jobs.filling.saving import load_table
 from footnoted.jobs.verification.saving import load_verification
 from footnoted.listeners.narrator import Narrator
 from footnoted.runs import state
@@ -115,7 +116,8 @@ class Jobs:
         if other := load_job(folder):
             if not other.files:
                 return Job(id, "stopped", cause="It has not finished.", advice=self._how_to_go_on(id))
-            return Job(id, "done", result=load_verification(self._out / Path(other.files[0]).name))
+            path = self._out / Path(other.files[0]).with_suffix(".json").name
+            return Job(id, "done", result=(load_table if other.job == "table" else load_verification)(path))
         saved = state.load(folder)
         if saved.next_step is not None:
             return Job(id, "stopped", cause="It has not finished.", advice=self._how_to_go_on(id))

@@ -87,7 +87,7 @@ def load_report(path: str | Path) -> Report:
     head, rule, _ = read_file(Path(path)).partition("\n---\n")
     if not as_saved(report).startswith(head + rule):
         question = head.removeprefix(HEADER) if rule and head.startswith(HEADER) else ""
-        report.topic = regex.sub(r"\\([[:punct:]])", r"\1", question).strip()
+        report.topic = regex.sub(r"\\([^\w\s]|_)", r"\1", question).strip()
     return report
 
 

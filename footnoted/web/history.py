@@ -175,7 +175,7 @@ class History:
 
     def _with_state(self, entry: Entry, folder: Path) -> Entry:
         if other := load_job(folder):
-            entry = replace(entry, job=other.job, title=other.title)
+            entry = replace(entry, job=other.job, title=entry.title if entry.order else other.title)
             names, next_step, options = other.files, other.next_step, other.options
         else:
             saved = state.load(folder)

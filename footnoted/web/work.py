@@ -20,7 +20,7 @@ from footnoted.runs.saved_settings import reopened_settings
 from footnoted.runs.store import STATE
 from footnoted.settings import NO_MODEL, Settings
 from footnoted.sources.web import default_provider
-from footnoted.text import one_line
+from footnoted.text import one_line, shorten
 from footnoted.web.history import Entry, History
 from footnoted.web.orders import Fill, Order, Research, Verify
 from footnoted.web.refusals import WrongStateError
@@ -45,6 +45,9 @@ class Preparer:
 
     def __init__(self, settings: Settings, history: History, uploads: Uploads) -> None:
         self._settings, self._history, self._uploads = settings, history, uploads
+        for path in settings.docs:
+            if not Path(path).exists():
+                raise UsageError(f"--docs: cannot find {path}. Name a file or folder that exists.")
         self.most_cost = settings.max_cost or DEFAULT_MAX_COST
         self.providers = settings.providers or (default_provider(settings),)
 
@@ -97,7 +100,12 @@ class Preparer:
                 data, name=name, settings=settings, on_event=listen, cancel=job.cancel, run_id=job.id
             )
 
-        return Prepared("verify", name, work, options | {"format": ()})
+        title = (
+            name
+            if document
+            else shorten(one_line(order.text[:1000].strip().partition("\n")[0].lstrip("#")), 80)
+        )
+        return Prepared("verify", title or name, work, options | {"format": ()})
 
     def _table(self, order: Fill, options: dict[str, Any]) -> Prepared:
         if (self._settings.model or "").lower() == NO_MODEL:
@@ -123,7 +131,9 @@ class Preparer:
                 run_id=job.id,
             )
 
-        return Prepared("table", name, work, options | {"format": ()})
+        names = shorten(one_line(", ".join(order.rows[:40])), 60) or "Each file"
+        title = name if sheet else shorten(one_line(f"{names}: {order.columns[0]}"), 140)
+        return Prepared("table", title, work, options | {"format": ()})
 
     def _limits(self, **wished: float | None) -> dict[str, Any]:
         own = {"max_cost": self.most_cost, "max_time": self._settings.max_time, "loops": self._settings.loops}

@@ -30,7 +30,7 @@ def show_changes(document: Document, places: list[Place]) -> str:
         *(node for top, block in enumerate(blocks) for node in (block, *additions.get(top, []))),
     ]
 
-    items = "".join(f"<li>{_account(claim)}</li>" for claim in changed)
+    items = "".join(f"<li><b>{_title(claim)}</b>{_account(claim)}</li>" for claim in changed)
     cards = "".join(
         f'<template data-for="change-{number}">'
         f"{card_head(_title(claim), '', 'Close')}{_account(claim)}</template>"
@@ -105,7 +105,7 @@ def _account(claim: ReportedClaim) -> str:
     return (
         "".join(f'<p dir="auto"><del>{text(_plain(words))}</del></p>' for words in gone if words)
         + line("now", _plain(claim.text) * (claim.status != "removed"))
-        + line("about", f"{_title(claim)}: {claim.reason or 'no reason was recorded'}")
+        + line("about", f"Why: {claim.reason or 'no reason was recorded'}")
     )
 
 

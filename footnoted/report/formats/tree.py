@@ -11,6 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from footnoted.evidence.records import Report
+from footnoted.settings import NO_MODEL
 from footnoted.text import one_line, printable, shorten
 
 TITLE_LENGTH = 140
@@ -62,7 +63,8 @@ class Document:
 
     @property
     def byline(self) -> str:
-        return clean(" · ".join(filter(None, [self.report.date, self.report.model])))
+        model = self.report.model * (self.report.model != NO_MODEL)
+        return clean(" · ".join(filter(None, [self.report.date, model])))
 
 
 def parse(report: Report) -> Document:

@@ -5,6 +5,7 @@ import { capField, filePicker, modelAdvice, searchAdvice, select, sourceFields, 
 import { runList } from "./history.js";
 
 const RECENT = 5;
+const LONGEST_DRAFT = 1_000_000; // Characters. The browser would refuse to store many more.
 
 export async function start(path, fields) {
   go(`/runs/${(await post(path, fields)).id}`);
@@ -13,7 +14,7 @@ export async function start(path, fields) {
 /** A box whose text outlives a look at another screen, until it has been sent. */
 export function draftBox(name, properties) {
   const box = h("textarea", { dir: "auto", value: sessionStorage.getItem(name) ?? "", ...properties });
-  box.oninput = () => sessionStorage.setItem(name, box.value);
+  box.oninput = () => box.value.length < LONGEST_DRAFT && sessionStorage.setItem(name, box.value);
   box.forget = () => sessionStorage.removeItem(name);
   return box;
 }
@@ -71,15 +72,23 @@ export function askScreen(setup, signal) {
 
 export function verifyScreen(setup, signal) {
   const text = draftBox("document", {
-    ariaLabel: "The text to verify", className: "first", rows: 9,
+    ariaLabel: "The text to verify", className: "first", rows: 7,
     placeholder: "Paste a report with its links, or drop a file on this page",
   });
-  const document = filePicker(setup, "Choose a document", { most: 1, onchange: (files) => (text.hidden = files.length > 0) });
+  const chosen = filePicker(setup, "Choose a document", { most: 1, onchange: (files) => (text.hidden = files.length > 0) });
   const [sources, cap] = [filePicker(setup, "Add files to check it against"), capField(setup)];
-  takeDrops(document, signal);
+  takeDrops(chosen, signal);
+  // Text copied from a web page or a chatbot keeps its links only in the clipboard's HTML.
+  text.onpaste = (event) => {
+    const [html, plain] = ["text/html", "text/plain"].map((type) => event.clipboardData.getData(type));
+    if (text.value.trim() || !/<a\s[^>]*href="https?:/i.test(html) || /https?:\/\//i.test(plain)) return;
+    event.preventDefault();
+    chosen.add([new File(['<!doctype html><meta charset="utf-8">', html], "pasted text with links.html")]);
+    chosen.element.querySelector("button").focus();
+  };
 
   async function verify() {
-    const [id] = await document.upload();
+    const [id] = await chosen.upload();
     const what = id ? { document: id } : { text: text.value };
     await start("/verify", { ...what, uploads: await sources.upload(), max_cost: cap.value() });
     text.forget();
@@ -93,7 +102,7 @@ export function verifyScreen(setup, signal) {
     form(
       verify,
       text,
-      document.element,
+      chosen.element,
       sources.element,
       h("p.about", `Word, PDF, HTML, Markdown or plain text. Its links are fetched, and nothing is searched for.${own}`),
       h("div.options", cap.element),

@@ -20,7 +20,7 @@ function cellCard(name, row, column, cell) {
     cell.evidence.map(evidence));
 }
 
-export function tableView({ result }) {
+export function tableView({ topic, result }) {
   const [body, cards, more] = [h("tbody"), h("div"), button("Show more rows", addRows)];
 
   function cellOf(row, column) {
@@ -42,7 +42,7 @@ export function tableView({ result }) {
   addRows();
   const head = h("thead", h("tr", [result.heading || "Name", ...result.columns].map((name) => h("th", { dir: "auto" }, name))));
   return h("div.reader.filled",
-    h("header", title(result.title), h("p.byline", `${counted(result.rows.length, "row")} filled on ${result.date} with ${result.model}`)),
+    h("header", title(topic), h("p.byline", `${counted(result.rows.length, "row")} filled on ${result.date} with ${result.model}`)),
     h("div.text",
       tally(result.counts, (status) => TONES[status]),
       !result.finished && h("p.notice", "Some cells are unfinished. Go on to research them; the others are not paid for again."),

@@ -50,14 +50,14 @@ function blocks(passages, claims) {
   return elements;
 }
 
-export function verificationView({ result }) {
+export function verificationView({ topic, result }) {
   const claims = result.claims.map((claim, at) => ({ ...claim, name: `sentence-${at + 1}` }));
   const problems = PROBLEMS.flatMap((verdict) => claims.filter((claim) => claim.verdict === verdict));
   const problem = (claim) => h("li", badge(claim.verdict), " ",
     h("a", { href: `#${claim.name}`, dir: "auto", dataset: { card: claim.name } }, shorten(claim.text, 160)));
   const judge = result.model === "none" ? "no model, so none can be called supported" : result.model;
   return h("div.reader",
-    h("header", title(result.document),
+    h("header", title(topic),
       h("p.byline", `${counted(claims.length, "sentence")} checked on ${result.date} with ${judge}`)),
     h("div.text",
       tally(result.counts),

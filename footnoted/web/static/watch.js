@@ -40,6 +40,7 @@ function ending(run) {
     : run.job === "research" && "Try other words or other sources.";
   return h(`div.panel.${run.status}`,
     run.status === "failed" && h("p.cause", run.error),
+    run.status === "failed" && run.can_resume && h("p.about", "A new key or setting counts once you have started the server again."),
     advice && h("p.about", advice),
     problem,
     h("div.actions",
