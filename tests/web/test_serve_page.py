@@ -66,9 +66,10 @@ def test_ask_agree_watch_stop_go_on_read_follow_up_and_delete(page, world):
     assert page.inner_text("article del") == "There were 77 wrecks."
     press(page, "removed")
     assert "the figure 77" in page.inner_text(".card")
-    page.click("summary:text('Download')")
+    page.focus("summary:text('Download')")
     with page.expect_download() as download:
-        page.click("text=Web page")
+        for key in ("Enter", "Tab", "Enter"):
+            page.keyboard.press(key)
     assert "77 wrecks" not in Path(download.value.path()).read_text("utf-8")
 
     press(page, "Follow up")

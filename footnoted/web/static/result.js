@@ -57,7 +57,7 @@ function downloads(run, problem) {
     menu.firstChild.focus();
   }
 
-  menu.onkeydown = (event) => event.key === "Escape" && close();
+  menu.addEventListener("keydown", (event) => event.key === "Escape" && close());
   // Safari gives a clicked button no focus, so the pointer is asked too.
   menu.addEventListener("focusout", (event) => {
     if (!menu.contains(event.relatedTarget) && !menu.lastChild.matches(":hover")) menu.open = false;
