@@ -1,77 +1,78 @@
-"""The way to a model server: the SDK, its proxy and its time-outs."""
+"""The way to a model server: its key, its proxy and its time-outs."""
 
+import os
 import threading
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx2
 
+from footnoted import __version__
 from footnoted.model.failures import Unanswered
 from footnoted.net.connections import certificates
 from footnoted.net.proxies import proxy_for
 from footnoted.net.retry import Transient
-from footnoted.settings import Settings
-
-if TYPE_CHECKING:
-    import openai
+from footnoted.settings import OPENAI_URL, Settings
 
 CONNECT_SECONDS = 10.0
+# Whom OpenAI bills, where a key belongs to several.
+ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
 class Transport:
+    """Plain JSON in and out. Servers stray from the types of OpenAI's SDK, which also takes long to load."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._sdk: openai.OpenAI | None = None
+        self._client: httpx2.Client | None = None
         self._through_proxy = False
         self._lock = threading.Lock()
 
     def close(self) -> None:
-        if self._sdk:
-            self._sdk.close()
+        if self._client:
+            self._client.close()
 
     def post(self, request: dict[str, Any], seconds: float) -> tuple[int, Any, Mapping[str, str]]:
         """The status, body and headers. The body is text if it does not claim to be JSON."""
-        import openai
-
-        timeout = openai.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
-        sdk = self._opened()
+        timeout = httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
+        client = self._opened()
         try:
-            # Plain JSON in and out: servers stray from the SDK's types, which also take long to load.
-            response = sdk.post(
-                "/chat/completions", cast_to=httpx2.Response, body=request, options={"timeout": timeout}
-            )
-        except openai.APIStatusError as error:
-            return error.status_code, error.body, error.response.headers
-        except openai.APIConnectionError as error:
-            cause = error.__cause__
-            if isinstance(cause, httpx2.ReadTimeout):
-                raise Unanswered(f"no reply within {seconds:.0f} s") from None
+            response = client.post(self._address(), json=request, timeout=timeout)
+        except httpx2.ReadTimeout:
+            raise Unanswered(f"no reply within {seconds:.0f} s") from None
+        except Exception as error:  # A closed client or a SOCKS proxy raises errors of its own.
             route = " through the proxy" if self._through_proxy else ""
-            raise Transient(self._settings.redact(f"no connection{route} ({cause or error})")) from None
+            raise Transient(self._settings.redact(f"no connection{route} ({error})")) from None
         try:
             return response.status_code, response.json(), response.headers
         except (ValueError, RecursionError):
-            if "json" in response.headers.get("content-type", ""):
+            if response.is_success and "json" in response.headers.get("content-type", ""):
                 raise Unanswered("a reply with broken JSON") from None
-            return response.status_code, response.text, response.headers
+            return response.status_code, response.text.strip(), response.headers
 
-    def _opened(self) -> "openai.OpenAI":
-        import openai
+    def _address(self) -> str:
+        base, mark, query = self._settings.model_url.partition("?")
+        return f"{base.rstrip('/')}/chat/completions{mark}{query}"
 
+    def _opened(self) -> httpx2.Client:
         with self._lock:
-            if self._sdk is None:
-                url = self._settings.model_url
-                self._sdk = openai.OpenAI(
-                    base_url=url,
-                    api_key=self._settings.services.get("OPENAI_API_KEY", "no-key"),
-                    max_retries=0,
-                    # With a transport of its own, the client does not look for proxies by itself.
-                    http_client=openai.DefaultHttpxClient(transport=self._route_to(url)),
-                )
-            return self._sdk
+            if self._client is None:
+                proxy = proxy_for(self._settings.model_url)
+                self._through_proxy = bool(proxy)
+                limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+                # With a transport of its own, the client does not look for proxies by itself.
+                route = httpx2.HTTPTransport(verify=certificates(), proxy=proxy, limits=limits)
+                self._client = httpx2.Client(transport=route, headers=self._headers(), follow_redirects=True)
+            return self._client
 
-    def _route_to(self, url: str) -> httpx2.HTTPTransport:
-        proxy = proxy_for(url)
-        self._through_proxy = bool(proxy)
-        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
-        return httpx2.HTTPTransport(verify=certificates(), proxy=proxy, limits=limits)
+    def _headers(self) -> dict[str, str]:
+        headers = {
+            "Authorization": f"Bearer {self._settings.services.get('OPENAI_API_KEY', 'no-key')}",
+            "Accept": "application/json",
+            "User-Agent": f"footnoted/{__version__}",
+        }
+        if self._settings.model_url.rstrip("/") == OPENAI_URL:
+            headers |= {
+                header: os.environ[name] for header, name in ACCOUNT_HEADERS.items() if os.getenv(name)
+            }
+        return headers

@@ -56,7 +56,7 @@ class File:
         if not text or len(re.findall(r"[\x00-\x08\x0e-\x19]|\x1b\$", sample)) > 2 + len(sample) // 100:
             raise UnreadableError("binary, or in an unknown encoding")
         # Readers see one kind of line end. The look-behind keeps a run of carriage returns linear.
-        return re.sub(r"(?<!\r)\r++\n", "\n", text).replace("\r", "\n")
+        return re.sub(r"\r(?<!\r\r)\r*+\n", "\n", text).replace("\r", "\n")
 
     def _declared_text(self, data: bytes) -> str | None:
         """By the charset of the header, or else of the page's own declaration."""

@@ -5,25 +5,27 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from importlib import import_module
 from pickle import PickleBuffer
-from typing import IO
+from typing import IO, TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Page
 from footnoted.readers import workers
 from footnoted.readers.abridging import abridge
-from footnoted.readers.body import Body
 from footnoted.readers.file import File
-from footnoted.readers.formats import HTML, MARKDOWN, format_of
 from footnoted.readers.workers import Limits, Watcher
 from footnoted.text import counted, one_line, shorten
+from footnoted.threads import parallel
+
+if TYPE_CHECKING:
+    from footnoted.readers.body import Body
 
 # What a download may grow to.
 MAX_PAGE_BYTES = 15_000_000
 MAX_PDF_BYTES = 50_000_000
 MAPPED_BYTES = 1_000_000
+SMALL_PAGES_AT_ONCE = min(2, workers.CORES)  # Each worker costs memory.
 
 # What reading may take: so much for any file, and so much more for each of its megabytes.
 SECONDS, SECONDS_A_MEGABYTE = 10, 20
@@ -43,7 +45,8 @@ def read_download(body: IO[bytes], url: str, content_type: str, question: str, w
     # Memory that a thread has once used for a large copy stays with the process. A mapping is given back.
     is_large = size > MAPPED_BYTES
     data = PickleBuffer(mmap.mmap(body.fileno(), size, access=mmap.ACCESS_READ)) if is_large else body.read()
-    return workers.run(partial(_read_download, data, url, content_type, question), limits_for(size), watcher)
+    job = partial(_read_download, data, url, content_type, question)
+    return workers.run(job, limits_for(size), watcher, 1 if is_large else SMALL_PAGES_AT_ONCE)
 
 
 def read_text(text: str, url: str, title: str = "") -> Page:
@@ -52,8 +55,9 @@ def read_text(text: str, url: str, title: str = "") -> Page:
 
 
 def warm_up() -> None:
-    """Have a worker ready for the first page."""
-    workers.run(_load_libraries, limits_for(0))
+    """Have the workers ready for the first pages."""
+    start = partial(workers.run, _load_libraries, limits_for(0), None, SMALL_PAGES_AT_ONCE)
+    parallel(lambda _: start(), range(SMALL_PAGES_AT_ONCE))
 
 
 def limits_for(size: int) -> Limits:
@@ -63,6 +67,8 @@ def limits_for(size: int) -> Limits:
 
 def read_here(file: File) -> Page:
     """Read in this process, with no limit on time or memory. For code that already runs in a worker."""
+    from footnoted.readers.formats import format_of  # All the readers, which only a worker needs.
+
     with _damage_as_reason():
         format = format_of(file)
         return _page(format.read(file), file, format.kind)
@@ -74,6 +80,8 @@ def _read_download(data: bytes | PickleBuffer, url: str, content_type: str, ques
 
 
 def _read_markdown(text: str, url: str, title: str) -> Page:
+    from footnoted.readers.formats import HTML, MARKDOWN
+
     file = File(text.encode(errors="ignore") + b"\n", url, "text/markdown; charset=utf-8")
     with _damage_as_reason():
         body = MARKDOWN.read(file)
@@ -82,8 +90,9 @@ def _read_markdown(text: str, url: str, title: str) -> Page:
 
 
 def _load_libraries() -> None:
-    for module in ("lxml.html", "sentencex"):
-        import_module(module)
+    read_here(
+        File(b"<html><style>p b{display:none}</style><p>Reading a page loads all that it takes.", "a.html")
+    )
 
 
 @contextmanager
@@ -96,13 +105,13 @@ def _damage_as_reason() -> Iterator[None]:
         raise UnreadableError("broken: the file is damaged or cut short") from error
 
 
-def _page(body: Body, file: File, kind: str) -> Page:
+def _page(body: "Body", file: File, kind: str) -> Page:
     body.finish()
     # Where most is garbled, what is left has slipped through rather than survived.
     if body.garbled > len(body.sentences):
         raise UnreadableError("garbled: its text is in an unknown encoding")
     if not body.sentences:
-        raise UnreadableError("no readable text" + (" (it may need scripts)" if kind == HTML.kind else ""))
+        raise UnreadableError("no readable text" + (" (it may need scripts)" if kind == "web page" else ""))
     if body.garbled:
         body.leave_out(counted(body.garbled, "garbled sentence"))
     title = shorten(one_line(body.title) or one_line(file.name) or _host(file.url), 300)

@@ -1,7 +1,7 @@
 """Worker processes, in which a reader can be held to a time and memory limit, and stopped.
 
 They are plain subprocesses: `multiprocessing` would run the user's script again, and refuses to start
-from a Dask worker. One worker serves ordinary pages. More start to index documents, or when one is held up.
+from a Dask worker. Two workers serve ordinary pages. More start to index documents, or when all are held up.
 """
 
 import atexit
@@ -51,12 +51,12 @@ class Watcher:
     progress: Callable[[Progress], None] = lambda progress: None
 
 
-def run(job: Callable[[], T], limits: Limits, watcher: Watcher | None = None, spread: bool = False) -> T:
-    """The result of `job`, which must be picklable. With `spread`, it gets a free core without waiting."""
+def run(job: Callable[[], T], limits: Limits, watcher: Watcher | None = None, at_once: int = 1) -> T:
+    """The result of `job`, which must be picklable. It waits its turn if `at_once` workers are busy."""
     watcher = watcher or Watcher()
     # A worker may have ended for a reason of its own, such as being idle, so a job gets a second try.
     for _ in range(2):
-        worker = _pool.take(watcher, spread)
+        worker = _pool.take(watcher, at_once)
         answer = None
         try:
             answer = worker.run(job, limits, watcher)
@@ -171,15 +171,15 @@ class _Pool:
         self._idle: list[_Worker] = []
         self._changed = threading.Condition()
 
-    def take(self, watcher: Watcher, spread: bool) -> _Worker:
+    def take(self, watcher: Watcher, at_once: int) -> _Worker:
         while True:
             watcher.check()
             with self._changed:
-                if self._idle:
-                    if not spread:  # One is enough again.
-                        self.rest(keep=1)
+                is_its_turn = len(self.workers) - len(self._idle) < at_once or self._all_are_held_up()
+                if is_its_turn and self._idle:
+                    self.rest(keep=at_once)
                     return self._idle.pop()
-                if len(self.workers) < MOST_WORKERS and (spread or self._all_are_held_up()):
+                if is_its_turn and len(self.workers) < MOST_WORKERS:
                     self.workers.append(_Worker())
                     return self.workers[-1]
                 self._changed.wait(HELD_UP_SECONDS / 10)
@@ -194,7 +194,7 @@ class _Pool:
                 self._idle.append(worker)
             else:
                 self.workers.remove(worker)
-            self._changed.notify()
+            self._changed.notify_all()
 
     def rest(self, keep: int) -> None:
         with self._changed:
@@ -205,7 +205,8 @@ class _Pool:
 
     def _all_are_held_up(self) -> bool:
         now = time.monotonic()
-        return all(now - (worker.busy_since or now) > HELD_UP_SECONDS for worker in self.workers)
+        busy = (worker for worker in self.workers if worker not in self._idle)
+        return all(now - (worker.busy_since or now) > HELD_UP_SECONDS for worker in busy)
 
 
 def rest(keep: int = 0) -> None:

@@ -146,7 +146,6 @@ class ResearchFlow(Flow):
 
 def _preload() -> None:
     """Load what later steps need while the Planner waits for its reply. Its request goes out first."""
-    import_module("openai")
     time.sleep(0.15)
     warm_up()
     for module in ("sentencex", "markdown_it"):

@@ -108,7 +108,7 @@ def test_help_loads_nothing_heavy():
     )
     assert "--max-cost" in done.stdout
     assert not any(
-        f" {name}\n" in done.stderr for name in ("openai", "pydantic", "rich", "pocketflow", "yaml")
+        f" {name}\n" in done.stderr for name in ("httpx2", "pydantic", "rich", "pocketflow", "yaml")
     )
 
 

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from footnoted.errors import UsageError
 from footnoted.evidence.records import Failure
-from footnoted.readers.formats import SUFFIXES
 from footnoted.text import counted, one_line
 
 MAX_DOCUMENTS = 250_000
@@ -135,6 +134,8 @@ class _Walk:
 
     def _sort_out(self, path: str, name: str) -> None:
         """Other text, such as code or a key file, is left alone unless the user names it."""
+        from footnoted.readers.formats import SUFFIXES  # A run on the web alone loads no reader.
+
         suffix = _suffix(name)
         if _is_result(path) or _RESULT_NAME.fullmatch(name.rpartition("/")[2]):
             self._results += 1

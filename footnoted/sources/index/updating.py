@@ -62,7 +62,7 @@ class _Readers:
 
     def __init__(self, files: Sequence[Entry]) -> None:
         self._files = iter(files)
-        self._spread = len(files) > FEW_FILES
+        self._at_once = workers.MOST_WORKERS if len(files) > FEW_FILES else 1
         self._news: queue.Queue[Outcome | Progress | Exception] = queue.Queue(2 * workers.MOST_WORKERS)
         self._stopped = threading.Event()
         self._threads = [threads.start(self._read) for _ in files[: workers.MOST_WORKERS]]
@@ -88,7 +88,7 @@ class _Readers:
         for file in self._files:
             try:
                 job = partial(prepare, file.path, file.was_named)
-                self._tell((file, workers.run(job, limits_for(file.size), watcher, self._spread)))
+                self._tell((file, workers.run(job, limits_for(file.size), watcher, self._at_once)))
             except UnreadableError as error:
                 self._tell((file, error))
             except Exception as error:  # It is raised in the thread that writes.
