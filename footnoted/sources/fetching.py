@@ -33,6 +33,7 @@ MAX_REDIRECTS = 10
 REQUESTS_PER_HOST = 4
 MAX_ROBOTS_BYTES = 512 * 1024
 IN_MEMORY_BYTES = 1_000_000  # A longer body waits on disk, so that many at once cost no memory.
+KEPT_ROBOTS = 500  # The rows of a table may visit thousands of sites.
 ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/plain;q=0.9,*/*;q=0.5"
 START_BYTES = 65_536  # As much of a body as is searched for a refresh, or for the reason of a refusal.
 
@@ -174,9 +175,10 @@ class Fetcher:
         with ExitStack() as stack:
             with deadline.suspended():
                 stack.enter_context(turn(f"{id(self)} {address}", 1, self._pause))
-            if address not in self._robots:
-                self._robots[address] = self._fetch_robots(address, deadline)
-        rules = self._robots[address]
+            if (rules := self._robots.get(address)) is None:
+                if len(self._robots) >= KEPT_ROBOTS:
+                    self._robots.clear()
+                rules = self._robots[address] = self._fetch_robots(address, deadline)
         if isinstance(rules, UnreadableError):
             raise copy(rules)  # Several threads may raise it at once.
         if not rules.can_fetch(str(url), ROBOT_NAME):

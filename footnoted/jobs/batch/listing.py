@@ -7,7 +7,7 @@ from pathlib import Path
 
 from footnoted.errors import UnreadableError, UsageError
 from footnoted.files import read_file
-from footnoted.readers.sheets.delimited import csv_rows, unclosed_quote
+from footnoted.readers.sheets.delimited import csv_rows, unclosed_quote, without_fences
 from footnoted.text import one_line
 
 MOST_BYTES = 10_000_000
@@ -25,7 +25,7 @@ def read_list(path: Path) -> tuple[list[str], list[str]]:
         raise UsageError(f"Cannot read topics from a {suffix} file. Save it as CSV, or as plain text.")
     if path.is_file() and path.stat().st_size > MOST_BYTES:
         raise UsageError(f"{path} is over {MOST_BYTES // 1_000_000} MB. Split it into shorter lists.")
-    text = re.sub(r"(?m)^```\w*$", "", read_file(path))  # As pasted from a chat.
+    text = without_fences(read_file(path))
     if "\0" in text:
         raise UsageError(f"{path} is not a text file. Save it as CSV, or as UTF-8 text.")
     try:

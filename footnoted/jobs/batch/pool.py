@@ -1,21 +1,26 @@
 """Many runs side by side, in threads or on an executor, each with its share of the limits."""
 
+import gc
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from typing import Generic, TypeVar
 
 from footnoted.errors import FootnotedError
 from footnoted.jobs.batch.limits import Limits
+from footnoted.language.readability import readability
+from footnoted.language.words import term_set
 from footnoted.threads import POLL_SECONDS, start
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 STOPPING_SECONDS = 0.4
+RUNS_BETWEEN_SWEEPS = 50
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Pool(Generic[Item, Outcome]):
         self, prepare: Callable[[Item, float], "partial[Outcome]"], check: Callable[[], None] = lambda: None
     ) -> Iterator[Returned[Item, Outcome]]:
         """Each item as it ends. `prepare` is given an item and its allowance; `check` may raise to stop."""
-        is_broken = False
+        is_broken, ended = False, count(1)
         while True:
             check()
             while self.waiting and not self.is_halted and (allowance := self._limits.take()):
@@ -52,6 +57,8 @@ class Pool(Generic[Item, Outcome]):
                 break
             for task in wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done:
                 yield self._returned(task)
+                if next(ended) % RUNS_BETWEEN_SWEEPS == 0:
+                    _sweep()
         if is_broken:
             raise FootnotedError("A worker died, and the executor with it. Run it again.")
 
@@ -70,3 +77,10 @@ class Pool(Generic[Item, Outcome]):
             return Returned(item, allowance, None)
         error = task.exception()
         return Returned(item, allowance, None if error else task.result(), error)
+
+
+def _sweep() -> None:
+    """Free what ended runs left: their cycles, and their quotes in caches that are sized for one long run."""
+    term_set.cache_clear()
+    readability.cache_clear()
+    gc.collect()

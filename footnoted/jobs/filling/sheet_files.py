@@ -1,5 +1,6 @@
 """Finding the table in a CSV file or a workbook: under any title, and among empty rows and columns."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,7 +10,7 @@ from footnoted.jobs.filling.records import Sheet
 from footnoted.jobs.filling.sheets import MOST_COLUMNS, refuse_size, sheet_of_lines
 from footnoted.readers.file import File
 from footnoted.readers.sheets import grid
-from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote
+from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote, without_fences
 from footnoted.readers.sheets.ods import ods_grids
 from footnoted.readers.sheets.xls import xls_grids
 from footnoted.readers.sheets.xlsx import xlsx_grids
@@ -25,6 +26,8 @@ WORKBOOKS: dict[str, Callable[[bytes], grid.Workbook]] = {
     ".ods": ods_grids,
 }
 TEXTS = (".csv", ".tsv", ".tab", ".txt", "")
+
+_TOTAL = re.compile(r"(?:grand total|totals?|sum|summe|gesamt):?", re.I)
 
 Lines = dict[int, list[str]]  # By row number.
 
@@ -52,6 +55,8 @@ def sheet_of_file(file: File) -> Sheet:
         [(n, cells) for n, cells in lines.items() if n > start and cells != lines[start]],
     )
 
+    sums = [body.pop()[0]] if body and _is_total(body[-1][1]) else []
+
     used = [at for at in range(len(header)) if header[at] or any(cells[at] for _, cells in body)]
     if headless := [at for at in used[1:] if not header[at]]:
         at = headless[0]
@@ -63,7 +68,8 @@ def sheet_of_file(file: File) -> Sheet:
     kept = [(number, [cells[at] for at in used]) for number, cells in body]
     sheet = sheet_of_lines(title, [header[at] for at in used], kept)
 
-    sheet.notices += [f"Left out of {title}: {part}." for part in _left_out(first, start, bool(others))]
+    left_out = [*_left_out(first, start, bool(others)), *(f"the totals in row {number}" for number in sums)]
+    sheet.notices += [f"Left out of {title}: {part}." for part in left_out]
     return sheet
 
 
@@ -84,7 +90,7 @@ def _workbook(file: File, title: str) -> grid.Workbook:
     try:
         if file.suffix in WORKBOOKS or file.members:
             return WORKBOOKS.get(file.suffix, xlsx_grids)(file.data)
-        separator, text = separated(file.text if file.data.strip() else "")
+        separator, text = separated(without_fences(file.text) if file.data.strip() else "")
         if line := unclosed_quote(text, separator):
             raise UnreadableError(f"a quotation mark on line {line} is never closed")
         return csv_grids(f"sep={separator}\n{text}")
@@ -113,6 +119,12 @@ def _visible_lines(sheet: grid.Sheet, title: str) -> Lines:
     if not any(map(any, lines.values())):
         raise UsageError(f"All of {title} is hidden. Show the rows to fill.")
     return {number: cells for number, cells in lines.items() if any(cells)}
+
+
+def _is_total(cells: list[str]) -> bool:
+    """A label, and figures alone. A firm named Total has no figures yet, or words besides."""
+    label, *rest = filter(None, cells)
+    return bool(_TOTAL.fullmatch(label) and rest) and all(re.search(r"\d", cell) for cell in rest)
 
 
 def _is_remark(cells: list[str]) -> bool:

@@ -48,7 +48,11 @@ def _cell(cell: Cell, column: str) -> str:
         inside = f"{NOT_ESTABLISHED} <small>{cell.why}</small>"
     elif cell.status == "inference":
         inside += " <small>inference</small>"
-    remarks = [f"<p>{_text(remark)}</p>" for remark in [cell.detail, *cell.working] if remark]
+    remarks = [
+        f"<p>{_text(remark)}</p>"
+        for remark in ["" if cell.evidence else cell.detail, *cell.working]
+        if remark
+    ]
     if evidence := "".join([*remarks, *(_quote(one, bool(cell.why)) for one in cell.evidence)]):
         inside = f'<details><summary>{inside}</summary><div class="evidence">{evidence}</div></details>'
     return f'<td dir="auto" class="{_class(cell.status)}" {order}>{inside}</td>'

@@ -23,6 +23,11 @@ def csv_grids(text: str) -> Workbook:
     return Workbook([sheet])
 
 
+def without_fences(text: str) -> str:
+    """For a list or a table that was pasted from a chat."""
+    return re.sub(r"(?m)^```\w*$", "", text)
+
+
 def separated(text: str) -> tuple[str, str]:
     """The separator, and the text without the line that may name it."""
     text = text.lstrip() if text.lstrip().lower().startswith("sep=") else text

@@ -54,6 +54,7 @@ def filled():
         'Plant,Land,Size?\r\n"Café, Nord",España,\r\nBirch,,\r\n',
         "Our plants;;\n;;\nPlant;Land;Size?\nCafé, Nord;España;\n;;\nBirch\n",
         "Our plants\nOwner:\tKim\n\n\tPlant\tLand\tSize?\n\tCafé, Nord\tEspaña\t\n\tPlant\tLand\tSize?\n\tBirch\t\t\n",
+        "```csv\nPlant;Land;Size?\nCafé, Nord;España;\nBirch;;\nTotal;;0\n```\n",
         "sep=;\nPlant;;Land;Size?\n\n Café, Nord ;;España\nBirch;;; \n",
     ],
 )
