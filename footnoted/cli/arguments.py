@@ -102,6 +102,8 @@ def _with_whole_values(arguments: Sequence[str]) -> list[str]:
             value = rest if equals else None
         elif value is None:
             value = word
+        elif flag == "--docs" and "table" in result and _is_sheet_after_folder(word, value):
+            flag = ""
         elif flag == "--docs" and word not in COMMANDS and _names_files(word):
             result.append(flag)
         elif flag in WITH_UNITS and not word[:1].isdigit() and _is_valid(flag, f"{value} {word}"):
@@ -114,6 +116,11 @@ def _with_whole_values(arguments: Sequence[str]) -> list[str]:
             flag = ""
         result.append(word)
     return result
+
+
+def _is_sheet_after_folder(word: str, before: str) -> bool:
+    """In `table --docs notes/ plants.csv`, the file is the table to fill."""
+    return word.lower().endswith((".csv", ".tsv", ".xlsx")) and os.path.isdir(before)  # noqa: PTH112
 
 
 def _names_files(word: str) -> bool:

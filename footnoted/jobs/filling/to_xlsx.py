@@ -84,7 +84,9 @@ class _Sheet:
 
 
 def _style(book: Any, look: str, format: str) -> Any:
-    return book.add_format({"valign": "top", "text_wrap": True, "num_format": format, **LOOKS[look]})
+    return book.add_format(
+        {"align": "left", "valign": "top", "text_wrap": True, "num_format": format, **LOOKS[look]}
+    )
 
 
 def _literal(text: str) -> str:

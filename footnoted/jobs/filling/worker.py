@@ -92,6 +92,11 @@ def fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
         before, committed = run.budget.usage, run.budget.committed
         try:
             filled = Filled(_research_and_keep(run, work))
+        except LimitError:  # It names the row's share of a limit, which the user never set.
+            limit = "time" if run.budget.seconds_left("research") <= 0 else "cost"
+            filled = unfinished(
+                work, LimitError(f"the {limit} limit left no room; raise --max-{limit}"), settings
+            )
         except Exception as error:  # Whatever goes wrong with one row, the others go on.
             filled = unfinished(work, error, settings)
         after = run.budget.usage
@@ -107,8 +112,6 @@ def fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
 
 def unfinished(work: Assignment, error: BaseException, settings: Settings) -> Filled:
     reason = str(error) if isinstance(error, FootnotedError) else f"{type(error).__name__}: {error}"
-    if isinstance(error, LimitError):  # It names the row's share, which the user never set.
-        reason = "stopped by --max-cost or --max-time"
     cell = Cell.open("unfinished", shorten(one_line(settings.redact(reason)), 400))
     return Filled(dict.fromkeys(work.questions, cell), is_fatal=isinstance(error, ServiceError))
 
@@ -121,7 +124,7 @@ def _research_and_keep(run: Run, work: Assignment) -> dict[str, Cell]:
     settled = {
         question: cell
         for question, cell in answers.cells.items()
-        if question not in again and (answers.has_read or cell.evidence)
+        if question not in again and cell.why != "unreadable" and (answers.has_read or cell.evidence)
     }
     # Replies that were of no use are forgotten too, or the next run would only find them again.
     if run.store and (settled or (again and not answers.was_hindered)):

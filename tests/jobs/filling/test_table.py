@@ -65,6 +65,19 @@ def test_each_empty_cell_gets_a_value_and_its_quote_within_five_calls(plants):
     assert list(Path().iterdir()) == []
 
 
+@pytest.mark.parametrize("context", [4096, 8192, 100_000])
+def test_a_row_with_many_hits_takes_five_calls_at_most_in_any_window(world, context):
+    result = footnoted.table(["Alder Dam"], ["Cases counted?", "Year work began?"], context=context)
+    assert result.counts["checked"] == 2 and len(world.prompts()) <= 5
+
+
+def test_a_sheet_after_a_folder_of_documents_is_the_table_to_fill(world, command):
+    Path("notes").mkdir()
+    Path("notes/a.txt").write_text("Alder Dam has a capacity of 80 MW.")
+    Path("t.csv").write_text("Plant\nAlder Dam\n")
+    assert "Alder Dam,80," in command("table", "--docs", "notes", "t.csv", "--column", CAPACITY)[1]
+
+
 def test_the_command_prints_and_saves_csv_and_leaves_its_input_alone(plants, command):
     text = f"Our plants\n\nPlant;Country;{CAPACITY}\nAlder Dam;Norway;\n;;\nCedar Weir;Chile;\n"
     Path("plants.csv").write_text(text)
@@ -290,3 +303,18 @@ def test_a_wrong_call_is_refused_before_anything_is_spent(world, rows, columns, 
     with pytest.raises(UsageError, match=cause):
         footnoted.table(rows, columns, out="out", **options)
     assert world.queries == [] and not Path("out").exists()
+
+
+def test_a_long_document_is_searched_and_says_how_much_of_it_was_read(world):
+    clauses = [f"Clause {n} binds the supplier to deliver parcel {n} in good order." for n in range(900)]
+    clauses[700] = "The notice period is 45 days."
+    Path("contract.txt").write_text("\n\n".join(clauses))
+    world.script["facts"] = lambda prompt: {
+        "facts": [{"sentences": [n]} for n, text in lines(prompt) if "notice" in text]
+    }
+    notice, law = (
+        footnoted.table(None, ["Notice period?", "Governing law?"], docs="contract.txt")
+        .rows[0]
+        .cells.values()
+    )
+    assert notice.value == "45" and "of 900 sentences were read" in law.text
