@@ -28,7 +28,7 @@ def missing_names(
         elif in_quotes or any(mention(name, source) for source in sources):
             if not may_be_word:
                 yield False, f"the name {name.text} is not in the cited quotes in full"
-        elif may_be_word and len(name.words) == 1 and _ORDINARY_ENDING.search(name.text):
+        elif may_be_word and _looks_ordinary(name, text):
             continue  # "Researchers found" may fairly stand for "NASA found".
         elif (_may_displace(name, text) and displaces(name.text, text, known, _sure_names(known))) or not (
             may_be_word or _may_be_term(name, text, known) or _opens_with_a_word(name, known, sources)
@@ -55,6 +55,12 @@ def displaces(item: str, text: str, known: str, rivals: Iterable[str], ahead: in
         (left, right) for left, right in sides if left + right in known and left + item + right not in known
     ]
     return bool(sides) and any(left + rival + right in known for rival in rivals for left, right in sides)
+
+
+def _looks_ordinary(name: Name, text: str) -> bool:
+    """By its ending. A word that only looks like a plural gives itself away by its verb: "Ryans is"."""
+    is_false_plural = name.text.endswith("s") and re.match(rf"{re.escape(name.text)} (?:is|was|has)\b", text)
+    return len(name.words) == 1 and bool(_ORDINARY_ENDING.search(name.text)) and not is_false_plural
 
 
 def _may_displace(name: Name, text: str) -> bool:

@@ -117,7 +117,9 @@ class Ranking:
         source = dossier.sources[facts[0].source]
         texts = [text for f in facts for text in (f.heading, f.lead_in, f.before, f.quote, f.after)]
         subject = self.terms(subject_of(source.title, opening))
-        held = subject.union(*map(self.terms, [source.title.replace("_", " "), *texts]))
+        # A filing's title may be its form's, so that only its file name says whose it is.
+        names = f"{source.title} {source.publisher.rpartition('/')[2] if source.private else ''}"
+        held = subject.union(*map(self.terms, [names.replace("_", " "), *texts]))
         return Candidate(facts, subject, held)
 
     def _weigh(self, texts: Sequence[tuple[str, float]]) -> dict[str, float]:

@@ -207,6 +207,7 @@ def test_abbreviated_names_and_ordinary_words_pass(claim, evidence):
     NASA launched the probe. <> ESA launched the probe.
     It uses GPT-5. <> It uses GPT-4.
     Globex makes the engines. <> Acme makes the engines.¶It is run by Acme.
+    Ryans is a brewery in Germany. <> Paulaner is a brewery in Germany.¶It is run by Paulaner.
     Globex's engines are quiet. <> The engines are quiet.
     Acme, Chief Executive: Jane Doe <> Acme is led by its founder.
 """)

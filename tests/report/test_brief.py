@@ -112,3 +112,12 @@ def test_the_readmes_example_opens_with_the_page_on_its_question():
 
     assert report.sources[0].url.endswith("checking.md")
     assert report.texts[report.sources[0].url][1].text in report.claims[0].text
+
+
+def test_a_files_name_says_whose_figures_it_holds():
+    files = {
+        "GLOBEX_2017": "# Annual report\n\nDiluted earnings a share, or EPS, were 4.10 dollars in the year.",
+        "INITECH_2017": "# Annual report\n\nDiluted earnings a share were 6.15 dollars in the year.",
+    }
+    report = brief_of("What were Initech's diluted earnings a share, or EPS?", **files)
+    assert "6.15" in report.claims[0].text and "No quote mentions" not in report.markdown_report
