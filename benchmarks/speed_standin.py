@@ -8,6 +8,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from itertools import cycle
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -207,8 +208,8 @@ def _as_asked(reply: dict, request: Request) -> dict:
 
 
 def _cited_report(prompt: str) -> str:
-    """Each section as long as the prompt allows, made of the facts' quotes."""
-    claims = (f"{text.removesuffix('.')} [F{n}]." for n, text in lines(prompt, "F"))
+    """Each section as long as the prompt allows, made of the facts' quotes. If they run out, they repeat."""
+    claims = cycle([f"{text.removesuffix('.')} [F{n}]." for n, text in lines(prompt, "F")])
     report = []
     for title, most in re.findall(r"(?m)^(## .+)\n.* About (\d+) words\.$", prompt):
         section: list[str] = []

@@ -34,7 +34,7 @@ def read_file(path: Path) -> str:
     return "\n".join(text.splitlines())
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, is_ours: bool = False) -> Any:
     """Lists, strings and mappings with plain_name keys. Values stay as typed: `no` is not False."""
     import yaml
 
@@ -60,8 +60,9 @@ def read_yaml(path: Path) -> Any:
             return mapping
         return None if node is None or node.tag.endswith(":null") else node.value
 
+    text = path.read_text("utf-8") if is_ours else read_file(path)
     try:
-        return build(yaml.compose(read_file(path).replace("\xa0", " ").expandtabs(2), yaml.SafeLoader))
+        return build(yaml.compose(text.replace("\xa0", " ").expandtabs(2), yaml.SafeLoader))
     except (yaml.YAMLError, RecursionError) as error:
         raise UsageError(
             f"{path} is not valid YAML: {one_line(str(error))}. "

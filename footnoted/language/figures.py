@@ -121,9 +121,13 @@ def values_in(text: str) -> set[Decimal]:
 
 def plain(text: str) -> str:
     """Text with ASCII digits, signs and spaces, and without emphasis."""
-    text = re.sub(r"(?<=10)[⁰¹²³⁴-⁹⁻]+", lambda raised: "^" + raised[0].translate(_RAISED), text)
-    text = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text.translate(_PLAIN))
-    return re.sub(r"[ \t]+", " ", text)
+    text = re.sub(r"10([⁰¹²³⁴-⁹⁻]+)", lambda raised: "10^" + raised[1].translate(_RAISED), text)
+    text = re.sub(r"[^\0-)+-~]", _plain_character, text)  # Most are plain already, and need no look.
+    return re.sub(r"  +", " ", text.replace("\t", " "))
+
+
+def _plain_character(found: re.Match[str]) -> str:
+    return str(int(found[0])) if found[0].isdecimal() else found[0].translate(_PLAIN)
 
 
 def figures_in(text: str, english: bool = False) -> list[Figure]:

@@ -2,7 +2,7 @@
 
 import re
 
-_META = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_META = re.compile(rb"""http-equiv\s*=\s*["']?refresh""")
 _INSTRUCTION = re.compile(
     r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']+)|"([^"]+)|(\S.*))""", re.IGNORECASE
 )
@@ -14,7 +14,7 @@ NOTICE_CHARACTERS = 400
 
 def refresh_target(start: bytes, header: str) -> str | None:
     """Where a page that begins with these bytes forwards its reader, if it does."""
-    if not header and not _META.search(start):
+    if not header and not _META.search(start.lower()):
         return None
     from lxml import etree
 

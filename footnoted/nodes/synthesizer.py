@@ -39,7 +39,8 @@ class SynthesizerNode(ResearchNode):
         decision = None
         if (more := _more_research(job)) and more in self.successors:
             shareable = job.shareable_facts
-            decision = _decide(job, shareable, RESEARCH_STOPPED) if dossier.facts else Outcome("research", [])
+            ranked = best_for_parts(dossier, shareable) if job.run.writer else []
+            decision = _decide(job, ranked, RESEARCH_STOPPED) if dossier.facts else Outcome("research", [])
             if (decision is None or decision.action == "research") and not job.run.setbacks.limit:
                 return Outcome(more, decision.gaps if decision else leads(dossier, shareable))
             if len(shareable) < len(dossier.facts):
@@ -48,8 +49,9 @@ class SynthesizerNode(ResearchNode):
             raise _nothing_found(dossier)
 
         job.run.emit(Writing(len(dossier.facts)))
+        ranked = best_for_parts(dossier, list(dossier.facts.values())) if job.run.writer else []
         # The last decision only names the open gaps, so it runs beside the writer.
-        last, draft = threads.both(lambda: _conclude(job, decision), lambda: _write(job))
+        last, draft = threads.both(lambda: _conclude(job, ranked, decision), lambda: _write(job, ranked))
         return Outcome("finalize", last.gaps, last.conflicts, draft)
 
     def post(self, shared: Shared, job: Job, outcome: Outcome) -> str:
@@ -85,7 +87,7 @@ def _more_research(job: Job) -> str | None:
     return "research" if job.loop_count < settings.loops and has_news else None
 
 
-def _decide(job: Job, facts: Sequence[Fact], at_a_limit: str = "") -> Outcome | None:
+def _decide(job: Job, ranked: Sequence[Fact], at_a_limit: str = "") -> Outcome | None:
     dossier = job.dossier
 
     def ask(model: Model) -> Outcome:
@@ -95,7 +97,7 @@ def _decide(job: Job, facts: Sequence[Fact], at_a_limit: str = "") -> Outcome | 
         prompt.add("parts", [f"- {part}" for part in dossier.plan.parts], 0.2, "Its parts:")
         # A decision that can still loop back needs less than the last, whose gaps the reader sees.
         characters = sizes.fact_characters // (2 if at_a_limit else 1)
-        add_facts(prompt, within(best_for_parts(dossier, facts), characters), dossier.sources)
+        add_facts(prompt, within(ranked, characters), dossier.sources)
         reply = prompt.ask(DecisionReply, gaps=sizes.parts)
         gaps = [gap for gap in reply.gaps if gap][: sizes.parts]
         is_complete = dossier.plan.parts and not gaps and not dossier.skimming
@@ -105,11 +107,11 @@ def _decide(job: Job, facts: Sequence[Fact], at_a_limit: str = "") -> Outcome | 
     return job.run.setbacks.ask(job.run.writer, ask, "the gaps were not judged by the model", at_a_limit)
 
 
-def _conclude(job: Job, decision: Outcome | None) -> Outcome:
+def _conclude(job: Job, ranked: Sequence[Fact], decision: Outcome | None) -> Outcome:
     dossier = job.dossier
     if dossier.earlier_topics and only_reshapes(dossier.topic):
         return Outcome("finalize", dossier.gaps)
-    if decision := decision or _decide(job, list(dossier.facts.values())):
+    if decision := decision or _decide(job, ranked):
         return Outcome(
             "finalize", decision.gaps + unmentioned_names(dossier, decision.gaps), decision.conflicts
         )
@@ -117,12 +119,12 @@ def _conclude(job: Job, decision: Outcome | None) -> Outcome:
     return Outcome("finalize", (dossier.gaps if job.run.writer else []) or open_gaps(dossier))
 
 
-def _write(job: Job) -> str:
+def _write(job: Job, ranked: Sequence[Fact]) -> str:
     """The draft, or "" if quotes must stand in for it."""
     run, dossier = job.run, job.dossier
 
     def write(model: Model) -> str:
-        facts = best_for_parts(dossier, list(dossier.facts.values()))
+        facts = list(ranked)
         if dossier.earlier_answer and not dossier.rounds:
             facts.sort(key=lambda fact: f"[{fact.id}]" not in dossier.earlier_answer)
         sections = sections_for(dossier, run.outline)

@@ -90,9 +90,8 @@ def _read_markdown(text: str, url: str, title: str) -> Page:
 
 
 def _load_libraries() -> None:
-    read_here(
-        File(b"<html><style>p b{display:none}</style><p>Reading a page loads all that it takes.", "a.html")
-    )
+    page = b"<html><style>p b{display:none}</style><p>Reading a page loads all that it takes."
+    read_here(File(page, "a.html", "text/html; charset=utf-8"))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The inside of a worker process: jobs in, answers out, and what a slow reader can tell its parent."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import queue
@@ -61,6 +62,7 @@ def serve() -> None:
     global _parent, _job_seconds
     # Ctrl-C reaches the parent too, which stops us. Dying of it here would look like a broken file.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(20_000)  # A page's tree is many objects that live until it is read.
     # What a library prints must not land among the answers.
     _parent = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -33,7 +33,7 @@ def load_outline(name: str) -> list[Section]:
     path = built_in.get(name.lower(), Path(name))
     if not path.is_file():
         raise UsageError(f"No outline {name}. Use auto, {', '.join(sorted(built_in))} or a YAML file.")
-    entries = read_yaml(path)
+    entries = read_yaml(path, is_ours=path.parent == BUILT_IN)
     if isinstance(entries, dict):
         if unknown := entries.keys() - {"sections"}:
             raise UsageError(f"{path} has the unknown key {min(unknown)}. {SHAPE}")

@@ -148,7 +148,7 @@ def _preload() -> None:
     """Load what later steps need while the Planner waits for its reply. Its request goes out first."""
     time.sleep(0.15)
     warm_up()
-    for module in ("sentencex", "markdown_it"):
+    for module in ("sentencex", "markdown_it", "yaml"):
         import_module(module)
 
 
