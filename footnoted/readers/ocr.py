@@ -19,7 +19,7 @@ from footnoted.readers.printed.shapes import BREAK_HYPHEN, Sheet, Word
 from footnoted.readers.serving import ask_for_memory, report_progress
 from footnoted.readers.symbols import UNKNOWN
 
-CURE = 'pip install "footnoted[ocr]" to read scans'
+CURE = 'to read scans, run pip install ".[ocr]" in a clone of footnoted'
 IMAGE_SUFFIXES = ".png .jpg .jpeg .tif .tiff .webp .bmp"
 
 LONGEST_SIDE = 2_200  # In pixels: 200 to the inch on a letter page.

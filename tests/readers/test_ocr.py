@@ -23,7 +23,7 @@ def test_scanned_pages_among_others_are_named_with_the_cure(without_the_extra):
     data = pdf(TEXT, WHOLE_PAGE_PICTURE, stamped, "", WHOLE_PAGE_PICTURE)
     [omission] = read_here(File(data, "file:///a.pdf")).omissions
     assert "scanned pages 2-3, 5" in omission
-    assert "footnoted[ocr]" in omission
+    assert ".[ocr]" in omission
 
 
 @pytest.mark.parametrize(

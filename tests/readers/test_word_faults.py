@@ -205,3 +205,11 @@ def test_a_word_statement_gives_its_rows_its_title_and_scale():
     above = paragraph("We did well.") + paragraph("Statement of Income") + paragraph("(in millions)")
     row = read(above + table("|2022|2021", "Sales||9")).sentences[-1]
     assert (row.text, row.lead_in) == ("Sales | | 9", "Statement of Income (in millions) — | 2022 | 2021")
+
+
+def test_white_text_is_quoted_only_on_a_colour():
+    white = run("The deposit is never returned.", '<w:color w:val="FFFFFF"/>')
+    shaded = '<w:shd w:val="clear" w:fill="003366"/>'
+    page = read(paragraph("The deposit is 750 euros. ", white))
+    assert (texts(page), page.omissions) == (["The deposit is 750 euros."], ["white text"])
+    assert texts(read(paragraph(white, settings=shaded))) == ["The deposit is never returned."]

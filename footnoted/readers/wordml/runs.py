@@ -90,7 +90,11 @@ class Runs:
             look = self._styles.of_run(element, settings)
             if is_on(look.get("vanish")):
                 continue
-            if text := self._characters(element, look):
+            text = self._characters(element, look)
+            if text.strip() and _is_white_on_white(element, look):
+                self._body.leave_out("white text")
+                yield _Kind.OBJECT, ""
+            elif text:
                 yield _kind(look, text), text
             elif any(name_of(child) in _TAKE_UP_ROOM for child in element):
                 yield _Kind.OBJECT, ""
@@ -123,6 +127,15 @@ class Runs:
                 case _:
                     text += _CHARACTERS.get(name, "")
         return text
+
+
+def _is_white_on_white(run: Element, look: Settings) -> bool:
+    if look.get("color", "").upper() != "FFFFFF" or "shd" in look or "highlight" in look:
+        return False
+    # A cell, a text box or the page may have a colour of its own.
+    holders = list(run.iterancestors())
+    is_in_box = any(name_of(holder) in ("tc", "txbxContent") for holder in holders)
+    return not is_in_box and holders[-1].find("{*}background") is None
 
 
 def _kind(look: Settings, text: str) -> _Kind:

@@ -51,7 +51,7 @@ class Styles:
 def _paragraph_settings(holder: Element) -> Settings:
     found = {
         path.rpartition("/")[2]: value(holder, path)
-        for path in ("pPr/outlineLvl", "pPr/numPr/numId", "pPr/numPr/ilvl")
+        for path in ("pPr/outlineLvl", "pPr/numPr/numId", "pPr/numPr/ilvl", "pPr/shd")
     }
     return {name: setting for name, setting in found.items() if setting is not None}
 
