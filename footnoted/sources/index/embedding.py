@@ -62,7 +62,9 @@ def load_embedder(name: str | None, may_download: bool, emit: Listener) -> Embed
         return None
     if not all(map(find_spec, _LIBRARIES)):
         if name:
-            raise UsageError('--embedding-model needs an extra. In a clone of footnoted, run: pip install ".[semantic]"')
+            raise UsageError(
+                '--embedding-model needs an extra. In a clone of footnoted, run: pip install ".[semantic]"'
+            )
         return None
     try:
         return _load(name or DEFAULT_MODEL, *_files(name or DEFAULT_MODEL, may_download or bool(name), emit))
