@@ -30,7 +30,7 @@ def test_scanned_pages_among_others_are_named_with_the_cure(without_the_extra):
     "data", [pdf(WHOLE_PAGE_PICTURE), b"\x89PNG\r\n\x1a\n" + bytes(30)], ids=["PDF", "PNG"]
 )
 def test_a_scan_is_refused_with_the_cure(without_the_extra, data):
-    with pytest.raises(UnreadableError, match=r"footnoted\[ocr\]"):
+    with pytest.raises(UnreadableError, match=r"install \S+\[ocr\]"):
         read_here(File(data, "file:///scan"))
 
 

@@ -74,7 +74,9 @@ def test_ask_agree_watch_stop_go_on_read_follow_up_and_delete(page, world):
 
     press(page, "Follow up")
     page.keyboard.type("And winds?")
+    first = page.url
     press(page, "Ask")
+    page.wait_for_url(lambda url: url != first)
     assert page.inner_text(".thread") == f"Follows up: tides {MARKUP}"
     page.click("nav >> text=History")
     page.get_by_role("searchbox").fill("and winds")

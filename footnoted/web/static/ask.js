@@ -8,7 +8,9 @@ const RECENT = 5;
 const LONGEST_DRAFT = 1_000_000; // Characters. The browser would refuse to store many more.
 
 export async function start(path, fields) {
-  go(`/runs/${(await post(path, fields)).id}`);
+  const from = location.pathname;
+  const { id } = await post(path, fields);
+  if (location.pathname === from) go(`/runs/${id}`); // Whoever has moved on finds it in History.
 }
 
 /** A box whose text outlives a look at another screen, until it has been sent. */
