@@ -26,6 +26,7 @@ OPENING = 1500  # characters
 TITLE_IS_THE_TOPIC = 0.5
 TITLE_IS_ASKED_ABOUT = 0.3
 HOLDS_A_NAME_ASKED_ABOUT = 0.2
+IS_A_FIRST_RESULT = 0.3  # Only if it has every word of the question, which then needs no second step.
 IS_ABOUT_A_LEAD = 0.4
 MENTIONS_A_LEAD = 0.3
 FADE = 0.75  # Each source's influence on what comes next, against the one before.
@@ -101,6 +102,7 @@ class Ranking:
         self.sources = [self._candidate(dossier, own, openings[id]) for id, own in by_source.items()]
         self.weights = self._weigh([(" ".join(self.keywords), 1.0), (" ".join(self.names), 1.3), *hints])
         self._credit_what_is_asked_about()
+        self._credit_first_results(dossier)
         self._put_in_order()
 
     def terms(self, text: str) -> Terms:
@@ -150,6 +152,13 @@ class Ranking:
                 source.named += TITLE_IS_THE_TOPIC
             if source.subject <= self.asked:
                 source.named += TITLE_IS_ASKED_ABOUT * min(1, 3 * weight_of(source.subject, self.weights))
+
+    def _credit_first_results(self, dossier: Dossier) -> None:
+        """A search engine sees the whole page, and tells one on the question from one that has its words."""
+        searches = dossier.rounds[0].searches if dossier.rounds else []
+        firsts = {search.sources[0] for search in searches if search.sources}
+        for source in self.holding(" ".join(self.keywords)):
+            source.named += IS_A_FIRST_RESULT * (dossier.sources[source.facts[0].source].url in firsts)
 
     def _put_in_order(self) -> None:
         unanswered, waiting, ordered = dict(self.weights), list(self.sources), list[Candidate]()

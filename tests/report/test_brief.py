@@ -121,3 +121,16 @@ def test_a_files_name_says_whose_figures_it_holds():
     }
     report = brief_of("What were Initech's diluted earnings a share, or EPS?", **files)
     assert "6.15" in report.claims[0].text and "No quote mentions" not in report.markdown_report
+
+
+def test_the_searchs_first_page_on_the_whole_question_opens_the_brief():
+    texts = {
+        "Write-ahead logging": "In journal mode, changes to a store are appended to a log, and later folded back.",
+        "Store release notes": "This release mends the journal mode of a store.",
+    }
+
+    def search(query):
+        return [footnoted.Hit(f"site:{n}", title, text=texts[title]) for n, title in enumerate(texts)]
+
+    report = footnoted.research("journal mode of a store", search=search, model="none", loops=0)
+    assert "appended to a log" in report.claims[0].text

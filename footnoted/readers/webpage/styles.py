@@ -37,7 +37,7 @@ _BESIDE = re.compile(r"::?(?:before|after)$")
 # Classes whose meaning is the same on every site, so that their sheet need not be at hand.
 _UNSEEN_BUT_SPOKEN = "position:absolute;clip:rect(0,0,0,0)"
 _COMMON_CLASSES = {
-    **dict.fromkeys(["hidden", "d-none", "is-hidden"], "display:none"),
+    **dict.fromkeys(["hidden", "d-none", "is-hidden", "headerlink"], "display:none"),
     **dict.fromkeys(
         ["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"], _UNSEEN_BUT_SPOKEN
     ),
