@@ -173,6 +173,7 @@ def _rule(asked: Sequence[_Inquiry], everyone: Sequence[_Inquiry], evidence: Evi
 
 def _verified(inquiry: _Inquiry, evidence: Evidence) -> VerifiedClaim:
     outcome, reason = _outcome(inquiry, evidence)
+    reason = _without_ids(reason, inquiry)
     claim = inquiry.claim
     shown: list[Fact] = []
     if outcome == "supported":
@@ -183,6 +184,18 @@ def _verified(inquiry: _Inquiry, evidence: Evidence) -> VerifiedClaim:
     cited = next((url for citation in inquiry.statement.citations for url in citation.urls), "")
     link = url or (cited if outcome == "unreadable" else "")
     return VerifiedClaim(claim.full_text, outcome, reason, quote, link, source, inquiry.statement.passage)
+
+
+def _without_ids(reason: str, inquiry: _Inquiry) -> str:
+    """The judge may name quotes by their ids, which the reader never sees."""
+
+    def in_words(found: re.Match[str]) -> str:
+        ids = re.findall(r"F\d+", found[0])
+        if not set(ids) <= {fact.id for fact in inquiry.facts} or ids[0] in inquiry.claim.text:
+            return found[0]
+        return "the quotes" if len(ids) > 1 else "the quote"
+
+    return re.sub(r"\bF\d+(?:(?:,| and|, and) F\d+)*\b", in_words, reason)
 
 
 def _outcome(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str]:

@@ -131,10 +131,10 @@ def test_a_rejected_claim_gets_a_wider_look_before_it_is_accused(memo, world):
     ],
 )
 def test_a_slight_fault_is_shown_but_accuses_nobody(memo, world, grades, verdict):
-    ruling = {"claim": 1, "supported": False, "why": "it adds 'long ago'", **grades}
+    ruling = {"claim": 1, "supported": False, "why": "F1 lacks 'long ago'", **grades}
     world.script["check"] = lambda prompt: {"verdicts": [ruling]}
     (claim,) = footnoted.verify(memo("The pier opened long ago [1].")).claims
-    assert (claim.verdict, claim.reason) == (verdict, "it adds 'long ago'")
+    assert (claim.verdict, claim.reason) == (verdict, "the quote lacks 'long ago'")
 
 
 def test_a_sources_bibliography_is_no_evidence(memo, world):
