@@ -145,7 +145,7 @@ def _opening_facts(blocks: Sequence[Block], verdicts: dict[int, Verdict]) -> lis
 def _undelivered(verdicts: Sequence[Verdict], delivered: Sequence[Verdict]) -> list[Verdict]:
     shown = {verdict.claim.id for verdict in delivered}
     return [
-        replace(verdict, status="removed", reason="what it belonged to was removed")
+        replace(verdict, status="removed", reason="the table, section or draft that held it was removed")
         if verdict.stands
         else verdict
         for verdict in verdicts
