@@ -1,13 +1,12 @@
 """A table as one page that needs no network: it sorts by any column, and each cell opens its evidence."""
 
-from base64 import b64encode
-from hashlib import sha256
 from html import escape
 from importlib.resources import files
 from string import Template
 
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Table
+from footnoted.report.formats.policy import policy_hash
 from footnoted.report.formats.tree import clean
 from footnoted.text import counted
 
@@ -22,9 +21,9 @@ def render(table: Table) -> bytes:
     counts = (f'<li class="{_class(name)}"><b>{n:,}</b> {name}</li>' for name, n in table.counts.items() if n)
     page = Template(template).substitute(
         style=style,
-        style_hash=_hash(style),
+        style_hash=policy_hash(style),
         script=script,
-        script_hash=_hash(script),
+        script_hash=policy_hash(script),
         title=_text(table.title),
         byline=_text(f"{counted(len(table), 'row')}, filled on {table.date} with {table.model}."),
         counts="".join(counts),
@@ -71,10 +70,6 @@ def _quote(one: Quote, shows_value: bool) -> str:
 
 def _class(status: str) -> str:
     return status.replace(" ", "-")
-
-
-def _hash(code: str) -> str:
-    return "sha256-" + b64encode(sha256(code.encode()).digest()).decode()
 
 
 def _text(text: str) -> str:

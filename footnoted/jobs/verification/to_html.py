@@ -1,14 +1,13 @@
 """A verification as one page: the document, each sentence marked, with its evidence beside it."""
 
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 from html import escape
 from importlib.resources import files
 from itertools import groupby
 from string import Template
 
 from footnoted.jobs.verification.records import PROBLEMS, Passage, Verification, VerifiedClaim, title_of
+from footnoted.report.formats.policy import policy_hash
 from footnoted.report.formats.tree import clean
 from footnoted.text import counted, shorten
 
@@ -33,7 +32,7 @@ def page_of(result: Verification) -> str:
     judge = "no model, so no claim can be called supported" if result.model == "none" else result.model
     return Template(template).substitute(
         style=style,
-        style_hash="sha256-" + b64encode(sha256(style.encode()).digest()).decode(),
+        style_hash=policy_hash(style),
         title=_text(result.document),
         byline=_text(f"{counted(len(result.claims), 'sentence')} checked on {result.date} with {judge}"),
         counts="".join(

@@ -3,8 +3,6 @@
 `render` makes a page to pass on. `owners_view` makes the same reader for `serve`, with nothing held back.
 """
 
-from base64 import b64encode
-from hashlib import sha256
 from importlib.resources import files
 from string import Template
 
@@ -15,6 +13,7 @@ from footnoted.report.formats.page_claims import Place, facts_of, locate_claims
 from footnoted.report.formats.page_disclosure import Shown, disclosed
 from footnoted.report.formats.page_evidence import RESEARCH_ANCHOR, Evidence
 from footnoted.report.formats.page_markup import card_head, direction, line, text
+from footnoted.report.formats.policy import policy_hash
 from footnoted.report.formats.tree import Document, Node, fit, parse, source_files
 from footnoted.report.phrases import Phrases, code_of, in_any_language
 
@@ -42,9 +41,9 @@ def render(document: Document) -> bytes:
         language=_language(document),
         direction=direction(document.body.rtl),
         style=style,
-        style_hash=_hash(style),
+        style_hash=policy_hash(style),
         script=script,
-        script_hash=_hash(script),
+        script_hash=policy_hash(script),
         title=text(document.title.plain()),
         reader=_reader(document, places, evidence, cards, note, []),
     )
@@ -138,10 +137,6 @@ def _language(document: Document) -> str:
     """A report in English names no language."""
     named = document.report.language
     return document.language or code_of(named) or ("und" if named or document.body.rtl else "en")
-
-
-def _hash(code: str) -> str:
-    return "sha256-" + b64encode(sha256(code.encode()).digest()).decode()
 
 
 def _html(node: Node) -> str:
