@@ -36,7 +36,7 @@ class Outcome:
 class SynthesizerNode(ResearchNode):
     def exec(self, job: Job) -> Outcome:
         dossier = job.dossier
-        decision = None
+        decision = ranked = None
         if (more := _more_research(job)) and more in self.successors:
             shareable = job.shareable_facts
             ranked = best_for_parts(dossier, shareable) if job.run.writer else []
@@ -44,12 +44,13 @@ class SynthesizerNode(ResearchNode):
             if (decision is None or decision.action == "research") and not job.run.setbacks.limit:
                 return Outcome(more, decision.gaps if decision else leads(dossier, shareable))
             if len(shareable) < len(dossier.facts):
-                decision = None  # It has not seen the user's own documents.
+                decision = ranked = None  # Neither has the user's own documents.
         if not dossier.facts:
             raise _nothing_found(dossier)
 
         job.run.emit(Writing(len(dossier.facts)))
-        ranked = best_for_parts(dossier, list(dossier.facts.values())) if job.run.writer else []
+        if ranked is None:
+            ranked = best_for_parts(dossier, list(dossier.facts.values())) if job.run.writer else []
         # The last decision only names the open gaps, so it runs beside the writer.
         last, draft = threads.both(lambda: _conclude(job, ranked, decision), lambda: _write(job, ranked))
         return Outcome("finalize", last.gaps, last.conflicts, draft)
