@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from read_pages import texts
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.html import read_html
@@ -19,10 +20,6 @@ OTHER_SHEET = '<link rel="stylesheet" href="site.css">'
 
 def read(body, head="", url=URL):
     return read_html(f"<!doctype html><html><head>{head}</head><body>{body}</body></html>", url)
-
-
-def texts(page):
-    return [sentence.text for sentence in page.sentences]
 
 
 def rows(page):

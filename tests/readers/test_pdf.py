@@ -2,20 +2,12 @@ import zlib
 
 import pytest
 from pdf_files import at, pdf
+from read_pages import texts
 
 from footnoted.readers.reading import read_bytes
 
 URL = "https://www.example.org/news/tides"
 PROSE = "The barrage across the estuary has made electricity from the tides for over fifty years."
-
-
-def texts(page):
-    return [sentence.text for sentence in page.sentences]
-
-
-def sentence_with(page, words):
-    [found] = [sentence for sentence in page.sentences if words in sentence.text]
-    return found
 
 
 def test_a_pdf_sentence_stays_whole_over_lines_columns_and_pages():

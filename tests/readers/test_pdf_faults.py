@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from pdf_files import at, pdf
+from read_pages import texts
 
 from footnoted.readers.reading import read_bytes
 
@@ -24,10 +25,6 @@ BUSES = ["The bus company lost money again", "and will cut 12 services a week", 
 
 def read(*pages, **options):
     return read_bytes(pdf(*pages, **options), "file:///a.pdf")
-
-
-def texts(page):
-    return [sentence.text for sentence in page.sentences]
 
 
 def lines(x, y, strings, step=13, **look):

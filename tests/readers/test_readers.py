@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pdf_files import at, pdf
+from read_pages import texts
 
 from footnoted.errors import UnreadableError
 from footnoted.language.sentences import MAX_SENTENCE, split_sentences
@@ -22,15 +23,6 @@ def web_page(body, head=""):
 
 def read_html(body, head="", url=URL):
     return read_bytes(web_page(body, head).encode(), url)
-
-
-def texts(page):
-    return [sentence.text for sentence in page.sentences]
-
-
-def sentence_with(page, words):
-    [found] = [sentence for sentence in page.sentences if words in sentence.text]
-    return found
 
 
 def zipped(name, content):

@@ -3,20 +3,12 @@ import io
 import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from read_pages import sentence_with, texts
 
 from footnoted.readers.reading import read_bytes
 
 URL = "https://www.example.org/news/tides"
 PROSE = "The barrage across the estuary has made electricity from the tides for over fifty years."
-
-
-def texts(page):
-    return [sentence.text for sentence in page.sentences]
-
-
-def sentence_with(page, words):
-    [found] = [sentence for sentence in page.sentences if words in sentence.text]
-    return found
 
 
 def saved(document):

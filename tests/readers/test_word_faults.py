@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from read_pages import texts
 
 from footnoted.readers.reading import read_bytes
 
@@ -26,10 +27,6 @@ def read(body, styles="", numbering=""):
 
 def fault(name):
     return read_bytes((FAULTS / name).read_bytes(), name)
-
-
-def texts(page):
-    return [sentence.text for sentence in page.sentences]
 
 
 def run(text, look=""):
