@@ -15,7 +15,7 @@ LAYERS = [
     "runs",
     "config",
     "listeners",
-    "gathering checking",
+    "gathering checking appraisal",
     "report",
     "model prompts trust",
     "sources",
@@ -59,10 +59,10 @@ def test_what_all_may_use_needs_only_the_lowest_layers():
 
 
 @pytest.mark.parametrize("engine", ["gathering", "checking"])
-def test_an_engine_knows_nothing_of_settings(engine):
-    assert "settings" not in {
-        part for path in MODULES if part_of(path) == engine for part in imported_parts(path)
-    }
+def test_an_engine_knows_nothing_of_settings_or_the_dossier(engine):
+    modules = [path for path in MODULES if part_of(path) == engine]
+    assert not {"settings", "appraisal"} & {part for path in modules for part in imported_parts(path)}
+    assert [path for path in modules if "Dossier" in (PACKAGE / path).read_text("utf-8")] == []
 
 
 def test_no_init_file_holds_logic():

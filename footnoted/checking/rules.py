@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from footnoted.checking.arithmetic import WorkingError
-from footnoted.checking.figures import FALLING, Stated, find, read_passage, under
 from footnoted.checking.names import borrowed_names, displaces, missing_names
 from footnoted.checking.working import Calculation, redo
 from footnoted.evidence.claims import Claim
+from footnoted.language.arithmetic import WorkingError
 from footnoted.language.dates import Date, is_stated, split_dates
 from footnoted.language.figures import Figure, figures_in, plain
 from footnoted.language.languages import language_of, may_be_english
 from footnoted.language.names import find_names, fold, is_title
+from footnoted.language.same_figures import FALLING, Stated, find, read_passage, under
 from footnoted.language.scales import read_header
 from footnoted.report.inline import LINK
 

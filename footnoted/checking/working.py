@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice, product
 
-from footnoted.checking.arithmetic import Term, WorkingError, added_terms, evaluate, numbers_in, parse
-from footnoted.checking.figures import FALLING, USUAL_SCALES, Stated, rounds_to
+from footnoted.language.arithmetic import Term, WorkingError, added_terms, evaluate, numbers_in, parse
 from footnoted.language.figures import Figure
 from footnoted.language.languages import may_be_english
+from footnoted.language.same_figures import FALLING, USUAL_SCALES, Stated, rounds_to
 
 MOST_CONSTANTS = 3
 MOST_READINGS = 256

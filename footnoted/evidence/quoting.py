@@ -5,15 +5,12 @@ from itertools import groupby, takewhile
 
 from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Sentence, Source
 from footnoted.language.scales import gives_scale
+from footnoted.language.sentences import is_row
 from footnoted.text import shorten
 
 NEIGHBOUR_CHARACTERS = 300
 SCALE_REACH = 12  # How many sentences from a table its "in millions" may stand.
 LONGEST_TABLE = 200  # In rows. The text around a longer one is not searched.
-
-
-def is_row(text: str) -> bool:
-    return " | " in text
 
 
 def quote_fact(sentences: Sequence[Sentence], positions: Iterable[int]) -> Fact:

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from footnoted.evidence.dossier import Task
-from footnoted.evidence.quoting import is_row, quote_fact
+from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Link, Page
-from footnoted.gathering.passages import best_passages, findings_for
-from footnoted.gathering.queries import ANGLES, CHINESE_ANGLES, keywords
+from footnoted.gathering.passages import Passages, findings_for
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
-from footnoted.gathering.relevance import is_heading_for, match_scores, subject_of
 from footnoted.language.extremes import directions_in
-from footnoted.language.ranking import take_turns
+from footnoted.language.keywords import ANGLES, CHINESE_ANGLES, keywords
+from footnoted.language.ranking import match_scores, take_turns
 from footnoted.language.readability import readability
+from footnoted.language.sentences import is_row
+from footnoted.language.titles import is_heading_for, subject_of
 from footnoted.language.words import opens_with_pronoun, term_set
 
 SENTENCES_A_PAGE = 3
@@ -23,7 +24,7 @@ SECTION_CHARACTERS = 1_100
 
 class KeywordPicker:
     def pick(self, task: Task, pages: Sequence[Opened], background: Background) -> Picked:
-        offers = [(opened, best_passages(opened, task, background)) for opened in pages]
+        offers = [(opened, Passages(opened, task, background).best()) for opened in pages]
         # One page on the topic vouches for the search. Its other pages may say the same in other words.
         is_fruitful = any(_is_on_topic(*offer, task.query, background.topic) for offer in offers)
         readings = []

@@ -10,8 +10,8 @@ from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Link
 from footnoted.gathering.keyword_picker import KeywordPicker
 from footnoted.gathering.passages import PAGE_CHARACTERS, Passages
-from footnoted.gathering.queries import tidy_query
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
+from footnoted.language.keywords import tidy_query
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
 from footnoted.model.replies import MOST_SENTENCES, FactsReply, StepReply

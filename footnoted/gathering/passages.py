@@ -7,9 +7,9 @@ from functools import cached_property
 
 from footnoted.evidence.dossier import Task
 from footnoted.evidence.records import Page
-from footnoted.gathering.queries import keywords
 from footnoted.gathering.records import Background, Opened
 from footnoted.language.extremes import directions_in
+from footnoted.language.keywords import keywords
 from footnoted.language.languages import language_of
 from footnoted.language.ranking import Index, take_turns
 from footnoted.language.words import terms
@@ -97,10 +97,6 @@ class Passages:
         led_to = dict.fromkeys(holder[at] for at in leads if at in holder)
         for_parts = take_turns(self._index.best(part)[:PASSAGES_A_PART] for part in self._task.parts)
         return [passages[number] for number in take_turns([numbers, led_to, for_parts])]
-
-
-def best_passages(opened: Opened, task: Task, background: Background) -> list[int]:
-    return Passages(opened, task, background).best()
 
 
 def findings_for(page: Page, positions: Sequence[int], wanted: str) -> list[int]:

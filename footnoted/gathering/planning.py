@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from footnoted.evidence.dossier import Task
-from footnoted.gathering.queries import tidy_query
+from footnoted.language.keywords import tidy_query
 from footnoted.language.ranking import Index
 from footnoted.language.words import words
 

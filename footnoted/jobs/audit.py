@@ -10,11 +10,11 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from footnoted.checking.withdrawal import withdrawal
 from footnoted.config import load_settings
 from footnoted.errors import FootnotedError, UnreadableError
 from footnoted.evidence.records import Fact, Page, Source
 from footnoted.files import damaged, read_file
+from footnoted.jobs.withdrawal import withdrawal
 from footnoted.report.saving import as_saved, load_evidence
 from footnoted.report.wording import Wording, wording_of
 from footnoted.sources.documents import read_document

@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from footnoted.language.words import terms
+
+SETTING = 0.7  # What a word of a quote's heading or table header is worth, against one of its own.
 
 
 class Index:
@@ -49,3 +51,10 @@ class Index:
 def take_turns(rankings: Iterable[Iterable[int]]) -> list[int]:
     """One ranking out of several: the first of each, then the second of each, without repeats."""
     return list(dict.fromkeys(at for turn in zip_longest(*rankings) for at in turn if at is not None))
+
+
+def match_scores(texts: Sequence[tuple[str, str]], wanted: str, language: str) -> list[float]:
+    """BM25 for each text with its setting. They are scored apart, so a long header does not hide its row."""
+    own = Index((text for text, _ in texts), language).scores(wanted)
+    above = Index((setting for _, setting in texts), language).scores(wanted)
+    return [own.get(at, 0) + SETTING * above.get(at, 0) for at in range(len(texts))]

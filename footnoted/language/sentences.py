@@ -71,3 +71,7 @@ def split_run_on(text: str, length: int = MAX_SENTENCE) -> list[str]:
         pieces.append(text[start:end].strip())
         start = end
     return [piece for piece in [*pieces, text[start:].strip()] if piece]
+
+
+def is_row(text: str) -> bool:
+    return " | " in text

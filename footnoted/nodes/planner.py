@@ -5,19 +5,20 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
 
+from footnoted.appraisal.relevance import rank_facts
 from footnoted.events import Planned
 from footnoted.evidence.dossier import Plan, Task
-from footnoted.gathering.follow_ups import history, only_reshapes, standing_instructions
 from footnoted.gathering.planning import new_tasks, with_parts
-from footnoted.gathering.queries import keyword_queries, topic_names
-from footnoted.gathering.relevance import rank_facts
+from footnoted.language.keywords import keyword_queries, topic_names
 from footnoted.language.languages import is_surely_english, language_of
+from footnoted.language.requests import only_reshapes, standing_instructions
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
 from footnoted.model.replies import EXTRA_PLAN_FIELDS, PlanReply
 from footnoted.model.setbacks import RESEARCH_STOPPED
 from footnoted.model.sizes import sizes_for
 from footnoted.nodes.base import Job, ResearchNode
+from footnoted.prompts.entries import history
 from footnoted.report.phrases import code_of
 from footnoted.runs.state import Shared
 from footnoted.text import shorten

@@ -3,13 +3,13 @@
 import copy
 from dataclasses import dataclass, field
 
+from footnoted.appraisal.relevance import rank_facts
 from footnoted.errors import LimitError, SearchError
 from footnoted.events import Researched, TaskChanged, in_task
 from footnoted.evidence.dossier import Dossier, Notes, Task
 from footnoted.evidence.records import Failure, Hit, Round, Search, Setback
 from footnoted.gathering.engine import gather
 from footnoted.gathering.records import Background, Effort, Findings, Results
-from footnoted.gathering.relevance import rank_facts
 from footnoted.gathering.searching import search, share_out
 from footnoted.model.setbacks import RESEARCH_STOPPED
 from footnoted.net.addresses import page_key, urls_in

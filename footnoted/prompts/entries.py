@@ -1,12 +1,15 @@
-"""How facts appear in a prompt: each quote once, under its source and heading."""
+"""How facts and a conversation appear in a prompt. Each quote stands once, under its source and heading."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
+from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact, Source
 from footnoted.language.words import opens_with_pronoun
 from footnoted.model.prompt import Prompt
-from footnoted.text import shorten
+from footnoted.text import one_line, shorten
+
+RECENT_TURNS = 3
 
 
 def within(facts: Sequence[Fact], characters: int) -> Sequence[Fact]:
@@ -61,3 +64,13 @@ def _entries(facts: Sequence[Fact], sources: Mapping[int, Source]) -> Iterator[s
         if fact.before and opens_with_pronoun(fact.quote) and not any(fact.before in f.quote for f in facts):
             lines.append(f"Before it: {fact.before}")
         yield "\n".join([*lines, f"[{fact.id}] {fact.quote}"])
+
+
+def history(dossier: Dossier) -> list[str]:
+    """Only the user's own words: standing instructions, recent turns, then the rest condensed."""
+    topics = [one_line(topic) for topic in dossier.earlier_topics]
+    lines = [f"- Standing instruction: {instruction}" for instruction in reversed(dossier.instructions)]
+    recent = list(enumerate(topics, 1))[::-1][:RECENT_TURNS]
+    lines += [f"- Question {turn}: {shorten(topic, 400)}" for turn, topic in recent]
+    older = list(enumerate(topics, 1))[:-RECENT_TURNS]
+    return lines + [f"- Question {turn}: {shorten(topic, 80)}" for turn, topic in older[:1] + older[:0:-1]]

@@ -6,8 +6,8 @@ from itertools import count
 
 from footnoted.evidence.claims import Block, Claim, Verdict
 from footnoted.evidence.dossier import Dossier
-from footnoted.evidence.quoting import is_row
 from footnoted.evidence.records import QUOTE_GAP, Fact, Source
+from footnoted.language.sentences import is_row
 from footnoted.report.inline import escape
 from footnoted.report.phrases import Phrases
 from footnoted.text import shorten

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from footnoted.evidence.quoting import is_row
 from footnoted.evidence.records import Fact, Report, ReportedClaim, Source
+from footnoted.language.sentences import is_row
 from footnoted.language.words import opens_with_pronoun, terms
 from footnoted.report.body import Citations
 from footnoted.report.inline import escape

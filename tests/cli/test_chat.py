@@ -16,7 +16,7 @@ from terminal import posix
 
 import footnoted
 from footnoted.cli.chat.answers import meaning_of
-from footnoted.gathering.follow_ups import only_reshapes, standing_instructions
+from footnoted.language.requests import only_reshapes, standing_instructions
 from footnoted.report import saving
 
 SMALL = ("--search", "searxng", "--pages", "1")

@@ -10,10 +10,10 @@ from footnoted.events import in_task
 from footnoted.evidence.dossier import Dossier, Plan, Task
 from footnoted.evidence.records import Link
 from footnoted.gathering.engine import gather
-from footnoted.gathering.queries import keywords, query_of
 from footnoted.gathering.records import Background, Effort, Findings, Opened, Picked, Picker, Reading, Step
 from footnoted.jobs.filling.cells import Subject, settle_cells
 from footnoted.jobs.filling.records import Cell
+from footnoted.language.keywords import keywords, query_of
 from footnoted.language.languages import language_of
 from footnoted.model.sizes import sizes_for
 from footnoted.runs.run import Run

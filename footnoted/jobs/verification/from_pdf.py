@@ -7,10 +7,10 @@ from importlib import import_module
 from itertools import groupby
 from typing import Any
 
-from footnoted.evidence.quoting import is_row
 from footnoted.evidence.records import Page
 from footnoted.jobs.verification.marks import link, literal
 from footnoted.jobs.verification.records import Passage
+from footnoted.language.sentences import is_row
 
 
 def of_pdf(page: Page, data: bytes) -> Iterator[Passage]:

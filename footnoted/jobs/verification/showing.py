@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from footnoted.checking.evidence import Evidence
-from footnoted.checking.figures import find, read_passage
 from footnoted.evidence.claims import Claim
-from footnoted.evidence.quoting import is_row
 from footnoted.evidence.records import QUOTE_GAP, Fact
+from footnoted.language.same_figures import find, read_passage
+from footnoted.language.sentences import is_row
 from footnoted.language.words import terms
 from footnoted.report.links import passage_url
 from footnoted.report.phrases import Phrases

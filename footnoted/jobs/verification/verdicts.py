@@ -8,11 +8,11 @@ from functools import lru_cache
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Repair, Ruling
 from footnoted.checking.rules import Findings, Objection, apply_rules
-from footnoted.checking.whole_source import WholeSource
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import Fact
 from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
 from footnoted.jobs.verification.showing import backing, location, nearest, rival_figure
+from footnoted.jobs.verification.whole_source import WholeSource
 from footnoted.language.languages import language_of
 from footnoted.language.names import is_title
 from footnoted.report.inline import cited_sentences

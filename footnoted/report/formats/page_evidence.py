@@ -1,7 +1,7 @@
 """The parts of a page that come from a report's records: the cards, and the picture of the research."""
 
-from footnoted.evidence.quoting import is_row
 from footnoted.evidence.records import QUOTE_GAP, Fact, Report, Round, Search, Source
+from footnoted.language.sentences import is_row
 from footnoted.report.formats.page_markup import card_head, direction, line, text
 from footnoted.report.formats.tree import is_rtl, may_link
 from footnoted.report.links import passage_url

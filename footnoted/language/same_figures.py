@@ -1,4 +1,4 @@
-"""Whether a claim's figure is one that the evidence states, in any spelling, scale or honest rounding."""
+"""Whether a figure is one that a passage states, in any spelling, scale or honest rounding."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,11 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from footnoted.evidence.quoting import is_row
 from footnoted.language.dates import Date, split_dates
 from footnoted.language.figures import Figure, figures_in, plain
 from footnoted.language.languages import may_be_english
 from footnoted.language.scales import Header, read_header
+from footnoted.language.sentences import is_row
 from footnoted.language.words import STOP_WORDS
 
 USUAL_SCALES = (3, 6, 9)

@@ -5,8 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from footnoted.evidence.quoting import evidence_of, is_row, quote_fact
+from footnoted.evidence.quoting import evidence_of, quote_fact
 from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Sentence, Source
+from footnoted.language.sentences import is_row
 from footnoted.language.words import terms
 from footnoted.text import shorten
 

@@ -1,14 +1,10 @@
-"""What a follow-up keeps of the conversation: only the user's own words, never text from documents."""
+"""What a message asks for besides its subject: another shape for the last answer, or a rule for all."""
 
 import re
 from collections.abc import Sequence
 
-from footnoted.evidence.dossier import Dossier
 from footnoted.language.sentences import split_sentences
 from footnoted.language.words import coverage, terms
-from footnoted.text import one_line, shorten
-
-RECENT_TURNS = 3
 
 _SHAPES = set(
     terms("shorter shorten short brief briefly table bullet list summary summarise summarize simpler")
@@ -44,13 +40,3 @@ def standing_instructions(messages: Sequence[str], noticed: Sequence[str]) -> li
         for sentence in split_sentences(message)
         if _FROM_NOW_ON.search(sentence) or (not sentence.endswith("?") and is_standing(sentence))
     ]
-
-
-def history(dossier: Dossier) -> list[str]:
-    """Lines in order of importance: standing instructions, recent turns, then the rest condensed."""
-    topics = [one_line(topic) for topic in dossier.earlier_topics]
-    lines = [f"- Standing instruction: {instruction}" for instruction in reversed(dossier.instructions)]
-    recent = list(enumerate(topics, 1))[::-1][:RECENT_TURNS]
-    lines += [f"- Question {turn}: {shorten(topic, 400)}" for turn, topic in recent]
-    older = list(enumerate(topics, 1))[:-RECENT_TURNS]
-    return lines + [f"- Question {turn}: {shorten(topic, 80)}" for turn, topic in older[:1] + older[:0:-1]]

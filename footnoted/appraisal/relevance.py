@@ -1,7 +1,6 @@
 """Which facts matter most: those that match the question, and those that the best ones lead to."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +8,12 @@ from functools import lru_cache
 
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact
-from footnoted.gathering.queries import keywords, topic_names
+from footnoted.language.keywords import keywords, topic_names
 from footnoted.language.languages import language_of
 from footnoted.language.names import find_names
-from footnoted.language.ranking import Index, take_turns
+from footnoted.language.ranking import Index, match_scores, take_turns
 from footnoted.language.readability import readability
+from footnoted.language.titles import is_heading_for, subject_of
 from footnoted.language.words import Terms, likeness, term_set
 
 CHAINED_SOURCES = 12
@@ -31,26 +31,11 @@ IS_ABOUT_A_LEAD = 0.4
 MENTIONS_A_LEAD = 0.3
 FADE = 0.75  # Each source's influence on what comes next, against the one before.
 ANSWERED = 0.25  # What a term is still worth once a better source has it.
-SETTING = 0.7  # What a word of a quote's heading or table header is worth, against one of its own.
-
-_FILE_ENDING = r"\.[A-Za-z]{2,8}$"
 
 
 def weight_of(held: Terms, weights: Mapping[str, float]) -> float:
     # An exact sum does not depend on the set's order, which differs between processes.
     return math.fsum(weights[term] for term in held if term in weights)
-
-
-def subject_of(title: str, opening: str) -> str:
-    """What a source is about: its bare title or, if that is a meaningless file name, its opening name."""
-    plain = re.split(rf" [-–—|] |\(|, |{_FILE_ENDING}", title.replace("_", " "))[0]
-    if re.search(_FILE_ENDING, title) and term_set(plain).isdisjoint(term_set(opening[:1000])):
-        return next((name.text for name in find_names(opening[:60])), "")
-    return plain
-
-
-def is_heading_for(heading: Terms, topic: Terms) -> bool:
-    return likeness(heading, topic) >= 0.6
 
 
 @lru_cache(maxsize=2_048)
@@ -190,13 +175,6 @@ class Ranking:
                 link = IS_ABOUT_A_LEAD * likeness(self.terms(name), source.subject) ** 2
                 link += MENTIONS_A_LEAD / math.sqrt(max(1, len(holding) - 1))
                 source.linked = max(source.linked, influence * weight * link)
-
-
-def match_scores(texts: Sequence[tuple[str, str]], wanted: str, language: str) -> list[float]:
-    """BM25 for each text with its setting. They are scored apart, so a long header does not hide its row."""
-    own = Index((text for text, _ in texts), language).scores(wanted)
-    above = Index((setting for _, setting in texts), language).scores(wanted)
-    return [own.get(at, 0) + SETTING * above.get(at, 0) for at in range(len(texts))]
 
 
 def _worth(dossier: Dossier, facts: Sequence[Fact], ranking: Ranking) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""A writer's working as a tree of numbers and the five operations. Nothing else is ever evaluated."""
+"""A written calculation as a tree of numbers and the five operations. Nothing else is ever evaluated."""
 
 import ast
 import operator
