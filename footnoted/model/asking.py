@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from string import Template
 from typing import Any, TypeVar
 
@@ -147,17 +148,21 @@ class _Call:
         def worst_cost(thinking: int) -> float:
             return profile.worst_cost(input_tokens, self.reply_tokens + thinking)
 
-        with model.budget.hold(self.stage, worst_cost, room, lambda: model.calls.check(self.stage)) as room:
-            self.cap = self.reply_tokens + room
-            effort = chosen_effort or reasoning.effort_within(room, effort)
+        thinks = (chosen_effort or reasoning.effort_within(room, effort)) != "none"
+        check = partial(model.calls.check, self.stage)
+        with model.budget.hold(self.stage, profile, worst_cost, room, thinks, check) as grant:
+            self.cap = self.reply_tokens + grant.room
+            effort = (
+                (chosen_effort or reasoning.effort_within(grant.room, effort)) if grant.may_think else "none"
+            )
             try:
                 reply = model.client.complete(
                     profile, Question(self.prompt, self.cap, self.schema, effort), self
                 )
             except (Transient, TooLong, FootnotedError) as error:
                 if isinstance(error, Unanswered):
-                    model.budget.write_off(worst_cost(room))
-                    model.calls.note(UNANSWERED, worst_cost(room))
+                    model.budget.write_off(grant.cost)
+                    model.calls.note(UNANSWERED, grant.cost)
                 self.rejected(str(error))
                 raise
             reply.cost = profile.cost(

@@ -5,12 +5,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from footnoted.calls import Journal, Stage, read_records
 from footnoted.errors import LimitError, UsageError
 from footnoted.evidence.records import Usage
-from footnoted.model.catalog import Profile
+from footnoted.model.catalog import LONGEST_THINKING, Profile
 from footnoted.model.completion import Completion
 from footnoted.settings import Settings
 from footnoted.threads import POLL_SECONDS
@@ -25,10 +25,7 @@ FINISH_SECONDS = 180.0
 SAVING_SECONDS = 0.5
 
 THINKING_SHARE = 0.25  # The most of a stage's money that one call's room to think may take.
-# Where the cap does not bound thinking, a call is expected to think a little longer than any before it,
-UNCAPPED_MARGIN = 1.25
-# and runs beside others only if all could afford this much, the limit of Gemini's models.
-MOST_UNCAPPED_TOKENS = 32_768
+UNCAPPED_MARGIN = 1.25  # A call is expected to think a little longer outside its cap than any before it.
 
 # Kinds of record in a journal: completions, and what calls without a reply may have cost.
 REPLIES = "model"
@@ -50,6 +47,15 @@ def _add(usage: Usage, reply: Completion) -> None:
     usage.cost = None if usage.cost is None or reply.cost is None else usage.cost + reply.cost
 
 
+@dataclass(frozen=True)
+class Grant:
+    """What the money allows one call."""
+
+    room: int  # Tokens to think, within the reply's cap.
+    may_think: bool  # Otherwise it must ask for as little thinking as the server takes.
+    cost: float  # What it counts for if no bill comes.
+
+
 class Budget:
     def __init__(self, settings: Settings, profiles: list[Profile]) -> None:
         """`profiles` are the models in use, the writer last."""
@@ -65,9 +71,9 @@ class Budget:
         self._uses_model = bool(profiles)
         self._usage = Usage(cost=None if unpriced else 0.0)
         self.committed = 0.0  # Spent, plus the most that the calls in flight can cost.
-        self._in_flight = 0
+        self._held: list[float] = []  # For each call in flight.
         self._slowest = 0.0
-        self._uncapped_tokens = 0  # The most that one reply has thought outside its cap.
+        self._uncapped: dict[str, int] = {}  # For each model that has replied, its most tokens outside a cap.
         self._started = time.monotonic()
         self._changed = threading.Condition()
 
@@ -100,50 +106,75 @@ class Budget:
 
     @contextmanager
     def hold(
-        self, stage: Stage, worst_cost: Callable[[int], float], room: int, check: Callable[[], None]
-    ) -> Iterator[int]:
+        self,
+        stage: Stage,
+        profile: Profile,
+        worst_cost: Callable[[int], float],
+        room: int,
+        wants_to_think: bool,
+        check: Callable[[], None],
+    ) -> Iterator[Grant]:
         """Set aside a call's worst-case cost before it is sent, so that parallel calls cannot overrun.
 
-        `worst_cost` prices the call with so many tokens of thinking. Yields how much of `room` it gets.
+        `worst_cost` prices the call with so many tokens of thinking, and `room` is how many it would like.
         """
         allowed = self.max_cost - self.cost_reserve * LEAVES[stage]
         room = _affordable(worst_cost, room, worst_cost(0) + allowed * THINKING_SHARE)
-
-        def most() -> float:
-            is_capped = self._usage.calls and not self._uncapped_tokens  # Only a reply can show that it is.
-            return worst_cost(
-                room if is_capped else room + max(MOST_UNCAPPED_TOKENS, self._expected_uncapped)
-            )
-
         with self._changed:
-            while self._in_flight and allowed - self.committed < most():
+            while True:
+                most, may_think = self._risk(
+                    profile, lambda past_cap: worst_cost(room + past_cap), wants_to_think
+                )
+                if not self._held or most <= allowed - self.committed:
+                    break
                 self._changed.wait(POLL_SECONDS)
                 check()
-            free, uncapped = allowed - self.committed, self._expected_uncapped
-            if worst_cost(uncapped) > max(0.0, free):
-                raise LimitError(f"the cost limit of ${self.max_cost:g}")
-            room = _affordable(lambda thinking: worst_cost(uncapped + thinking), room, free)
-            held = max(0.0, min(most(), free))
+            free, left = allowed - self.committed, self.max_cost - self.committed
+            limit, expected = f"the cost limit of ${self.max_cost:g}", self._expected_past_cap(profile)
+            if worst_cost(expected) > max(0.0, free):
+                raise LimitError(limit)
+            risk = 0.0 if profile.name in self._uncapped else profile.first_call_risk
+            if risk and worst_cost(0) + risk > left:
+                raise LimitError(f"{limit} (one call to {profile.name} may think for ${risk:.2f})")
+            room = _affordable(lambda thinking: worst_cost(expected + thinking), room, free)
+            held = max(0.0, min(most, left))
             self.committed += held
-            self._in_flight += 1
+            self._held.append(held)
         try:
-            yield room
+            yield Grant(room, may_think, worst_cost(room + expected))
         finally:
             with self._changed:
                 self.committed -= held
-                self._in_flight -= 1
+                self._held.remove(held)
                 self._changed.notify_all()
 
-    @property
-    def _expected_uncapped(self) -> int:
-        return int(self._uncapped_tokens * UNCAPPED_MARGIN)
+    def _risk(
+        self, profile: Profile, cost: Callable[[int], float], wants_to_think: bool
+    ) -> tuple[float, bool]:
+        """The most that a call can cost, and whether it may think. `cost` takes the tokens past its cap.
+
+        A reply can show that the cap does not bound thinking, but never that it does.
+        """
+        seen = self._uncapped.get(profile.name)
+        if profile.thinking == "capped" and not seen:
+            return cost(0), wants_to_think
+        at_worst = cost(max(LONGEST_THINKING, self._expected_past_cap(profile)))
+        may_think = wants_to_think and at_worst <= self.max_cost - self.committed + sum(self._held)
+        stays_within_cap = seen == 0 and not may_think
+        return cost(0) if stays_within_cap else at_worst, may_think
+
+    def _expected_past_cap(self, profile: Profile) -> int:
+        return int(self._uncapped.get(profile.name, 0) * UNCAPPED_MARGIN)
 
     def spend(self, reply: Completion, seconds: float = 0.0) -> None:
         with self._changed:
             _add(self._usage, reply)
             self.committed += reply.cost or 0.0
             self._slowest = max(self._slowest, seconds)
-            self._uncapped_tokens = max(self._uncapped_tokens, reply.uncapped_tokens)
+            self._learn(reply)
+
+    def _learn(self, reply: Completion) -> None:
+        self._uncapped[reply.model] = max(self._uncapped.get(reply.model, 0), reply.uncapped_tokens)
 
     def restore(self, journal: Journal) -> None:
         """Count what a run had spent before it was resumed."""
@@ -152,7 +183,8 @@ class Budget:
         replies = list(read_records(records, Completion))
         self._usage = usage if self._usage.cost is not None else replace(usage, cost=None)
         self.committed = sum(reply.cost or 0.0 for reply in replies)
-        self._uncapped_tokens = max((reply.uncapped_tokens for reply in replies), default=0)
+        for reply in replies:
+            self._learn(reply)
         self.write_off(sum(read_records(journal.recorded(f"{UNANSWERED}-*"), float)))
 
     def absorb(self, usage: Usage, worst_cost: float) -> None:

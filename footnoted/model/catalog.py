@@ -1,7 +1,8 @@
-"""What is known about a model: its price and its context window."""
+"""What is known about a model: its price, its context window, and what bounds its thinking."""
 
+import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from footnoted.net.addresses import is_local
 
@@ -9,6 +10,9 @@ LOCAL_CONTEXT = 4096  # Ollama's default, past which it silently drops the start
 HOSTED_CONTEXT = 64_000
 SHORTEST_CACHED = 1024
 CACHE_WRITE_SURCHARGE = 0.25  # Of the input price, as at OpenAI and Anthropic.
+LONGEST_THINKING = 32_768  # What a call is taken to think at worst, where its reply's cap is no bound.
+
+Thinking = Literal["capped", "uncapped", "unknown"]  # Whether the cap on a reply bounds it.
 
 
 @dataclass(frozen=True)
@@ -17,10 +21,16 @@ class Profile:
     context: int
     price: tuple[float, float] | None = None  # The user's, per million tokens.
     listing: Any = None  # The model's entry in genai-prices.
+    thinking: Thinking = "unknown"
 
     @property
     def priced(self) -> bool:
         return bool(self.price or self.listing)
+
+    @property
+    def first_call_risk(self) -> float:
+        """The dollars to have in hand before the first call, for thinking that nothing can stop."""
+        return self.worst_cost(0, LONGEST_THINKING) if self.thinking == "uncapped" else 0.0
 
     def cost(
         self, input_tokens: int, output_tokens: int, cached_tokens: int = 0, cache_write_tokens: int = 0
@@ -53,7 +63,16 @@ def look_up(name: str, url: str, context: int | None, price: tuple[float, float]
     listing = _listing(name, url)
     window = listing and listing[1].context_window
     context = context or window or (LOCAL_CONTEXT if is_local(url) else HOSTED_CONTEXT)
-    return Profile(name, context, price, listing)
+    return Profile(name, context, price, listing, _thinking(name, url))
+
+
+def _thinking(name: str, url: str) -> Thinking:
+    maker_name = name.lower().rpartition("/")[2]
+    if maker_name.startswith(("gemini-", "grok-")):
+        return "uncapped"
+    # A gateway of the user's own may put any model behind a name, or drop the cap.
+    is_capped = re.match(r"gpt-(?!oss)|o\d|claude-", maker_name) and not is_local(url)
+    return "capped" if is_capped else "unknown"
 
 
 def _listing(name: str, url: str) -> Any:

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,10 @@ from standin import article, completion, lines, name_of, prompt_of
 import footnoted
 from footnoted.errors import FootnotedError, ServiceError, UsageError
 from footnoted.events import Started
-from footnoted.model.budget import recorded_usage
+from footnoted.model.budget import Budget, recorded_usage
+from footnoted.model.catalog import look_up
 from footnoted.model.tokens import estimate
+from footnoted.settings import OPENAI_URL
 from utils import call_llm
 
 MORE = {"action": "research", "gaps": ["Who owns it?"]}
@@ -139,22 +142,58 @@ def answer(world, request):
     return completion(reply if isinstance(reply, str) else json.dumps(reply), prompt=prompt)
 
 
-@pytest.mark.parametrize("counted_in", ["total_tokens", "completion_tokens"])
-def test_the_cost_cap_holds_where_the_cap_on_a_reply_does_not_bound_thinking(world, counted_in):
+def think_past_the_cap(world, tokens, counted_in="total_tokens"):
+    """Returns the server's bills, at $1 and $2 a million. `tokens(request)` is how long it thinks."""
     bills = []
 
-    def think_at_length(kind, request):
+    def think(kind, request):
         if kind != "model":
             return None
         usage = (body := answer(world, request))["usage"]
-        bills.append((usage["prompt_tokens"] + (usage["completion_tokens"] + 20_000) * 2) / 1e6)
+        bills.append((usage["prompt_tokens"] + (usage["completion_tokens"] + tokens(request)) * 2) / 1e6)
         usage["total_tokens"] = usage["prompt_tokens"] + usage["completion_tokens"]
-        usage[counted_in] += 20_000
+        usage[counted_in] += tokens(request)
         return body
 
-    world.fault = think_at_length
+    world.fault = think
+    return bills
+
+
+@pytest.mark.parametrize("counted_in", ["total_tokens", "completion_tokens"])
+def test_the_cost_cap_holds_where_the_cap_on_a_reply_does_not_bound_thinking(world, counted_in):
+    bills = think_past_the_cap(world, lambda request: 20_000, counted_in)
     report = footnoted.research("tides", price="1,2", max_cost=0.5)
     assert report.usage.cost == pytest.approx(sum(bills)) and sum(bills) <= 0.5 and report.claims
+
+
+@pytest.mark.parametrize(
+    ("cap", "long_call", "effort"), [(0.05, "plan", None), (0.05, "plan", "high"), (0.07, "write", None)]
+)
+def test_a_call_thinks_only_if_the_cap_can_pay_for_the_longest_thought(world, cap, long_call, effort):
+    def tokens(request):
+        return 32_000 * (name_of(request) == long_call and request.json["reasoning_effort"] != "none")
+
+    bills = think_past_the_cap(world, tokens, "completion_tokens")
+    report = footnoted.research("tides", price="1,2", max_cost=cap, reasoning_effort=effort)
+    assert sum(bills) <= cap and {claim.status for claim in report.claims} == {"checked"}
+    assert "Cut short" not in report.markdown_report
+
+
+def test_a_model_known_to_think_unasked_is_not_called_until_the_cap_can_pay_for_that(world):
+    bills = think_past_the_cap(world, lambda request: 30_000)
+    options = {"model": "x-ai/grok-4", "price": "1,2", "context": 64_000}
+    brief = footnoted.research("tides", max_cost=0.05, **options)
+    assert "grok-4 may think for $0.07" in brief.markdown_report.replace("\\", "")
+    assert not bills
+    assert footnoted.research("tides", max_cost=0.6, **options).claims and sum(bills) <= 0.6
+
+
+@pytest.mark.parametrize(("url", "may_think"), [(OPENAI_URL, True), ("http://localhost:4000/v1", False)])
+def test_a_small_cap_leaves_thinking_to_a_server_that_is_known_to_bound_it(url, may_think):
+    profile = look_up("gpt-6-luna", url, None, None)
+    budget = Budget(footnoted.load_settings(max_cost=0.01), [profile])
+    with budget.hold("write", profile, partial(profile.worst_cost, 500), 4000, True, print) as grant:
+        assert grant.may_think is may_think
 
 
 @pytest.mark.parametrize("price", [None, "0.1,0.5"])

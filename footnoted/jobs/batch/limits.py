@@ -36,7 +36,10 @@ class Limits:
         # This also finds what is wrong with the settings.
         with closing(Run(settings, borrowed=borrowed)) as run:
             finishing = (run.writer and run.writer.profile.cost(*finish)) or 0.0
-        self._whole_run = min(WHOLE_RUN * finishing, self.cap or 0.0)
+            thinking = max(
+                model.profile.first_call_risk if model else 0.0 for model in (run.reader, run.writer)
+            )
+        self._whole_run = min(WHOLE_RUN * finishing + thinking, self.cap or 0.0)
 
     @property
     def running(self) -> int:
