@@ -65,6 +65,6 @@ def _publish(shared: Shared, job: Job, draft: Draft, verdicts: list[Verdict]) ->
     dossier = job.dossier
     dossier.setbacks = job.run.setbacks.all()
     ranked = rank_facts(dossier, list(dossier.facts.values()))
-    report = build_report(dossier, draft, verdicts, ranked, job.run.model_name)
+    report = build_report(dossier, draft, verdicts, ranked, job.run.model_name, job.run.settings.out)
     report.usage = job.run.budget.usage
     shared["report"], shared["full_report"] = report.markdown_report, report

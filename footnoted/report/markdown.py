@@ -23,11 +23,17 @@ SETBACK_WORDINGS = {
 
 
 def build_report(
-    dossier: Dossier, draft: Draft, verdicts: Sequence[Verdict], ranked: Sequence[Fact], model: str
+    dossier: Dossier,
+    draft: Draft,
+    verdicts: Sequence[Verdict],
+    ranked: Sequence[Fact],
+    model: str,
+    folder: str | None = None,
 ) -> Report:
     """The report of the claims that stand or, if none does, the brief of the `ranked` facts.
 
     `verdicts` has one for each claim of the draft, and may record other text that was removed.
+    Links to the user's documents start from `folder`, where the report will be saved.
     """
     say, cite = Phrases(dossier.plan.language), Citations(dossier.facts)
     by_id = {verdict.claim.id: verdict for verdict in verdicts}
@@ -83,7 +89,7 @@ def build_report(
         disagreements,
         "\n".join(f"- {as_line_start(gap)}" for gap in report.gaps),
         source_notes(report, len(cite.numbers), _opening_facts(blocks, by_id), say),
-        references(report, cite, say),
+        references(report, cite, say, folder),
     )
     top = [f"> {text}" for text in [*banners, *(as_line_start(escape(notice)) for notice in notices)]]
     tail = [

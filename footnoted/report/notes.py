@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from footnoted.evidence.records import Failure, Report, Role, Source
 from footnoted.net.addresses import host_of
+from footnoted.report.file_links import FileLinks
 from footnoted.report.inline import as_line_start, escape
 from footnoted.report.phrases import Phrases
 from footnoted.text import shorten
@@ -118,7 +119,7 @@ def _extent(source: Source, say: Phrases) -> str:
 def _unread(failures: Sequence[Failure], say: Phrases) -> list[str]:
     """The first by name, and the rest counted by type and reason."""
     lines = [
-        f"{shorten(say.message(failure.subject), 200)}: {say.message(failure.reason)}"
+        f"{shorten(say.message(FileLinks().shown(failure.subject)), 200)}: {say.message(failure.reason)}"
         for failure in failures[:LISTED_FAILURES]
     ]
     rest = Counter((_type_of(failure), failure.reason) for failure in failures[LISTED_FAILURES:])

@@ -6,14 +6,16 @@ from footnoted.evidence.records import Fact, Report, ReportedClaim, Source
 from footnoted.language.sentences import is_row
 from footnoted.language.words import opens_with_pronoun, terms
 from footnoted.report.body import Citations
-from footnoted.report.inline import escape
+from footnoted.report.file_links import FileLinks, Folder, is_file
+from footnoted.report.inline import as_line_start, escape
 from footnoted.report.links import passage_url, source_url
 from footnoted.report.phrases import Phrases
 from footnoted.text import shorten
 
 
-def references(report: Report, cite: Citations, say: Phrases) -> str:
+def references(report: Report, cite: Citations, say: Phrases, folder: Folder = None) -> str:
     facts = {fact.id: fact for fact in report.facts}
+    links = FileLinks.of_sources(report.sources, folder)
     lines = []
     worked: set[str] = set()
     for source in report.sources[: len(cite.numbers)]:
@@ -23,15 +25,14 @@ def references(report: Report, cite: Citations, say: Phrases) -> str:
             source.date or say("undated"),
             say("snippet only") * (source.access == "snippet"),
         ]
-        title = _link(source.title or source.url, source, quoted[0])
+        title = as_line_start(_link(source.title or source.url, source, quoted[0], links))
         lines.append(f"{source.id}. {title} — {escape(', '.join(filter(None, details)))}")
         indent = " " * len(f"{source.id}. ")
         for fact in quoted:
             claims = [claim for claim in report.claims if fact.id in claim.facts]
             anchors = "".join(f'<a id="{anchor}"></a>' for anchor in cite.anchors[fact.id])
-            lines.append(
-                f"{indent}- {anchors}{_entry(fact, source, _words_relied_on(fact, claims, facts), say)}"
-            )
+            entry = _entry(fact, source, _words_relied_on(fact, claims, facts), say, links)
+            lines.append(f"{indent}- {anchors}{entry}")
             # A calculation stands once, under the quote that its citation leads to.
             for working in (
                 working for claim in claims if claim.facts[0] == fact.id for working in claim.working
@@ -48,13 +49,16 @@ def place_of(fact: Fact, source: Source, say: Phrases) -> str:
     return fact.place or heading
 
 
-def _entry(fact: Fact, source: Source, words: str, say: Phrases) -> str:
+def _entry(fact: Fact, source: Source, words: str, say: Phrases, links: FileLinks) -> str:
     text = words if fact.by_code else f"“{words}”"  # Code's findings are not the source's words.
     if header := " ".join(filter(None, (fact.scale, fact.lead_in))) * is_row(fact.quote):
         text += ", " + say("under “{header}”", header=header)
     if fact.ocr:
         text += ", " + say("read by OCR")
-    return f"{escape(text)} ({_link(place_of(fact, source, say) or say('passage'), source, fact)})"
+    place = place_of(fact, source, say)
+    if not place and is_file(source.url) and not links.target(source.url):
+        return escape(text)
+    return f"{escape(text)} ({_link(place or say('passage'), source, fact, links)})"
 
 
 def _words_relied_on(fact: Fact, claims: Sequence[ReportedClaim], facts: Mapping[str, Fact]) -> str:
@@ -77,7 +81,7 @@ def _words_relied_on(fact: Fact, claims: Sequence[ReportedClaim], facts: Mapping
     return f"{before} {fact.quote} {fact.after if is_needed(fact.after, 3) else ''}".strip()
 
 
-def _link(text: str, source: Source, fact: Fact) -> str:
-    if not source.url.lower().startswith(("http://", "https://", "file:")):
-        return escape(f"{text}, {source_url(source)}")
-    return f"[{escape(text)}]({passage_url(source, fact)})"
+def _link(text: str, source: Source, fact: Fact, links: FileLinks) -> str:
+    if target := links.target(passage_url(source, fact)):
+        return f"[{escape(text)}]({target})"
+    return escape(text if is_file(source.url) else f"{text}, {source_url(source)}")

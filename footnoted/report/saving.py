@@ -71,7 +71,7 @@ def export(report: Report, path: Path, wanted: Iterable[str]) -> None:
     for format in wanted:
         if format != "md":
             try:
-                write_atomically(path.with_suffix(f".{format}"), formats.render(report, format))
+                write_atomically(path.with_suffix(f".{format}"), formats.render(report, format, path.parent))
                 report.files.append(str(path.with_suffix(f".{format}")))
             except (FootnotedError, OSError) as error:
                 failures.append(

@@ -13,6 +13,7 @@ from footnoted.jobs.filling.records import Table
 from footnoted.jobs.verification import saving as verifications
 from footnoted.jobs.verification.records import Verification
 from footnoted.readers.file import File
+from footnoted.report.file_links import FileLinks
 from footnoted.report.formats import rendering
 from footnoted.report.saving import as_saved, evidence, load_report
 from footnoted.runs import state
@@ -64,9 +65,11 @@ def export(result: Result, format: str, original: Path | None) -> bytes:
     if format not in (formats := formats_of(result, original)):
         raise UsageError(f"There is no such format. Choose from {', '.join(formats)}.")
     if format == "json" or isinstance(result, Report):
-        # Without the paths on this disk, since a download is often passed on.
+        # As it is saved: where a download will lie is not known.
         data = {name: value for name, value in as_json(result).items() if name != "files"}
         return json.dumps(data, ensure_ascii=False, indent=1).encode()
     if isinstance(result, Table):
         return tables.render(result, format)
-    return verifications.render(result, format, File(original.read_bytes() if original else b"", ""))
+    return verifications.render(
+        result, format, File(original.read_bytes() if original else b"", ""), FileLinks()
+    )

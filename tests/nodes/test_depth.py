@@ -50,7 +50,7 @@ def test_documents_alone_never_touch_the_web(world, docs):
     world.script["decision"] = MORE
     report = footnoted.research(f"tidal power {world.url('/named/7')}", docs=docs, task_steps=3)
     assert not world.queries and not world.fetched
-    assert "([Plans](file://" in report.markdown_report and "broken.pdf" in report.markdown_report
+    assert "docs/memo.md" in report.markdown_report and "broken.pdf" in report.markdown_report
 
 
 def test_documents_never_shape_a_web_query(world, docs):

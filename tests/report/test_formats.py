@@ -56,7 +56,13 @@ REPORT = Report(
     model="a-model",
     sources=[
         Source(1, "https://example.org/a", "Plant A", date="2024-03-01", publisher="Grid News"),
-        Source(2, "file:///docs/annual%20report.pdf", "Annual report", access="snippet"),
+        Source(
+            2,
+            "file:///docs/annual%20report.pdf",
+            "Annual report",
+            publisher="docs/annual report.pdf",
+            access="snippet",
+        ),
         Source(3, "https://example.org/c", "Plant C"),
     ],
     facts=[
@@ -122,7 +128,7 @@ def word(report):
 
 def read(report, format):
     """The text of the file, its links to the outside, and how many links lead to a place inside it."""
-    content = render(report, format)
+    content = render(report, format, "/Results")
     if format == "html":
         page = lxml.html.fromstring(content)
         links, places = page.xpath("//article//a/@href"), {f"#{name}" for name in page.xpath("//@id")}
@@ -157,7 +163,7 @@ def test_text_links_and_citations_survive(format):
     assert outside == {
         "https://example.org/a#:~:text=The%20plant",
         "https://example.org/a",
-        "file:///docs/annual%20report.pdf#page=4",
+        "../docs/annual%20report.pdf#page=4",
     }
     assert inside == 7
 

@@ -20,7 +20,7 @@ def visit(tab, tmp_path):
     file, trouble = tmp_path / "report.html", []
 
     def open_page(report=REPORT, device="desktop"):
-        file.write_bytes(render(report, "html"))
+        file.write_bytes(render(report, "html", "/Results"))
         page = tab(device)
         page.emulate_media(media="screen", color_scheme="light")
         page.set_viewport_size(DEVICES[device]["viewport"])
@@ -86,7 +86,7 @@ def test_the_keyboard_opens_enters_and_closes_a_card(visit):
     for key in ("Enter", "Tab", "Tab"):
         page.keyboard.press(key)
     assert page.locator(":focus").inner_text() == "Open page 4"
-    assert page.locator(":focus").get_attribute("href") == "file:///docs/annual%20report.pdf#page=4"
+    assert page.locator(":focus").get_attribute("href") == "../docs/annual%20report.pdf#page=4"
     page.keyboard.press("Escape")
     assert card.count() == 0 and page.locator(":focus").get_attribute("href") == "#q4-9"
     page.keyboard.press("Enter")

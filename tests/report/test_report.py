@@ -81,7 +81,7 @@ def test_export_needs_no_model_and_follows_edits(world, command):
 
 
 def test_a_failed_export_never_costs_the_markdown(world, command, monkeypatch):
-    def fail(report, format):
+    def fail(report, format, folder):
         raise FootnotedError("No font.")
 
     monkeypatch.setattr(formats, "render", fail)

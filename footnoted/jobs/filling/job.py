@@ -28,6 +28,7 @@ from footnoted.jobs.filling.sheets import (
 )
 from footnoted.jobs.filling.worker import Files
 from footnoted.readers.file import File
+from footnoted.report.file_links import FileLinks
 from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
 from footnoted.runs.store import RUNS
 from footnoted.settings import NO_MODEL, Settings
@@ -133,6 +134,7 @@ def _fill(
         Filling(sheet, run, executor).fill()
 
         result = Table(sheet, datetime.date.today().isoformat(), run.model_name, run.budget.usage)
+        result.links = FileLinks.of_docs(settings.docs, settings.out)
         if settings.out:
             save_table(result, Path(settings.out), formats)
         finish_job(run, JOB, sheet.title, inputs, result.files, result.finished)

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 from footnoted.evidence.records import Usage
 from footnoted.files import FORMAT
 from footnoted.jobs.filling.numbers import number_in
+from footnoted.report.file_links import FileLinks
 
 Status = Literal["checked", "inference", "given", "not established"]
 # A rerun researches the last two again.
@@ -99,6 +100,7 @@ class Table(list[dict[str, Any]]):
         self.rows, self.notices = sheet.rows, sheet.notices
         self.date, self.model, self.usage = date, model, usage
         self.files: list[str] = []
+        self.links = FileLinks()  # How its CSV, workbook and page refer to the user's documents.
         super().__init__(
             {self.heading: row.name, **{column: _plain(row.cells[column], column) for column in self.columns}}
             for row in self.rows

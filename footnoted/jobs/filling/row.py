@@ -16,6 +16,7 @@ from footnoted.jobs.filling.records import Cell
 from footnoted.language.keywords import keywords, query_of
 from footnoted.language.languages import language_of
 from footnoted.model.sizes import sizes_for
+from footnoted.report.file_links import FileLinks
 from footnoted.runs.run import Run
 from footnoted.text import counted, shorten
 from footnoted.threads import parallel
@@ -103,7 +104,8 @@ def _without_an_answer(found: Sequence[Findings], subject: Subject) -> Cell:
         searched = f"the {len(seen):,} likeliest of {size:,} sentences were read"
         return Cell.open("not found", searched if len(seen) < size else "")
     if failures and not any(reading.shown for reading in readings):
-        return Cell.open("unreadable", shorten(f"{failures[0].subject}: {failures[0].reason}", 300))
+        name = FileLinks().shown(failures[0].subject)
+        return Cell.open("unreadable", shorten(f"{name}: {failures[0].reason}", 300))
     return Cell.open("not found", f"{counted(len(failures), 'page')} could not be read" if failures else "")
 
 

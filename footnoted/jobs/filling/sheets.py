@@ -11,6 +11,7 @@ from typing import Any
 from footnoted.errors import UsageError
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Sheet, Table
 from footnoted.jobs.filling.to_csv import evidence_columns
+from footnoted.report.file_links import FileLinks
 from footnoted.settings import Settings
 from footnoted.sources.index.listing import list_documents
 from footnoted.text import counted, one_line, shorten
@@ -131,7 +132,8 @@ def _take_in_evidence(sheet: Sheet) -> None:
             for row in sheet.rows:
                 _, quote, url = (row.cells.pop(name, Cell("", "given")).value for name in extra)
                 if quote and (cell := row.cells.get(column)):
-                    row.cells[column] = replace(cell, evidence=(Quote(cell.value, quote, url, url),))
+                    given = Quote(cell.value, quote, url, FileLinks().shown(url))
+                    row.cells[column] = replace(cell, evidence=(given,))
     for row in sheet.rows:
         row.cells = {
             name: cell

@@ -35,7 +35,8 @@ def _lines(table: Table) -> Iterator[list[str]]:
         line = [row.name, *(row.cells[column].text for column in table.columns)]
         for cell in (row.cells[column] for column in cited):
             quotes = BETWEEN_QUOTES.join(one.quote for one in cell.evidence)
-            line += [cell.status, quotes, " ".join(dict.fromkeys(one.url for one in cell.evidence))]
+            urls = " ".join(dict.fromkeys(one.url for one in cell.evidence))
+            line += [cell.status, quotes, table.links.shown(urls)]
         yield line
 
 

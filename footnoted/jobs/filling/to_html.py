@@ -6,6 +6,7 @@ from string import Template
 
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Table
+from footnoted.report.file_links import FileLinks
 from footnoted.report.formats.policy import policy_hash
 from footnoted.report.formats.tree import clean
 from footnoted.text import counted
@@ -29,17 +30,17 @@ def render(table: Table) -> bytes:
         counts="".join(counts),
         notices="".join(f'<p class="notice">{_text(one)}</p>' for one in table.notices[:MOST_NOTICES]),
         headers="".join(headers),
-        rows="\n".join(_row(row, table.columns) for row in table.rows),
+        rows="\n".join(_row(row, table) for row in table.rows),
     )
     return page.encode()
 
 
-def _row(row: Row, columns: list[str]) -> str:
-    cells = "".join(_cell(row.cells[column], column) for column in columns)
+def _row(row: Row, table: Table) -> str:
+    cells = "".join(_cell(row.cells[column], column, table.links) for column in table.columns)
     return f'<tr><th scope="row" dir="auto" data-value="{_text(row.name)}">{_text(row.name)}</th>{cells}</tr>'
 
 
-def _cell(cell: Cell, column: str) -> str:
+def _cell(cell: Cell, column: str, links: FileLinks) -> str:
     number = number_in(cell.value, column)
     order = f'data-value="{_text(cell.value)}"' + (f' data-number="{number.value}"' if number else "")
     inside = _text(cell.value)
@@ -52,15 +53,15 @@ def _cell(cell: Cell, column: str) -> str:
         for remark in ["" if cell.evidence else cell.detail, *cell.working]
         if remark
     ]
-    if evidence := "".join([*remarks, *(_quote(one, bool(cell.why)) for one in cell.evidence)]):
+    if evidence := "".join([*remarks, *(_quote(one, bool(cell.why), links) for one in cell.evidence)]):
         inside = f'<details><summary>{inside}</summary><div class="evidence">{evidence}</div></details>'
     return f'<td dir="auto" class="{_class(cell.status)}" {order}>{inside}</td>'
 
 
-def _quote(one: Quote, shows_value: bool) -> str:
-    source = _text(one.source or one.url)
-    if one.url.lower().startswith(("http://", "https://", "file:///")):
-        source = f'<a href="{_text(one.url)}" target="_blank" rel="noreferrer">{source}</a>'
+def _quote(one: Quote, shows_value: bool, links: FileLinks) -> str:
+    source = _text(one.source or links.shown(one.url))
+    if target := links.target(one.url):
+        source = f'<a href="{_text(target)}" target="_blank" rel="noreferrer">{source}</a>'
     return (
         f"<p><b>{_text(one.value)}</b></p>" * shows_value
         + f'<p class="origin">{_text(one.context)}</p>' * bool(one.context)

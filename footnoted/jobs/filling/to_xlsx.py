@@ -69,10 +69,12 @@ class _Sheet:
         else:
             self.text(row, column, text, look)
 
-    def link(self, row: int, column: int, url: str) -> None:
+    def link(self, row: int, column: int, target: str) -> None:
         """It goes first, and what is then written in the cell keeps it."""
+        scheme, colon, rest = target.partition(":")
+        url = f"{scheme.lower()}:{rest}" if colon else f"external:{target}"  # As the library wants them.
         address, _, place = url.partition("#")
-        if url.startswith(("http://", "https://", "file:///")) and len(address) <= LONGEST_LINK:
+        if target and len(address) <= LONGEST_LINK:
             self._links += 1
             if self._links <= MOST_LINKS:
                 self._sheet.write_url(row, column, url if len(place) <= LONGEST_LINK else address)
@@ -109,7 +111,7 @@ def _write_table(sheet: _Sheet, table: Table) -> None:
             cell = row.cells[column]
             if cell.evidence:
                 sheet.note(number, at, _note(cell))
-                sheet.link(number, at, cell.url)
+                sheet.link(number, at, table.links.target(cell.url))
             if cell.status == "given" and has_commas and not cell.value.isdecimal():
                 sheet.text(number, at, cell.value)
             else:
@@ -131,11 +133,12 @@ def _write_evidence(sheet: _Sheet, table: Table) -> None:
             cell = row.cells[column]
             for one in cell.evidence or [Quote("", "", "", "")] * bool(cell.why):
                 number += 1
-                sheet.link(number, len(EVIDENCE_COLUMNS) - 1, one.url)
+                sheet.link(number, len(EVIDENCE_COLUMNS) - 1, table.links.target(one.url))
                 quote = f"{one.context}\n{one.quote}" if " | " in one.quote and one.context else one.quote
                 remark = cell.reason or "; ".join(cell.working)
                 for at, text in enumerate([row.name, column, "", cell.status, quote, remark, one.source]):
                     sheet.text(number, at, text)
                 sheet.value(number, 2, one.value, column, "given")
-                sheet.text(number, len(EVIDENCE_COLUMNS) - 1, one.url.partition("#:~:")[0], "checked")
+                address = table.links.shown(one.url).partition("#:~:")[0]
+                sheet.text(number, len(EVIDENCE_COLUMNS) - 1, address, "checked")
     sheet.head(EVIDENCE_COLUMNS, number)

@@ -147,7 +147,7 @@ def _verify(
             name, today, run.model_name, claims, document.passages, notices, run.budget.usage
         )
         if settings.out:
-            save_verification(result, file, Path(settings.out), settings.format)
+            save_verification(result, file, Path(settings.out), settings.format, settings.docs)
         finish_job(run, JOB, name, inputs, result.files)
         run.emit(Completed("Verification complete", tuple(result.files), result.usage))
     return result

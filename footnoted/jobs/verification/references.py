@@ -24,6 +24,7 @@ _NUMBERED = re.compile(
 _LINKED_NUMBERS = re.compile(r"\s*(?:\[\\?\[\d+\\?\]\]\(\S+\)\s*)+")
 _YEAR = re.compile(r"\b((?:1[5-9]|20)\d\d[a-z]?|n\.d\.(?:-?[a-z])?)(?!\w)")
 _AUTHOR_FIRST = re.compile(r"\n(?=[^\W\d_][\w'’ -]{1,60}(?:, [A-Z]|\.? \((?:\d{4}|n\.d)))")
+_FILE_NAME = re.compile(r"\w\.[a-z]{2,5}\b")
 _ARCHIVES = ("web.archive.org", "archive.today", "archive.is", "archive.ph", "webcitation.org")
 
 
@@ -45,7 +46,7 @@ class References:
         lost = Citation(dead_end=f"the mark [{note.key}] leads nowhere: the document lists no such reference")
         found = self.by_key.get(note.key, lost)
         # A note may itself say "Hale 2019, p. 7", of a work that is listed in full elsewhere.
-        if not found.urls and (year := _YEAR.search(found.name)):
+        if not found.urls and not _FILE_NAME.search(found.name) and (year := _YEAR.search(found.name)):
             surname = found.name.split()[0].strip(",")
             return self.of_author(surname, year[1], with_address=True) or found
         return found

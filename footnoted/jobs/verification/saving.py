@@ -8,17 +8,23 @@ from footnoted.errors import SaveError
 from footnoted.files import read_versioned, restore, write_atomically
 from footnoted.jobs.verification.records import Verification
 from footnoted.readers.file import File
+from footnoted.report.file_links import FileLinks
 from footnoted.report.saving import claim_name, slug
 
 FORMATS = ("html", "docx")
 
 
-def save_verification(result: Verification, file: File, folder: Path, formats: Iterable[str]) -> None:
+def save_verification(
+    result: Verification, file: File, folder: Path, formats: Iterable[str], docs: Iterable[str]
+) -> None:
     """Write under a name that nothing has yet, so never over the original, and list the files in `result`."""
+    links = FileLinks.of_docs(docs, folder)
     try:
         path = claim_name(folder, f"{result.date} verified {slug(PurePosixPath(result.document).stem)}")
         data = json.dumps(result.to_json(), ensure_ascii=False, indent=1).encode()
-        contents = {"json": data} | {name: render(result, name, file) for name in formats if name in FORMATS}
+        contents = {"json": data} | {
+            name: render(result, name, file, links) for name in formats if name in FORMATS
+        }
         for name, content in contents.items():
             write_atomically(path.with_suffix(f".{name}"), content)
             result.files.append(str(path.with_suffix(f".{name}")))
@@ -30,11 +36,11 @@ def load_verification(path: Path) -> Verification:
     return restore(Verification, read_versioned(path, dict) | {"files": [str(path)]}, path)
 
 
-def render(result: Verification, format: str, file: File) -> bytes:
+def render(result: Verification, format: str, file: File, links: FileLinks) -> bytes:
     if format == "docx":
         from footnoted.jobs.verification.to_word import commented
 
-        return commented(result, file.data)
+        return commented(result, file.data, links)
     from footnoted.jobs.verification.to_html import page_of
 
-    return page_of(result).encode()
+    return page_of(result, links).encode()

@@ -1,12 +1,13 @@
 """A verification as one page: the document, each sentence marked, with its evidence beside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from importlib.resources import files
 from itertools import groupby
 from string import Template
 
 from footnoted.jobs.verification.records import PROBLEMS, Passage, Verification, VerifiedClaim, title_of
+from footnoted.report.file_links import FileLinks
 from footnoted.report.formats.policy import policy_hash
 from footnoted.report.formats.tree import clean
 from footnoted.text import counted, shorten
@@ -16,7 +17,7 @@ Numbered = Sequence[tuple[int, VerifiedClaim]]
 QUOTE_TITLES = {"supported": "Source", "contradicted": "The source says"}
 
 
-def page_of(result: Verification) -> str:
+def page_of(result: Verification, links: FileLinks) -> str:
     template, style = (
         files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css")
     )
@@ -41,11 +42,11 @@ def page_of(result: Verification) -> str:
         ),
         notices="".join(f'<p class="notice">{_text(notice)}</p>' for notice in result.notices),
         problems=f"<h2>Problems</h2><ol>{''.join(problems)}</ol>" if problems else "",
-        body="\n".join(_rows(result.passages, by_passage)),
+        body="\n".join(_rows(result.passages, by_passage, links)),
     )
 
 
-def _rows(passages: Sequence[Passage], claims: dict[int, list[tuple[int, VerifiedClaim]]]) -> Iterator[str]:
+def _rows(passages: Sequence[Passage], claims: Mapping[int, Numbered], links: FileLinks) -> Iterator[str]:
     """Each paragraph or table, with the notes on its claims."""
     for _, group in groupby(enumerate(passages), lambda pair: pair[1].cell[0] or -pair[0] - 1):
         members = list(group)
@@ -59,7 +60,7 @@ def _rows(passages: Sequence[Passage], claims: dict[int, list[tuple[int, Verifie
             text = f'<div class="wide" tabindex="0"><table>{table}</table></div>'
         else:
             text = _block(members[0][1], own)
-        notes = "".join(_note(number, claim) for number, claim in own)
+        notes = "".join(_note(number, claim, links) for number, claim in own)
         yield f'<div class="row"><div>{text}</div><div class="notes">{notes}</div></div>'
 
 
@@ -83,12 +84,9 @@ def _mark(number: int, claim: VerifiedClaim, text: str) -> str:
     return f'<a id="claim-{number}" class="claim {claim.verdict}" href="#note-{number}">{inside}</a>'
 
 
-def _note(number: int, claim: VerifiedClaim) -> str:
-    name = _text(claim.source or shorten(claim.url, 80))
-    may_link = claim.url.lower().startswith(("http://", "https://")) or (
-        claim.quote and claim.url.startswith("file:")
-    )
-    source = f'<a href="{_text(claim.url)}">{name}</a>' if may_link else name
+def _note(number: int, claim: VerifiedClaim, links: FileLinks) -> str:
+    name, target = _text(claim.source or shorten(links.shown(claim.url), 80)), links.target(claim.url)
+    source = f'<a href="{_text(target)}">{name}</a>' if target else name
     quote = f'<blockquote dir="auto">{_text(claim.quote)}</blockquote>' if claim.quote else ""
     origin = f"{QUOTE_TITLES.get(claim.verdict, 'Nearest passage')}: {source}" if claim.quote else source
     return (

@@ -12,12 +12,13 @@ from docx.text.run import Run
 
 from footnoted.jobs.verification.from_word import Element, paragraphs_of
 from footnoted.jobs.verification.records import PROBLEMS, Verification, VerifiedClaim, title_of
+from footnoted.report.file_links import FileLinks
 from footnoted.report.formats.tree import clean
 
 END_WORDS = 3  # So many words of each end find a sentence in its paragraph.
 
 
-def commented(result: Verification, data: bytes) -> bytes:
+def commented(result: Verification, data: bytes, links: FileLinks) -> bytes:
     document = docx.Document(io.BytesIO(data))
     paragraphs = paragraphs_of(document)
     searched: dict[int, int] = {}  # By passage, how far its claims have come.
@@ -31,14 +32,16 @@ def commented(result: Verification, data: bytes) -> bytes:
         if claim.verdict in PROBLEMS and (runs := _runs_between(element, start, end)):
             paragraph = Paragraph(element, document)
             anchors = [Run(runs[0], paragraph), Run(runs[-1], paragraph)]
-            document.add_comment(anchors, clean(_comment(claim)), author="footnoted", initials="fn")
+            document.add_comment(anchors, clean(_comment(claim, links)), author="footnoted", initials="fn")
     document.save(saved := io.BytesIO())
     return saved.getvalue()
 
 
-def _comment(claim: VerifiedClaim) -> str:
+def _comment(claim: VerifiedClaim, links: FileLinks) -> str:
     quote = f"{claim.source}: “{claim.quote}”" if claim.quote else ""
-    return "\n".join(filter(None, (f"{title_of(claim.verdict)}: {claim.reason}", quote, claim.url)))
+    return "\n".join(
+        filter(None, (f"{title_of(claim.verdict)}: {claim.reason}", quote, links.shown(claim.url)))
+    )
 
 
 def _runs(paragraph: Element) -> list[Element]:

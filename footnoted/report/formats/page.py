@@ -14,7 +14,7 @@ from footnoted.report.formats.page_disclosure import Shown, disclosed
 from footnoted.report.formats.page_evidence import RESEARCH_ANCHOR, Evidence
 from footnoted.report.formats.page_markup import card_head, direction, line, text
 from footnoted.report.formats.policy import policy_hash
-from footnoted.report.formats.tree import Document, Node, fit, parse, source_files
+from footnoted.report.formats.tree import Document, Node, fit, parse
 from footnoted.report.phrases import Phrases, code_of, in_any_language
 
 LONG_TITLE = 70  # Characters. A longer one is set smaller, to leave a phone's first screen to the answer.
@@ -33,7 +33,7 @@ def render(document: Document) -> bytes:
         _claim_card(number, place.claim, list(filter(shown.only, place.claim.working)), say)
         for number, place in enumerate(places)
     )
-    evidence = _evidence(document, disclosed(document, places), source_files(report), say)
+    evidence = _evidence(document, disclosed(document, places), say)
     note = ""
     if report.removed or any(claim.repaired for claim in report.claims):
         note = line("about", say("The evidence file has the claims that were removed or repaired."))
@@ -54,18 +54,15 @@ def owners_view(report: Report) -> str:
     """HTML for a page that has page.css and page.js. A page from a server cannot link to files."""
     document, say = parse(report), Phrases(report.language)
     places = locate_claims(document)
-    for node in document.body.walk():
-        if node.tag == "a" and node.target.lower().startswith("file:"):
-            node.tag = "span"
     cards = "".join(_claim_card(n, place.claim, place.claim.working, say) for n, place in enumerate(places))
     changes = page_changes.show_changes(document, places)
     entries = [(1, page_changes.ANCHOR, "Removed and repaired")] * bool(changes)
-    return _reader(document, places, _evidence(document, report, set(), say), cards, changes, entries)
+    return _reader(document, places, _evidence(document, document.report, say), cards, changes, entries)
 
 
-def _evidence(document: Document, records: Report, linkable: set[str], say: Phrases) -> Evidence:
+def _evidence(document: Document, records: Report, say: Phrases) -> Evidence:
     cited = {node.target: facts_of(node) for node in document.body.walk() if node.tag == "cite"}
-    return Evidence(records, cited, linkable, say)
+    return Evidence(records, cited, document.files, say)
 
 
 def _reader(

@@ -68,7 +68,9 @@ class Shown:
         return all(map(self.only, fact.quote.split(QUOTE_GAP)))
 
     def address(self, source: Source) -> bool:
-        return unquote(source.url.partition("#")[0]) in self._links
+        """As a link or, for a document that has none, as its name."""
+        address = unquote(source.url.partition("#")[0])
+        return address in self._links or bool(self.only(address))
 
 
 def _fact(fact: Fact, shown: Shown, is_guarded: bool) -> Fact | None:

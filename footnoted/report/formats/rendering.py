@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 from footnoted.errors import UsageError
 from footnoted.evidence.records import Report
+from footnoted.report.file_links import Folder
 from footnoted.report.formats.bibliography import bibtex, ris
 from footnoted.settings import FORMATS
 
@@ -22,12 +23,12 @@ def require(formats: Iterable[str]) -> None:
             raise UsageError('PDF needs the pdf extra. In a clone of footnoted, run: pip install ".[pdf]"')
 
 
-def render(report: Report, format: str) -> bytes:
-    """The contents of the report's file in any format but "md"."""
+def render(report: Report, format: str, folder: Folder = None) -> bytes:
+    """The contents of the report's file in any format but "md". Links to documents start from `folder`."""
     from footnoted.report.formats.tree import parse
 
     require([format])
     if format in _BIBLIOGRAPHIES:
         return _BIBLIOGRAPHIES[format](report).encode()
-    content: bytes = import_module(f"{__package__}.{_MODULES[format]}").render(parse(report))
+    content: bytes = import_module(f"{__package__}.{_MODULES[format]}").render(parse(report, folder))
     return content

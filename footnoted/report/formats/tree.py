@@ -1,7 +1,7 @@
 """A report's Markdown as a small tree that holds only what is safe to show."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from urllib.parse import unquote
 
@@ -11,6 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from footnoted.evidence.records import Report
+from footnoted.report.file_links import FileLinks, Folder, is_file
 from footnoted.settings import NO_MODEL
 from footnoted.text import one_line, printable, shorten
 
@@ -55,7 +56,8 @@ class Node:
 
 @dataclass
 class Document:
-    report: Report
+    report: Report  # With its documents' addresses as they may be shown.
+    files: set[str]  # Those of them that may be linked.
     title: Node
     front: list[Node]  # Under the title: the whole topic, if the title is only its start.
     body: Node
@@ -67,10 +69,13 @@ class Document:
         return clean(" · ".join(filter(None, [self.report.date, model])))
 
 
-def parse(report: Report) -> Document:
+def parse(report: Report, folder: Folder = None) -> Document:
+    """Links to the user's documents start from `folder`."""
+    links = FileLinks.of_sources(report.sources, folder)
+    files = {unquote(links.target(one.url)) for one in report.sources if is_file(one.url)} - {""}
     body = parse_markdown(report.markdown_report)
     _settle_headings(body)
-    _settle_links(body, report)
+    _settle_links(body, links, files)
 
     lines = [one_line(line) for line in clean(report.topic).splitlines() if line.strip()] or ["Report"]
     title = Node("p", [Node("text", text=shorten(lines[0], TITLE_LENGTH))])
@@ -82,7 +87,9 @@ def parse(report: Report) -> Document:
     body.rtl = is_rtl(prose, share=0.5)
     for node in (title, *front, *body.children):
         _settle_direction(node, body.rtl)
-    return Document(report, title, front, body, _language(report.language, prose))
+    return Document(
+        _without_paths(report, links), files, title, front, body, _language(report.language, prose)
+    )
 
 
 def parse_markdown(markdown: str, inline: bool = False) -> Node:
@@ -110,10 +117,6 @@ def may_link(url: str, files: set[str]) -> bool:
     return url.lower().startswith(("http://", "https://")) or unquote(url.partition("#")[0]) in files
 
 
-def source_files(report: Report) -> set[str]:
-    return {unquote(source.url) for source in report.sources if source.url.startswith("file:")}
-
-
 def is_rtl(text: str, share: float) -> bool:
     """Whether more than this share of the words run from right to left."""
     rtl = len(regex.findall(RTL_LETTER + r"[\p{L}\p{M}]*", text))
@@ -131,6 +134,18 @@ def fit(table: Node) -> tuple[float, list[float]]:
     size = min(9.5, LINE_WIDTH / sum(least))
     spare = (LINE_WIDTH / size - sum(least)) / (sum(most) - sum(least))
     return max(size, 1), [size * (low + spare * (high - low)) for low, high in zip(least, most, strict=True)]
+
+
+def _without_paths(report: Report, links: FileLinks) -> Report:
+    def shown(urls: list[str]) -> list[str]:
+        return [links.shown(url) for url in urls]
+
+    sources = [replace(one, url=links.shown(one.url), copies=shown(one.copies)) for one in report.sources]
+    rounds = [
+        replace(past, searches=[replace(search, sources=shown(search.sources)) for search in past.searches])
+        for past in report.rounds
+    ]
+    return replace(report, sources=sources, rounds=rounds)
 
 
 def _literal(state: StateInline, silent: bool) -> bool:
@@ -201,13 +216,15 @@ def _settle_headings(body: Node) -> None:
         heading.children.insert(0, Node("anchor", target=f"{name}-{seen[name]}" if seen[name] else name))
 
 
-def _settle_links(body: Node, report: Report) -> None:
+def _settle_links(body: Node, links: FileLinks, files: set[str]) -> None:
     """Make anchors unique, mark citations, and undo each link that is unsafe or dead."""
-    anchors, files = set(), source_files(report)
+    anchors = set()
     for node in body.walk():
         if node.tag == "anchor":
             node.tag = "span" if node.target in anchors else "anchor"
             anchors.add(node.target)
+        elif is_file(node.target):  # Earlier releases wrote the whole path.
+            node.target = links.target(node.target)
     for node in body.walk():
         if node.tag == "a" and any(inner.tag == "anchor" for inner in node.walk()):
             node.tag = "span"  # HTML cannot nest them, and Typst cannot place a link that holds its target.
