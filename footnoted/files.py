@@ -34,8 +34,8 @@ def read_file(path: Path) -> str:
     return "\n".join(text.splitlines())
 
 
-def read_yaml(path: Path, is_ours: bool = False) -> Any:
-    """Lists, strings and mappings with plain_name keys. Values stay as typed: `no` is not False."""
+def read_yaml(path: Path) -> Any:
+    """Lists, strings and mappings with plain names for keys. Values stay as typed: `no` is not False."""
     import yaml
 
     values = characters = 0
@@ -60,7 +60,7 @@ def read_yaml(path: Path, is_ours: bool = False) -> Any:
             return mapping
         return None if node is None or node.tag.endswith(":null") else node.value
 
-    text = path.read_text("utf-8") if is_ours else read_file(path)
+    text = read_file(path)
     try:
         return build(yaml.compose(text.replace("\xa0", " ").expandtabs(2), yaml.SafeLoader))
     except (yaml.YAMLError, RecursionError) as error:

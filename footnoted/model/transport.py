@@ -9,7 +9,7 @@ import httpx2
 
 from footnoted import __version__
 from footnoted.model.failures import Unanswered
-from footnoted.net.connections import certificates
+from footnoted.net.connections import Trust
 from footnoted.net.proxies import proxy_for
 from footnoted.net.retry import Transient
 from footnoted.settings import OPENAI_URL, Settings
@@ -61,7 +61,7 @@ class Transport:
                 self._through_proxy = bool(proxy)
                 limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
                 # With a transport of its own, the client does not look for proxies by itself.
-                route = httpx2.HTTPTransport(verify=certificates(), proxy=proxy, limits=limits)
+                route = httpx2.HTTPTransport(verify=Trust(), proxy=proxy, limits=limits)
                 self._client = httpx2.Client(transport=route, headers=self._headers(), follow_redirects=True)
             return self._client
 

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import httpcore2
 import httpx2
@@ -83,7 +83,7 @@ class Connections:
                 # The proxy is the user's own choice, so its address may be private.
                 sockets = Sockets(None if proxy else self._guard, to_proxy=bool(proxy))
                 pool = httpcore2.ConnectionPool(
-                    ssl_context=certificates(),
+                    ssl_context=Trust(),
                     proxy=_pool_proxy(proxy) if proxy else None,
                     max_connections=None,
                     max_keepalive_connections=20,
@@ -105,31 +105,39 @@ class Connections:
 
 def _pool_proxy(address: str) -> httpcore2.Proxy:
     proxy = httpx2.Proxy(address)
-    context = certificates() if proxy.url.scheme == "https" else None
+    context = Trust() if proxy.url.scheme == "https" else None
     return httpcore2.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=context)
 
 
 @cache
 def certificates() -> ssl.SSLContext:
-    """Loading them takes longer than the rest of a run's set-up, so all clients share them."""
-    context = httpx2.create_ssl_context()
-    return context if type(context) is ssl.SSLContext else _SystemTrust(ssl.PROTOCOL_TLS_CLIENT)
+    """Loading them takes long, so all clients share them."""
+    return _new_context()
 
 
-class _SystemTrust(ssl.SSLContext):
-    """Gives each connection a context of its own.
+class Trust(ssl.SSLContext):
+    """The context to give a client. It loads no certificates until a connection needs them."""
 
-    On macOS and Windows a context asks the system what to trust, and holds a lock through each handshake.
-    If one were shared, a host that stalls would hold up all the others.
-    """
+    def __new__(cls) -> Self:
+        return super().__new__(cls, ssl.PROTOCOL_TLS_CLIENT)
 
     def wrap_socket(self, *arguments: Any, **options: Any) -> ssl.SSLSocket:
-        return self._fresh().wrap_socket(*arguments, **options)
+        return _context().wrap_socket(*arguments, **options)
 
     def wrap_bio(self, *arguments: Any, **options: Any) -> ssl.SSLObject:
-        return self._fresh().wrap_bio(*arguments, **options)
+        return _context().wrap_bio(*arguments, **options)
 
-    def _fresh(self) -> ssl.SSLContext:
-        context = httpx2.create_ssl_context()
-        context.set_alpn_protocols(["http/1.1"])
-        return context
+
+def _context() -> ssl.SSLContext:
+    """On macOS and Windows a context asks the system what to trust, and holds a lock through each handshake.
+
+    If one were shared there, a host that stalls would hold up all the others.
+    """
+    shared = certificates()
+    return shared if type(shared) is ssl.SSLContext else _new_context()
+
+
+def _new_context() -> ssl.SSLContext:
+    context = httpx2.create_ssl_context()
+    context.set_alpn_protocols(["http/1.1"])
+    return context

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from footnoted import threads
-from footnoted.appraisal.conflicts import conflicts
-from footnoted.appraisal.leads import leads, open_gaps, unmentioned_names
 from footnoted.appraisal.relevance import best_for_parts
 from footnoted.errors import NoEvidenceError
 from footnoted.events import GapsFound, Writing
@@ -21,7 +19,6 @@ from footnoted.nodes.base import Job, ResearchNode
 from footnoted.nodes.verifier import VerifierNode, publish_unchecked
 from footnoted.prompts.entries import add_facts, within
 from footnoted.report.sections import sections_for
-from footnoted.report.writing import Writer
 from footnoted.runs.state import Shared
 
 
@@ -35,6 +32,8 @@ class Outcome:
 
 class SynthesizerNode(ResearchNode):
     def exec(self, job: Job) -> Outcome:
+        from footnoted.appraisal.leads import leads
+
         dossier = job.dossier
         decision = ranked = None
         if (more := _more_research(job)) and more in self.successors:
@@ -56,6 +55,8 @@ class SynthesizerNode(ResearchNode):
         return Outcome("finalize", last.gaps, last.conflicts, draft)
 
     def post(self, shared: Shared, job: Job, outcome: Outcome) -> str:
+        from footnoted.appraisal.conflicts import conflicts
+
         dossier = job.dossier
         dossier.gaps = outcome.gaps
         if dossier.rounds:
@@ -109,6 +110,8 @@ def _decide(job: Job, ranked: Sequence[Fact], at_a_limit: str = "") -> Outcome |
 
 
 def _conclude(job: Job, ranked: Sequence[Fact], decision: Outcome | None) -> Outcome:
+    from footnoted.appraisal.leads import open_gaps, unmentioned_names
+
     dossier = job.dossier
     if dossier.earlier_topics and only_reshapes(dossier.topic):
         return Outcome("finalize", dossier.gaps)
@@ -122,6 +125,8 @@ def _conclude(job: Job, ranked: Sequence[Fact], decision: Outcome | None) -> Out
 
 def _write(job: Job, ranked: Sequence[Fact]) -> str:
     """The draft, or "" if quotes must stand in for it."""
+    from footnoted.report.writing import Writer
+
     run, dossier = job.run, job.dossier
 
     def write(model: Model) -> str:

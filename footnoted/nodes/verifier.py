@@ -1,29 +1,31 @@
 """The Verifier: the draft becomes claims, each claim gets a verdict, and those that stand are the report."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from footnoted.appraisal.relevance import rank_facts
-from footnoted.checking.evidence import Evidence
-from footnoted.checking.gaps import screen_gaps
-from footnoted.checking.revision import check_and_revise
 from footnoted.events import Checking
 from footnoted.evidence.claims import Draft, Verdict
 from footnoted.nodes.base import Job, ResearchNode
-from footnoted.report.draft import parse_draft
-from footnoted.report.markdown import build_report
 from footnoted.report.sections import titles_for
 from footnoted.runs.state import Shared
+
+# Checking loads after the first request has gone out: see runs/preloading.py.
+if TYPE_CHECKING:
+    from footnoted.checking.evidence import Evidence
 
 
 @dataclass(frozen=True)
 class Checked:
     draft: Draft
     verdicts: list[Verdict]
-    evidence: Evidence  # With the sentences that checking came to cite.
+    evidence: "Evidence"  # With the sentences that checking came to cite.
 
 
 class VerifierNode(ResearchNode):
     def exec(self, job: Job) -> Checked:
+        from footnoted.checking.revision import check_and_revise
+
         draft, evidence = _draft_and_evidence(job)
         if draft.claims:
             job.run.emit(Checking(len(draft.claims)))
@@ -31,8 +33,7 @@ class VerifierNode(ResearchNode):
 
     def post(self, shared: Shared, job: Job, checked: Checked) -> str:
         job.dossier.cite(checked.evidence.facts[id] for verdict in checked.verdicts for id in verdict.facts)
-        job.dossier.gaps, hidden = screen_gaps(job.dossier.gaps, checked.verdicts, checked.evidence)
-        _publish(shared, job, checked.draft, [*checked.verdicts, *hidden])
+        _publish(shared, job, checked)
         return "default"
 
 
@@ -43,11 +44,13 @@ def publish_unchecked(shared: Shared, job: Job) -> None:
         Verdict(claim, "unchecked", tuple(id for id in claim.facts if id in evidence.facts))
         for claim in draft.claims
     ]
-    job.dossier.gaps, hidden = screen_gaps(job.dossier.gaps, verdicts, evidence)
-    _publish(shared, job, draft, [*verdicts, *hidden])
+    _publish(shared, job, Checked(draft, verdicts, evidence))
 
 
-def _draft_and_evidence(job: Job) -> tuple[Draft, Evidence]:
+def _draft_and_evidence(job: Job) -> tuple[Draft, "Evidence"]:
+    from footnoted.checking.evidence import Evidence
+    from footnoted.report.draft import parse_draft
+
     dossier = job.dossier
     question = "\n".join([*dossier.earlier_topics, dossier.topic, *dossier.revisions])
     evidence = Evidence(
@@ -61,8 +64,13 @@ def _draft_and_evidence(job: Job) -> tuple[Draft, Evidence]:
     return parse_draft(dossier.draft, titles_for(dossier, job.run.outline), evidence.all_passages), evidence
 
 
-def _publish(shared: Shared, job: Job, draft: Draft, verdicts: list[Verdict]) -> None:
-    dossier = job.dossier
+def _publish(shared: Shared, job: Job, checked: Checked) -> None:
+    from footnoted.checking.gaps import screen_gaps
+    from footnoted.report.markdown import build_report
+
+    dossier, draft = job.dossier, checked.draft
+    dossier.gaps, hidden = screen_gaps(dossier.gaps, checked.verdicts, checked.evidence)
+    verdicts = [*checked.verdicts, *hidden]
     dossier.setbacks = job.run.setbacks.all()
     ranked = rank_facts(dossier, list(dossier.facts.values()))
     report = build_report(dossier, draft, verdicts, ranked, job.run.model_name, job.run.settings.out)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ SHAPE = "An outline is `sections:` and a list, each with a `title` and, if you l
 
 @dataclass(frozen=True)
 class Section:
-    title: str
+    title: str = ""  # Empty for a text that needs no headings.
     guidance: str = ""
     words: int = 250
     optional: bool = False  # Left out when the question is a narrow one.
@@ -29,11 +30,24 @@ def load_outline(name: str) -> list[Section]:
     """Empty for "auto", where the plan chooses among the built-in ones."""
     if name.lower() == AUTO:
         return []
-    built_in = {path.stem: path for path in BUILT_IN.glob("*.yaml")}
-    path = built_in.get(name.lower(), Path(name))
-    if not path.is_file():
-        raise UsageError(f"No outline {name}. Use auto, {', '.join(sorted(built_in))} or a YAML file.")
-    entries = read_yaml(path, is_ours=path.parent == BUILT_IN)
+    built_in = sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
+    if name.lower() in built_in:
+        return list(_built_in(name.lower()))
+    if not Path(name).is_file():
+        raise UsageError(f"No outline {name}. Use auto, {', '.join(built_in)} or a YAML file.")
+    return _users_own(Path(name))
+
+
+@cache
+def _built_in(name: str) -> tuple[Section, ...]:
+    import yaml
+
+    entries = yaml.safe_load((BUILT_IN / f"{name}.yaml").read_bytes())["sections"]
+    return tuple(Section(**one | {"guidance": one_line(one["guidance"])}, built_in=True) for one in entries)
+
+
+def _users_own(path: Path) -> list[Section]:
+    entries = read_yaml(path)
     if isinstance(entries, dict):
         if unknown := entries.keys() - {"sections"}:
             raise UsageError(f"{path} has the unknown key {min(unknown)}. {SHAPE}")
@@ -51,8 +65,6 @@ def _section(entry: Any, path: Path) -> Section:
         fields["words"] = fields.pop("length")
     if unknown := fields.keys() - {"title", "guidance", "words", "optional"}:
         raise UsageError(f"A section in {path} has the unknown key {min(unknown)}. {SHAPE}")
-    if path.parent == BUILT_IN:
-        fields.setdefault("title", "")  # A text that needs no headings.
     if "title" not in fields or not all(isinstance(value, str) for value in fields.values()):
         raise UsageError(f"A section in {path} lacks a title, or has a list where text belongs. {SHAPE}")
     title = one_line(fields["title"])
@@ -60,4 +72,4 @@ def _section(entry: Any, path: Path) -> Section:
     if not re.fullmatch(r"[1-9][0-9]{0,3}", words):
         raise UsageError(f"The length of {title} in {path} must be a number of words, from 1 to 9,999.")
     optional = fields.get("optional", "").lower() in ("true", "yes")
-    return Section(title, one_line(fields.get("guidance", "")), int(words), optional, path.parent == BUILT_IN)
+    return Section(title, one_line(fields.get("guidance", "")), int(words), optional)

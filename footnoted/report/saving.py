@@ -1,10 +1,9 @@
 """A report's files: the Markdown, its evidence beside it, and other formats."""
 
 import itertools
-import json
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import regex
 
 from footnoted.errors import FootnotedError, SaveError, UsageError
 from footnoted.evidence.records import Report
-from footnoted.files import FORMAT, read_file, read_versioned, restore, write_atomically
+from footnoted.files import FORMAT, adapter, read_file, read_versioned, restore, write_atomically
 from footnoted.report.formats import rendering as formats
 from footnoted.report.inline import as_line_start, escape
 from footnoted.settings import FORMATS, TABLE_FORMATS
@@ -36,7 +35,7 @@ def slug(topic: str) -> str:
 
 def evidence(report: Report) -> dict[str, Any]:
     """The evidence file's content, which is also what --json prints."""
-    data = asdict(replace(report, texts={}))
+    data = adapter(object).dump_python(replace(report, texts={}))
     del data["texts"]
     return {"format": FORMAT, "topic": report.topic, "report": data.pop("markdown_report"), **data}
 
@@ -53,7 +52,7 @@ def save_report(report: Report, folder: Path, also: Iterable[str] = ()) -> None:
     try:
         path = claim_name(folder, f"{report.date} {slug(report.topic)}")
         data = {key: value for key, value in evidence(report).items() if key != "files"}
-        write_atomically(path.with_suffix(".json"), json.dumps(data, ensure_ascii=False, indent=1).encode())
+        write_atomically(path.with_suffix(".json"), adapter(object).dump_json(data, indent=1))
         write_atomically(path, as_saved(report).encode())
     except OSError as error:
         if path:

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from footnoted.config import with_options
-from footnoted.events import Failed, Listener, Notice, Started
+from footnoted.events import Listener
 from footnoted.files import FORMAT, read_versioned, restore
+from footnoted.runs.announcing import announced
 from footnoted.runs.run import Run
 from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
-from footnoted.runs.state import resume_command
 from footnoted.runs.store import STATE
 from footnoted.settings import Settings
 from footnoted.sources.lookup import Borrowed
@@ -48,19 +48,9 @@ def open_job(
 ) -> Iterator[Run]:
     listeners = [on_event] if on_event else []
     with closing(Run(settings, folder, listeners, cancel=cancel, borrowed=borrowed)) as run:
-        try:
-            _save(run, job, title, inputs, next_step=job)
-            context = run.reader.profile.context if run.reader else None
-            sources = sources or run.lookup.names
-            run.emit(Started(title, run.model_name, context, sources, str(folder) if folder else None, job))
-            for text in settings.notices:
-                run.emit(Notice(text))
+        _save(run, job, title, inputs, next_step=job)
+        with announced(run, job, title, sources):
             yield run
-        except BaseException as error:  # Ctrl-C too: the log says how every run ended.
-            run.emit(Failed(settings.redact(str(error) or type(error).__name__)))
-            if folder:
-                error.add_note(f"To go on where it stopped: {resume_command(folder)}")
-            raise
 
 
 def finish_job(

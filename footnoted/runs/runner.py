@@ -2,9 +2,7 @@
 
 import copy
 import threading
-import time
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +10,13 @@ import pocketflow
 
 from footnoted import threads
 from footnoted.config import load_settings
-from footnoted.errors import FootnotedError, NoEvidenceError, SaveError
-from footnoted.events import Failed, Finished, Listener, Notice, Started
+from footnoted.errors import FootnotedError, NoEvidenceError
+from footnoted.events import Finished, Listener
 from footnoted.evidence.records import Report
 from footnoted.files import damaged
-from footnoted.readers.reading import warm_up
-from footnoted.report.saving import save_report
 from footnoted.runs import state
+from footnoted.runs.announcing import announced
+from footnoted.runs.preloading import preload
 from footnoted.runs.run import Approve, Run
 from footnoted.runs.state import RUN, SAVE, Shared
 from footnoted.runs.store import RUNS, STATE, new_id
@@ -101,33 +99,27 @@ class ResearchFlow(Flow):
 
     def _go(self, run: Run, shared: Shared, node: AnyNode | None) -> Report:
         shared[RUN] = run
-        if run.reader:
-            threads.start(_preload)
         try:
-            state.save(run, shared, _name(node) if node else SAVE)
-            context = run.reader.profile.context if run.reader else None
-            folder = str(run.store.folder) if run.store else None
             run.lookup.set_topic(shared["dossier"].topic)
-            run.emit(Started(shared["dossier"].topic, run.model_name, context, run.lookup.names, folder))
-            for text in run.settings.notices:
-                run.emit(Notice(text))
-            while node:
-                run.calls.check_stopped()
-                node = node.successors.get(copy.copy(node)._run(shared) or "default")
-                state.save(run, shared, _name(node) if node else SAVE)
-            return self._deliver(run, shared)
-        except BaseException as error:  # Ctrl-C too: the log says how every run ended.
-            run.emit(Failed(run.settings.redact(str(error) or type(error).__name__)))
-            if isinstance(error, NoEvidenceError):
-                state.save(run, shared, None)
-            elif run.store and (run.store.folder / STATE).exists() and not _is_saved(error):
-                error.add_note(f"To go on where it stopped: {state.resume_command(run.store.folder)}")
+            state.save(run, shared, _name(node) if node else SAVE)
+            with announced(run, "research", shared["dossier"].topic):
+                if run.reader:
+                    threads.start(preload)
+                while node:
+                    run.calls.check_stopped()
+                    node = node.successors.get(copy.copy(node)._run(shared) or "default")
+                    state.save(run, shared, _name(node) if node else SAVE)
+                return self._deliver(run, shared)
+        except NoEvidenceError:
+            state.save(run, shared, None)
             raise
         finally:
             del shared[RUN]
             run.close()
 
     def _deliver(self, run: Run, shared: Shared) -> Report:
+        from footnoted.report.saving import save_report
+
         report: Report | None = shared["full_report"]
         if report is None:
             raise FootnotedError("The flow ended before a report was written. Check its wiring.")
@@ -144,19 +136,7 @@ class ResearchFlow(Flow):
         return report
 
 
-def _preload() -> None:
-    """Load what later steps need while the Planner waits for its reply. Its request goes out first."""
-    time.sleep(0.15)
-    warm_up()
-    for module in ("sentencex", "markdown_it", "yaml"):
-        import_module(module)
-
-
 def _name(node: AnyNode) -> str:
     """A subclass goes by the name of our node, so that the command can resume its run."""
     ours = (kind for kind in type(node).__mro__ if kind.__module__.startswith("footnoted.nodes."))
     return next(ours, type(node)).__name__.removesuffix("Node")
-
-
-def _is_saved(error: BaseException) -> bool:
-    return isinstance(error, SaveError) and bool(error.report and error.report.files)

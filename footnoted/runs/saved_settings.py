@@ -43,7 +43,8 @@ def saved_addresses(settings: Settings) -> dict[str, str]:
 
 def sealed_json(saved: Saved, settings: Settings, folder: Path, indent: int | None = None) -> bytes:
     """The record as it is written to `folder`: without secrets, and with a seal on its settings."""
-    data = _without_secrets(adapter(type(saved)).dump_python(saved, mode="json"), settings)
+    # Types are told from the values, since building their schema would hold up the first request.
+    data = _without_secrets(adapter(object).dump_python(saved, mode="json"), settings)
     data["seal"] = seal(folder, data["options"], data["addresses"])
     separators = None if indent else (",", ":")
     return json.dumps(data, ensure_ascii=False, indent=indent, separators=separators).encode()

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from footnoted.calls import Calls
 from footnoted.errors import ExcludedError, SearchError, UnreadableError
@@ -15,10 +15,12 @@ from footnoted.net.addresses import site_of
 from footnoted.net.deadline import UnavailableError
 from footnoted.readers.reading import read_text
 from footnoted.settings import Settings
-from footnoted.sources.documents import DocumentIndex, Documents
 from footnoted.sources.index.cache import erase_unused
 from footnoted.sources.web import Web
 from footnoted.text import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from footnoted.sources.documents import DocumentIndex
 
 MOST_RESULTS = 20
 
@@ -35,7 +37,7 @@ class Visit:
 class Borrowed:
     """What a run takes from the batch or table that it is part of, rather than open its own."""
 
-    documents: DocumentIndex | None = None
+    documents: "DocumentIndex | None" = None
     web: Web | None = None
     pages: Calls | None = None  # Where pages are fetched once for all.
 
@@ -168,11 +170,13 @@ class Lookup:
         return " ".join([self._topic, *queries]) if queries else ""
 
 
-def _open_documents(settings: Settings, calls: Calls, emit: Listener) -> DocumentIndex | None:
+def _open_documents(settings: Settings, calls: Calls, emit: Listener) -> "DocumentIndex | None":
     if settings.out:  # Without an output folder, a run changes nothing on disk.
         erase_unused()
     if not settings.docs:
         return None
+    from footnoted.sources.documents import Documents
+
     return Documents(
         settings.docs,
         [settings.out] if settings.out else [],

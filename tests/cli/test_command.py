@@ -125,3 +125,20 @@ def test_the_self_test_gives_each_fault_its_cure(world, command, monkeypatch):
     world.fault = lambda kind, request: Response(status=401) if kind == "model" else None
     status, out, _ = command("check")
     assert status == 1 and "Check OPENAI_API_KEY" in out and "--allow-host" in out and "ok      Search" in out
+
+
+def test_the_first_request_waits_for_nothing_that_can_load_later(world):
+    script = """
+import sys, footnoted.cli.progress, footnoted.api
+from footnoted.runs.preloading import LATER_MODULES, preload
+
+def show(event):
+    print([name for name in [*LATER_MODULES, "chardet", "sqlite3"] if name in sys.modules])
+    preload()
+    sys.exit()
+
+footnoted.research("tides", out="out", on_event=show)
+"""
+    Path(".env").write_text("FOOTNOTED_LOOPS=1\n")
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout.splitlines()[0], done.stderr) == ("[]", "")
