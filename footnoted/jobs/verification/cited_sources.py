@@ -57,7 +57,7 @@ class CitedSources:
         ]
         may_accuse = statement.is_firmly_cited and bool(outcomes)
         is_named = any(citation.urls or citation.name for citation in statement.citations)
-        if self.lookup.documents and not (may_accuse and is_named):
+        if self.lookup.documents and not (may_accuse and is_named) and not statement.is_asked:
             found = self._documents(f"{statement.about} {statement.text}", DOCUMENTS_A_CLAIM)
             read, unread, may_accuse = [*read, *map(self._file, found)], [], True
         return Reach(

@@ -46,6 +46,8 @@ class Statement:
     cited_clause: str = ""  # The part before its last mark, if a clause of its own follows that mark.
     about: str = ""  # For a cell, its row and column.
     section: str = ""
+    workings: tuple[str, ...] = ()  # The arithmetic that the document shows for its figures.
+    is_asked: bool = False  # Part of the question that heads a report of ours.
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,13 @@ from footnoted.jobs.verification.records import Citation, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
 from footnoted.jobs.verification.written_marks import hold_author_years, hold_bare_numbers
 from footnoted.language.sentences import ends_sentence, split_sentences
+from footnoted.report.body import MARKS
 from footnoted.report.markdown import CLOSING_SECTIONS
 from footnoted.report.phrases import in_any_language
+from footnoted.report.saving import HEADER
 
 _NEW_CLAUSE = re.compile(r"(?:;|,? (?:and|but|while|whereas|although|though|yet)\b)(?:\W+\w+){3}")
+_WORKING = re.compile(r"[^`]{1,30}`([^`=]+) = ([^`]+)`")
 _SOURCE_COLUMN = re.compile(r"\W*(?:sources?|ref(?:erence)?s?|citations?|links?)\b.{0,15}", re.I)
 
 
@@ -50,7 +53,16 @@ def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[St
         else replace(passage, text=" ".join(one.text for one in own).strip())
         for passage, own in zip(body, read, strict=True)
     ]
-    return shown, list(_statements(shown, read))
+    workings = [found for one in passages if (found := _WORKING.fullmatch(one.text))]
+    return shown, [_with_workings(one, workings) for one in _statements(shown, read)]
+
+
+def _with_workings(statement: Statement, workings: Sequence[re.Match[str]]) -> Statement:
+    """A report of ours lists them under References. They are redone like any other."""
+    own = (
+        one for one in workings if re.search(rf"(?<![\d.,]){re.escape(one[1])}(?![.,]?\d)", statement.text)
+    )
+    return replace(statement, workings=tuple(one[2] for one in own))
 
 
 def _without_our_notes(passages: Sequence[Passage]) -> list[Passage]:
@@ -125,7 +137,12 @@ def _sentences(text: str, scanner: Scanner, references: References, split: bool)
 
 def _whole_sentences(text: str) -> list[str]:
     sentences: list[str] = []
+    ours = "|".join(in_any_language(*MARKS.values()))
     for piece in split_sentences(text):
+        # In a report of ours, "(inference)" follows the full stop of the sentence that it marks.
+        if sentences and (marked := re.fullmatch(rf"(\((?:{ours})\)) ?(.+)", piece)):
+            sentences[-1:] = [f"{sentences[-1]} {marked[1]}", marked[2]]
+            continue
         is_remark = re.fullmatch(r"\([^()]{1,20}\)|\W+", piece)
         if sentences and (is_remark or not ends_sentence(sentences[-1])):
             sentences[-1] += f" {piece}"
@@ -157,7 +174,9 @@ def _statements(passages: Sequence[Passage], read: Sequence[list[_Sentence]]) ->
             yield from (replace(one, section=section) for one in _cell(passage, at, own, cells, lead_in))
         else:
             inherited = lead_in if passage.depth else ()
-            yield from (replace(one, section=section) for one in _paragraph(at, own, inherited))
+            is_asked = f"# {section}" == HEADER and passages[at - 1].kind == "heading"
+            for one in _paragraph(at, own, inherited):
+                yield replace(one, section=section, is_asked=is_asked)
             if not passage.depth and own:
                 lead_in = own[-1].citations if own[-1].text.endswith((":", "：")) else ()
 

@@ -4,22 +4,26 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
 
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Repair, Ruling
 from footnoted.checking.rules import Findings, Objection, apply_rules
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import Fact
+from footnoted.jobs.verification.premises import Premises
 from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
 from footnoted.jobs.verification.showing import backing, location, nearest, rival_figure
 from footnoted.jobs.verification.whole_source import WholeSource
 from footnoted.language.languages import language_of
 from footnoted.language.names import is_title
 from footnoted.report.inline import cited_sentences
+from footnoted.text import shorten
 
 FIRST_LOOK, SECOND_LOOK = 1_500, 8_000  # Characters of a claim's sources that the judge is shown.
 MOST_HOLDERS = 40
 OPEN_SOURCES = 12
+SHOWN_PREMISES = 400  # Characters.
 
 _ATTRIBUTED = re.compile(
     r"\b(?:said|says|stat(?:ed|es)|wr(?:ote|ites)|told|call(?:ed|s)|describ\w+|according|claim\w+"
@@ -50,21 +54,41 @@ class _Inquiry:
     statement: Statement
     reach: Reach
     claim: Claim
+    premises: str
     facts: list[Fact] = field(default_factory=list)
     findings: Findings = field(default_factory=Findings)
+    brought: tuple[str, ...] = ()  # Its figures that rest on the premises, and that no source has.
     ruling: Ruling | None = None
     saw_everything: bool = False
 
     @property
     def faults(self) -> list[Objection]:
-        """Only a missing figure, date or quotation accuses. A name may have other spellings."""
-        # Quotation marks also hold titles, terms and examples.
-        accusing = {"figure", "date", *(["phrase"] if _ATTRIBUTED.search(self.claim.text) else [])}
-        return [
-            problem
-            for problem in self.findings.problems
-            if problem.subject in accusing and (problem.subject != "phrase" or not _is_term(problem.item))
-        ]
+        return _faults(self.claim, self.findings)
+
+    @property
+    def doubts(self) -> list[str]:
+        own = f"not from the source, but from the author's own figures: {', '.join(self.brought)}"
+        return [objection.message for objection in self.findings.objections] + [own] * bool(self.brought)
+
+    def examined(self, claim: Claim, evidence: Evidence) -> tuple[Findings, tuple[str, ...]]:
+        """The findings, and what is `brought`. The premises answer only what the quotes do not."""
+        grounds = evidence.grounds(self.facts)
+        findings = apply_rules(claim, grounds)
+        if not (self.premises and (missing := _faults(claim, findings))):
+            return findings, ()
+        findings = apply_rules(claim, replace(grounds, question=self.premises))
+        return findings, tuple(fault.item for fault in missing if fault not in findings.problems)
+
+
+def _faults(claim: Claim, findings: Findings) -> list[Objection]:
+    """Only a missing figure, date or quotation accuses. A name may have other spellings."""
+    # Quotation marks also hold titles, terms and examples.
+    accusing = {"figure", "date", *(["phrase"] if _ATTRIBUTED.search(claim.text) else [])}
+    return [
+        problem
+        for problem in findings.problems
+        if problem.subject in accusing and (problem.subject != "phrase" or not _is_term(problem.item))
+    ]
 
 
 def _is_term(phrase: str) -> bool:
@@ -76,9 +100,13 @@ def judge_statements(
 ) -> list[VerifiedClaim]:
     """`evidence` holds the sources' texts, and no facts yet."""
     open_source = lru_cache(OPEN_SOURCES)(lambda id: WholeSource(id, evidence.sentences_of(id)))
+    premises = Premises.of(statements)
     inquiries = [
         _Inquiry(
-            one, reach, Claim(number, one.text, paragraph=one.passage, section=one.section, about=one.about)
+            one,
+            reach,
+            Claim(number, one.text, (), one.workings, "sentence", one.passage, one.section, one.about),
+            premises.beside(any(evidence.sources[id].private for id in reach.sources)),
         )
         for number, (one, reach) in enumerate(zip(statements, reaches, strict=True), 1)
     ]
@@ -111,23 +139,25 @@ def _look(
     if not sources:
         return
     claim, share = inquiry.claim, max(500, characters // len(sources))
-    query = " ".join([claim.full_text, *(citation.hint for citation in inquiry.statement.citations)])
+    hints = (citation.hint for citation in inquiry.statement.citations)
+    query = " ".join([claim.full_text, *claim.workings, *hints])
     facts = [
         source.quote(at) for source in sources for at in source.closest(query, share, characters > FIRST_LOOK)
     ]
 
-    def test(facts: Sequence[Fact]) -> Findings:
-        return apply_rules(claim, evidence.grounds(facts))
+    def test(facts: Sequence[Fact]) -> set[Objection]:
+        return set(_faults(claim, apply_rules(claim, evidence.grounds(facts))))
 
-    inquiry.facts, inquiry.findings = facts, test(facts)
+    faults = test(facts)
     for source in sources:
-        for tried, at in enumerate(source.holders(claim.full_text) if inquiry.faults else ()):
-            if tried == MOST_HOLDERS or not inquiry.faults:
+        for at in islice(source.holders(claim.full_text), MOST_HOLDERS) if faults else ():
+            if not faults:
                 break
-            if not set(inquiry.faults) <= set(test([source.quote(at)]).problems):
+            if not faults <= test([source.quote(at)]):
                 facts.append(source.quote(at))
-                inquiry.findings = test(facts)
+                faults = test(facts)
     inquiry.facts = list({fact.id: fact for fact in map(evidence.adopt, facts)}.values())
+    inquiry.findings, inquiry.brought = inquiry.examined(claim, evidence)
     inquiry.saw_everything = all(source.characters <= share for source in sources)
 
 
@@ -139,15 +169,22 @@ def _ask_for_working(
     for inquiry in waiting:
         _look(inquiry, SECOND_LOOK // 2, evidence, open_source)
     repairs = [
-        [Repair(one.claim, tuple(one.facts), "; ".join(f.message for f in one.faults))] for one in waiting
+        [Repair(one.claim, tuple(one.facts), "; ".join([*(f.message for f in one.faults), *_givens(one)]))]
+        for one in waiting
     ]
     wordings = judge.revise(repairs, evidence) if repairs else {}
     for inquiry in waiting:
         for revised in cited_sentences(wordings.get(inquiry.claim.id, ""), split=False):
             worked = replace(inquiry.claim, workings=revised.workings)
-            findings = apply_rules(worked, evidence.grounds(inquiry.facts))
+            findings, brought = inquiry.examined(worked, evidence)
             if findings.calculations:
-                inquiry.claim, inquiry.findings = worked, findings
+                inquiry.claim, inquiry.findings, inquiry.brought = worked, findings, brought
+
+
+def _givens(inquiry: _Inquiry) -> list[str]:
+    """The premises, for the model. Like the claim, they stand among its data."""
+    given = shorten(inquiry.premises.replace("\n", " … "), SHOWN_PREMISES)
+    return [f"the document takes as given, which needs no quote: “{given}”"] if given else []
 
 
 def _rule(asked: Sequence[_Inquiry], everyone: Sequence[_Inquiry], evidence: Evidence, judge: Judge) -> None:
@@ -159,7 +196,7 @@ def _rule(asked: Sequence[_Inquiry], everyone: Sequence[_Inquiry], evidence: Evi
             one.claim,
             tuple(one.facts),
             is_cited=bool(one.facts),
-            doubts=tuple(objection.message for objection in one.findings.objections),
+            doubts=(*one.doubts, *(_givens(one) if one.brought else ())),
             calculations=tuple(map(str, one.findings.calculations)),
             paragraph=tuple(paragraphs[one.claim.paragraph]),
             is_graded=True,
@@ -201,8 +238,16 @@ def _without_ids(reason: str, inquiry: _Inquiry) -> str:
 def _outcome(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str]:
     reach, ruling = inquiry.reach, inquiry.ruling
     if inquiry.facts and ruling and ruling.supported:
-        if ruling.kind != "fact":
-            return "opinion", "it follows from the source" if ruling.kind == "inference" else ""
+        brought = ", ".join(inquiry.brought)
+        if ruling.kind == "inference":
+            return (
+                "opinion",
+                "it follows from the source" + f" and the author's own figures: {brought}" * bool(brought),
+            )
+        if brought:  # Whatever a judge says, no source backs such a figure.
+            return "unsure", f"the source backs it, given the author's own figures: {brought}"
+        if ruling.kind == "label":
+            return "opinion", ""
         return "supported", "; ".join(f"redone: {one}" for one in inquiry.findings.calculations)
 
     is_cited = bool(inquiry.statement.citations) and inquiry.statement.is_firmly_cited
@@ -225,8 +270,7 @@ def _outcome(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str]:
         return accusation
     if ruling and ruling.is_slight:
         return "unsure", ruling.why or "the source says nearly this"
-    doubts = [objection.message for objection in inquiry.findings.objections]
-    return "unsure", "; ".join(doubts) or _why_unsure(inquiry)
+    return "unsure", "; ".join(inquiry.doubts) or _why_unsure(inquiry)
 
 
 def _why_unsure(inquiry: _Inquiry) -> str:

@@ -115,6 +115,64 @@ def test_a_computed_figure_is_redone_from_the_models_working_and_its_wording_is_
     assert "80 tickets" in right.quote and "120 tickets" in right.quote
 
 
+@pytest.mark.parametrize(
+    ("opening", "sentence", "is_own"),
+    [
+        ("# Research Query\n\nFind a berth for a 95 metre ship.", "At 95 metres, it fits the pier", True),
+        ("# Will 95 metres fit?", "At 95 metres, it fits the pier", True),
+        ("Our ship is 95 metres long.", "At 95 metres, it fits the pier", True),
+        ("# Berths", "For your 95 metres, the pier is long enough", True),
+        ("# Berths", "Our pier is 95 metres long", False),
+        ("# A pier of 95 metres\n\nIt is 95 metres long.", "The pier is 95 metres long", False),
+        ("# Will 95 metres fit?", "For your 95 metres, the pier's 77 lamps are enough", False),
+    ],
+)
+def test_the_authors_own_figure_is_neither_accused_nor_supported(memo, opening, sentence, is_own):
+    for options in ({}, {"model": "none"}):
+        claim = footnoted.verify(memo(f"{opening}\n\n{sentence} [1]."), **options).claims[-1]
+        if is_own:
+            assert claim.verdict == "unsure" and re.search("author's own.* 95", claim.reason)
+        else:
+            assert claim.verdict in ("not_found", "contradicted")
+
+
+def test_the_judge_decides_on_the_rest_of_a_sentence_with_the_authors_own_figure(memo, world):
+    world.script["rewrite"] = "[C1] It is 3 times [= 240 / 80] as long [F1]."
+    text = (
+        "Will our 80 metres fit?\n\nThe pier is 3.0 times as long [1]. At 80 metres, the pier is haunted [1]."
+    )
+    text += " The pier takes your 240 metres [1]."
+
+    worked, haunted, stated = footnoted.verify(memo(text)).claims[1:]
+
+    assert (worked.verdict, haunted.verdict, stated.verdict) == ("unsure", "not_found", "supported")
+    assert "Will our 80 metres fit?" in re.search("(?s)<data>.*</data>", world.prompts("rewrite")[0])[0]
+
+
+def test_a_report_of_ours_keeps_its_marks_and_needs_no_model_for_its_working(memo, world):
+    text = f"""The kiosks sold 200 tickets [1]. *(inference)* They sold 210 tickets [1].
+
+## References
+
+1. [Shops]({world.url("/shops")})
+   - “The north kiosk sold 80 tickets.”
+     - Working: `200 = 80 + 120`
+     - Working: `210 = 80 + 120`
+"""
+    claims = footnoted.verify(text.encode(), model="none").claims
+    assert [(claim.text, claim.verdict) for claim in claims] == [
+        ("The kiosks sold 200 tickets. (inference)", "unsure"),
+        ("They sold 210 tickets.", "not_found"),
+    ]
+
+
+def test_the_users_own_files_must_hold_their_own_figures(world):
+    Path("staff.txt").write_text("We have 240 staff.")
+    report = b"# Research Query\n\nPlan for 30 new staff.\n\n---\n\nWe have 340 staff."
+    claims = footnoted.verify(report, docs="staff.txt", model="none").claims
+    assert [claim.verdict for claim in claims] == ["uncited", "contradicted"]
+
+
 def test_a_rejected_claim_gets_a_wider_look_before_it_is_accused(memo, world):
     world.script["check"] = lambda prompt: {
         "verdicts": [{"claim": 1, "supported": "quiet triumph" in prompt}]
