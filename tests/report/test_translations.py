@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import footnoted
+from footnoted.readers.formats import FORMATS
 from footnoted.report import body, markdown, notes, writing
 from footnoted.report.outline import BUILT_IN, load_outline
 from footnoted.report.phrases import LANGUAGES, TRANSLATIONS, Phrases
@@ -36,10 +37,9 @@ def phrases_in_source():
     found = {*notes.ROLES.values(), *body.MARKS.values(), body.MISSING_ITEM, *markdown.CLOSING_SECTIONS}
     found |= {writing.CUT_OFF, *markdown.SETBACK_WORDINGS.values()} - {"{consequence}"}
     found |= {section.title for path in BUILT_IN.glob("*.yaml") for section in load_outline(path.stem)}
+    found |= {format.kind for format in FORMATS} - {"archive", "Office file", "RTF file"}  # Never read.
     for path in PACKAGE.rglob("*.py"):
         source = path.read_text("utf-8")
-        if path.parent.name == "readers":
-            found |= set(re.findall(r'return read_\w+\(.*\), "([^"]+)"', source))
         if path.parent.name not in ("report", "nodes", "gathering", "checking"):
             continue
         for call in (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)):
