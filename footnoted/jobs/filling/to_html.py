@@ -1,57 +1,47 @@
 """A table as one page that needs no network: it sorts by any column, and each cell opens its evidence."""
 
-from html import escape
-from importlib.resources import files
 from string import Template
 
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Table
 from footnoted.report.file_links import FileLinks
-from footnoted.report.formats.policy import policy_hash
-from footnoted.report.formats.tree import clean
+from footnoted.report.formats.page_markup import text
+from footnoted.report.formats.standalone import own_file, standalone
 from footnoted.text import counted
 
 MOST_NOTICES = 20
 
 
 def render(table: Table) -> bytes:
-    template, style, script = (
-        files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
-    )
-    headers = (f'<th scope="col" dir="auto">{_text(name)}</th>' for name in [table.heading, *table.columns])
+    template, style, script = (own_file(__package__, f"page.{kind}") for kind in ("html", "css", "js"))
+    headers = (f'<th scope="col" dir="auto">{text(name)}</th>' for name in [table.heading, *table.columns])
     counts = (f'<li class="{_class(name)}"><b>{n:,}</b> {name}</li>' for name, n in table.counts.items() if n)
-    page = Template(template).substitute(
-        style=style,
-        style_hash=policy_hash(style),
-        script=script,
-        script_hash=policy_hash(script),
-        title=_text(table.title),
-        byline=_text(f"{counted(len(table), 'row')}, filled on {table.date} with {table.model}."),
+    body = Template(template).substitute(
+        title=text(table.title),
+        byline=text(f"{counted(len(table), 'row')}, filled on {table.date} with {table.model}."),
         counts="".join(counts),
-        notices="".join(f'<p class="notice">{_text(one)}</p>' for one in table.notices[:MOST_NOTICES]),
+        notices="".join(f'<p class="notice">{text(one)}</p>' for one in table.notices[:MOST_NOTICES]),
         headers="".join(headers),
         rows="\n".join(_row(row, table) for row in table.rows),
     )
-    return page.encode()
+    return standalone(table.title, body, style, script)
 
 
 def _row(row: Row, table: Table) -> str:
     cells = "".join(_cell(row.cells[column], column, table.links) for column in table.columns)
-    return f'<tr><th scope="row" dir="auto" data-value="{_text(row.name)}">{_text(row.name)}</th>{cells}</tr>'
+    return f'<tr><th scope="row" dir="auto" data-value="{text(row.name)}">{text(row.name)}</th>{cells}</tr>'
 
 
 def _cell(cell: Cell, column: str, links: FileLinks) -> str:
     number = number_in(cell.value, column)
-    order = f'data-value="{_text(cell.value)}"' + (f' data-number="{number.value}"' if number else "")
-    inside = _text(cell.value)
+    order = f'data-value="{text(cell.value)}"' + (f' data-number="{number.value}"' if number else "")
+    inside = text(cell.value)
     if cell.why:
         inside = f"{NOT_ESTABLISHED} <small>{cell.why}</small>"
     elif cell.status == "inference":
         inside += " <small>inference</small>"
     remarks = [
-        f"<p>{_text(remark)}</p>"
-        for remark in ["" if cell.evidence else cell.detail, *cell.working]
-        if remark
+        f"<p>{text(remark)}</p>" for remark in ["" if cell.evidence else cell.detail, *cell.working] if remark
     ]
     if evidence := "".join([*remarks, *(_quote(one, bool(cell.why), links) for one in cell.evidence)]):
         inside = f'<details><summary>{inside}</summary><div class="evidence">{evidence}</div></details>'
@@ -59,19 +49,15 @@ def _cell(cell: Cell, column: str, links: FileLinks) -> str:
 
 
 def _quote(one: Quote, shows_value: bool, links: FileLinks) -> str:
-    source = _text(one.source or links.shown(one.url))
+    source = text(one.source or links.shown(one.url))
     if target := links.target(one.url):
-        source = f'<a href="{_text(target)}" target="_blank" rel="noreferrer">{source}</a>'
+        source = f'<a href="{text(target)}" target="_blank" rel="noreferrer">{source}</a>'
     return (
-        f"<p><b>{_text(one.value)}</b></p>" * shows_value
-        + f'<p class="origin">{_text(one.context)}</p>' * bool(one.context)
-        + f'<blockquote dir="auto">{_text(one.quote)}</blockquote><p class="origin">{source}</p>'
+        f"<p><b>{text(one.value)}</b></p>" * shows_value
+        + f'<p class="origin">{text(one.context)}</p>' * bool(one.context)
+        + f'<blockquote dir="auto">{text(one.quote)}</blockquote><p class="origin">{source}</p>'
     )
 
 
 def _class(status: str) -> str:
     return status.replace(" ", "-")
-
-
-def _text(text: str) -> str:
-    return escape(clean(text))

@@ -43,4 +43,4 @@ def render(result: Verification, format: str, file: File, links: FileLinks) -> b
         return commented(result, file.data, links)
     from footnoted.jobs.verification.to_html import page_of
 
-    return page_of(result, links).encode()
+    return page_of(result, links)

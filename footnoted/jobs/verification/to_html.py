@@ -1,15 +1,13 @@
 """A verification as one page: the document, each sentence marked, with its evidence beside it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from html import escape
-from importlib.resources import files
 from itertools import groupby
 from string import Template
 
 from footnoted.jobs.verification.records import PROBLEMS, Passage, Verification, VerifiedClaim, title_of
 from footnoted.report.file_links import FileLinks
-from footnoted.report.formats.policy import policy_hash
-from footnoted.report.formats.tree import clean
+from footnoted.report.formats.page_markup import text
+from footnoted.report.formats.standalone import own_file, standalone
 from footnoted.text import counted, shorten
 
 Numbered = Sequence[tuple[int, VerifiedClaim]]
@@ -17,33 +15,29 @@ Numbered = Sequence[tuple[int, VerifiedClaim]]
 QUOTE_TITLES = {"supported": "Source", "contradicted": "The source says"}
 
 
-def page_of(result: Verification, links: FileLinks) -> str:
-    template, style = (
-        files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css")
-    )
+def page_of(result: Verification, links: FileLinks) -> bytes:
     by_passage: dict[int, list[tuple[int, VerifiedClaim]]] = {}
     for number, claim in enumerate(result.claims, 1):
         by_passage.setdefault(claim.passage, []).append((number, claim))
     problems = [
-        f'<li><a href="#claim-{number}">{_badge(claim)} {_text(shorten(claim.text, 160))}</a></li>'
+        f'<li><a href="#claim-{number}">{_badge(claim)} {text(shorten(claim.text, 160))}</a></li>'
         for outcome in PROBLEMS
         for number, claim in enumerate(result.claims, 1)
         if claim.verdict == outcome
     ]
     judge = "no model, so no claim can be called supported" if result.model == "none" else result.model
-    return Template(template).substitute(
-        style=style,
-        style_hash=policy_hash(style),
-        title=_text(result.document),
-        byline=_text(f"{counted(len(result.claims), 'sentence')} checked on {result.date} with {judge}"),
+    body = Template(own_file(__package__, "page.html")).substitute(
+        title=text(result.document),
+        byline=text(f"{counted(len(result.claims), 'sentence')} checked on {result.date} with {judge}"),
         counts="".join(
             f'<li class="{name}"><b>{n}</b> {title_of(name).lower()}</li>'
             for name, n in result.counts.items()
         ),
-        notices="".join(f'<p class="notice">{_text(notice)}</p>' for notice in result.notices),
+        notices="".join(f'<p class="notice">{text(notice)}</p>' for notice in result.notices),
         problems=f"<h2>Problems</h2><ol>{''.join(problems)}</ol>" if problems else "",
         body="\n".join(_rows(result.passages, by_passage, links)),
     )
+    return standalone(f"Verified: {result.document}", body, own_file(__package__, "page.css"))
 
 
 def _rows(passages: Sequence[Passage], claims: Mapping[int, Numbered], links: FileLinks) -> Iterator[str]:
@@ -57,21 +51,21 @@ def _rows(passages: Sequence[Passage], claims: Mapping[int, Numbered], links: Fi
                 "".join(_cell(passage, claims.get(at, [])) for at, passage in cells) for _, cells in lines
             )
             table = "".join(f"<tr>{row}</tr>" for row in rows)
-            text = f'<div class="wide" tabindex="0"><table>{table}</table></div>'
+            shown = f'<div class="wide" tabindex="0"><table>{table}</table></div>'
         else:
-            text = _block(members[0][1], own)
+            shown = _block(members[0][1], own)
         notes = "".join(_note(number, claim, links) for number, claim in own)
-        yield f'<div class="row"><div>{text}</div><div class="notes">{notes}</div></div>'
+        yield f'<div class="row"><div>{shown}</div><div class="notes">{notes}</div></div>'
 
 
 def _cell(passage: Passage, claims: Numbered) -> str:
     tag = "td" if passage.cell[1] else "th"
-    inside = _mark(*claims[0], passage.text) if claims else _text(passage.text)
+    inside = _mark(*claims[0], passage.text) if claims else text(passage.text)
     return f'<{tag} dir="auto">{inside}</{tag}>'
 
 
 def _block(passage: Passage, claims: Numbered) -> str:
-    inside = " ".join(_mark(number, claim, claim.text) for number, claim in claims) or _text(passage.text)
+    inside = " ".join(_mark(number, claim, claim.text) for number, claim in claims) or text(passage.text)
     if passage.kind == "code":
         return f'<pre tabindex="0">{inside}</pre>'
     if passage.kind == "heading":
@@ -79,19 +73,19 @@ def _block(passage: Passage, claims: Numbered) -> str:
     return f'<p dir="auto" class="{passage.kind}">{inside}</p>'
 
 
-def _mark(number: int, claim: VerifiedClaim, text: str) -> str:
-    inside = f"{_text(text)}<sup>{number}</sup>"
+def _mark(number: int, claim: VerifiedClaim, words: str) -> str:
+    inside = f"{text(words)}<sup>{number}</sup>"
     return f'<a id="claim-{number}" class="claim {claim.verdict}" href="#note-{number}">{inside}</a>'
 
 
 def _note(number: int, claim: VerifiedClaim, links: FileLinks) -> str:
-    name, target = _text(claim.source or shorten(links.shown(claim.url), 80)), links.target(claim.url)
-    source = f'<a href="{_text(target)}">{name}</a>' if target else name
-    quote = f'<blockquote dir="auto">{_text(claim.quote)}</blockquote>' if claim.quote else ""
+    name, target = text(claim.source or shorten(links.shown(claim.url), 80)), links.target(claim.url)
+    source = f'<a href="{text(target)}">{name}</a>' if target else name
+    quote = f'<blockquote dir="auto">{text(claim.quote)}</blockquote>' if claim.quote else ""
     origin = f"{QUOTE_TITLES.get(claim.verdict, 'Nearest passage')}: {source}" if claim.quote else source
     return (
         f'<div id="note-{number}" class="note {claim.verdict}"><p><a href="#claim-{number}">{number}</a> '
-        f"{_badge(claim)} {_text(claim.reason)}</p>"
+        f"{_badge(claim)} {text(claim.reason)}</p>"
         + f'<p class="origin">{origin}</p>' * bool(origin)
         + f"{quote}</div>"
     )
@@ -99,7 +93,3 @@ def _note(number: int, claim: VerifiedClaim, links: FileLinks) -> str:
 
 def _badge(claim: VerifiedClaim) -> str:
     return f'<b class="badge {claim.verdict}">{title_of(claim.verdict)}</b>'
-
-
-def _text(text: str) -> str:
-    return escape(clean(text))

@@ -3,9 +3,6 @@
 `render` makes a page to pass on. `owners_view` makes the same reader for `serve`, with nothing held back.
 """
 
-from importlib.resources import files
-from string import Template
-
 from footnoted.evidence.records import Report, ReportedClaim
 from footnoted.report.body import MARKS
 from footnoted.report.formats import page_changes
@@ -13,7 +10,7 @@ from footnoted.report.formats.page_claims import Place, facts_of, locate_claims
 from footnoted.report.formats.page_disclosure import Shown, disclosed
 from footnoted.report.formats.page_evidence import RESEARCH_ANCHOR, Evidence
 from footnoted.report.formats.page_markup import card_head, direction, line, text
-from footnoted.report.formats.policy import policy_hash
+from footnoted.report.formats.standalone import own_file, standalone
 from footnoted.report.formats.tree import Document, Node, fit, parse
 from footnoted.report.phrases import Phrases, code_of, in_any_language
 
@@ -24,9 +21,6 @@ Entry = tuple[int, str, str]  # In the contents: a level, an anchor and its word
 
 
 def render(document: Document) -> bytes:
-    template, style, script = (
-        files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
-    )
     report, say, places = document.report, Phrases(document.report.language), locate_claims(document)
     shown = Shown(document)
     cards = "".join(
@@ -37,17 +31,9 @@ def render(document: Document) -> bytes:
     note = ""
     if report.removed or any(claim.repaired for claim in report.claims):
         note = line("about", say("The evidence file has the claims that were removed or repaired."))
-    page = Template(template).substitute(
-        language=_language(document),
-        direction=direction(document.body.rtl),
-        style=style,
-        style_hash=policy_hash(style),
-        script=script,
-        script_hash=policy_hash(script),
-        title=text(document.title.plain()),
-        reader=_reader(document, places, evidence, cards, note, []),
-    )
-    return page.encode()
+    body = f"<main>\n{_reader(document, places, evidence, cards, note, [])}\n</main>"
+    style, script = own_file(__package__, "page.css"), own_file(__package__, "page.js")
+    return standalone(document.title.plain(), body, style, script, _language(document), document.body.rtl)
 
 
 def owners_view(report: Report) -> str:
