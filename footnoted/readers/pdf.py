@@ -15,8 +15,9 @@ from footnoted.readers.file import File
 from footnoted.readers.printed.annotations import Annotations, with_entries
 from footnoted.readers.printed.document import take_down
 from footnoted.readers.printed.drawings import Drawings
-from footnoted.readers.printed.hidden import blank_unseen
+from footnoted.readers.printed.hidden import Unseen
 from footnoted.readers.printed.lines import lines_of
+from footnoted.readers.printed.overwritten import with_gaps_filled
 from footnoted.readers.printed.shapes import Sheet
 from footnoted.readers.printed.strokes import mark_cells, strike_out, strokes_through_text, with_fractions
 from footnoted.readers.printed.text_layer import TextLayer
@@ -89,6 +90,9 @@ class _Pages:
         layer = self._upright_text(page)
         drawings = Drawings(page, layer.quarter_turns)
         annotations = Annotations(page, self._form, layer.quarter_turns)
+        if marks := Unseen(page, layer.textpage, drawings, annotations.covers).marks(layer.text):
+            layer.replace(marks)
+            self.hidden.append(number)
 
         words, rules = with_fractions(list(layer.words(cuts=[])), drawings.rules)
         if strokes := strokes_through_text(rules, words) + annotations.strokes:
@@ -96,7 +100,8 @@ class _Pages:
             words, _ = with_fractions(list(layer.words(cuts=strokes)), drawings.rules)
             if strike_out(words, strokes):
                 self.struck.append(number)
-
+        if marks:
+            words = with_gaps_filled(words)
         mark_cells(words, drawings.dividers)
 
         width, height = page.get_size()
@@ -105,10 +110,6 @@ class _Pages:
         has_scanners_text = covered > 0.5 and layer.is_invisible()
         if is_picture and len(layer.text) < MAX_STAMP_CHARACTERS and not has_scanners_text:
             self.scanned.append(number)
-        # A page with large pictures is slow to draw, and white text on one is meant to be seen.
-        is_checked = covered < 0.2 and not layer.quarter_turns and any(word.is_faint for word in words)
-        if is_checked and blank_unseen(words, page):
-            self.hidden.append(number)
         lines = lines_of(with_entries(words, annotations.entries), number)
         return Sheet(number, lines, drawings.rules, ocr=has_scanners_text)
 

@@ -7,6 +7,7 @@ import zipfile
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body
 from footnoted.readers.cells import caption_from, kept_apart
+from footnoted.readers.wordml.backgrounds import Backgrounds
 from footnoted.readers.wordml.elements import Element, find, inside, name_of
 from footnoted.readers.wordml.numbering import Numbering
 from footnoted.readers.wordml.runs import Runs
@@ -27,9 +28,13 @@ def read_word(data: bytes) -> Body:
         main = next((name for name in names if re.fullmatch(r"word/document\d*\.xml", name)), None)
         if main is None:
             raise UnreadableError("an archive or Office file, but no Word document")
-        styles, numbering = _part(archive, "word/styles.xml"), _part(archive, "word/numbering.xml")
-        reader = _Reader(Styles(styles), Numbering(numbering), body)
-        reader.read(_part(archive, main))
+        document, styles = _part(archive, main), Styles(_part(archive, "word/styles.xml"))
+        margins = [
+            _part(archive, name) for name in names if re.fullmatch(r"word/(head|foot)er\d*\.xml", name)
+        ]
+        runs = Runs(styles, Backgrounds(styles, document, margins), body)
+        reader = _Reader(styles, Numbering(_part(archive, "word/numbering.xml")), runs, body)
+        reader.read(document)
         for name, heading in (("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")):
             notes = _part(archive, name)
             if notes is not None and notes.find(".//{*}t") is not None:
@@ -41,10 +46,10 @@ def read_word(data: bytes) -> Body:
 
 
 class _Reader:
-    def __init__(self, styles: Styles, numbering: Numbering, body: Body) -> None:
+    def __init__(self, styles: Styles, numbering: Numbering, runs: Runs, body: Body) -> None:
         self._styles = styles
         self._numbering = numbering
-        self._runs = Runs(styles, body)
+        self._runs = runs
         self._body = body
         self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
 

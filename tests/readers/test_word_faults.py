@@ -204,9 +204,76 @@ def test_a_word_statement_gives_its_rows_its_title_and_scale():
     assert (row.text, row.lead_in) == ("Sales | | 9", "Statement of Income (in millions) — | 2022 | 2021")
 
 
-def test_white_text_is_quoted_only_on_a_colour():
-    white = run("The deposit is never returned.", '<w:color w:val="FFFFFF"/>')
-    shaded = '<w:shd w:val="clear" w:fill="003366"/>'
-    page = read(paragraph("The deposit is 750 euros. ", white))
-    assert (texts(page), page.omissions) == (["The deposit is 750 euros."], ["white text"])
-    assert texts(read(paragraph(white, settings=shaded))) == ["The deposit is never returned."]
+WHITE = '<w:color w:val="FFFFFF"/>'
+NAVY = '<w:shd w:val="clear" w:fill="003366"/>'
+NO_SHADING = '<w:shd w:val="clear" w:color="auto" w:fill="auto"/>'
+BANNER = style("Banner", f'<w:tblStylePr w:type="firstRow"><w:tcPr>{NAVY}</w:tcPr></w:tblStylePr>')
+BANNER += style("Child", '<w:basedOn w:val="Banner"/>')
+IN_STYLE = '<w:tblStyle w:val="Child"/>'
+DEPOSIT = paragraph("The deposit is ", run("never ", WHITE), "returned.")
+
+
+def in_cell(content, cell="", table="", row=0):
+    rows = [f"<w:tc>{paragraph('Rent')}</w:tc><w:tc>{paragraph('Monthly')}</w:tc>"] * 2
+    rows[row] = f"<w:tc>{paragraph('Deposit')}</w:tc><w:tc><w:tcPr>{cell}</w:tcPr>{content}</w:tc>"
+    return f"<w:tbl><w:tblPr>{table}</w:tblPr>{''.join(f'<w:tr>{one}</w:tr>' for one in rows)}</w:tbl>"
+
+
+def in_box(content, fill):
+    box = f"<o:wsp><o:spPr>{fill}</o:spPr><o:txbx><w:txbxContent>{content}</w:txbxContent></o:txbx></o:wsp>"
+    return paragraph(f"<w:r><w:drawing>{box}</w:drawing></w:r>")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        pytest.param(DEPOSIT, id="on the page"),
+        pytest.param(DEPOSIT.replace(WHITE, WHITE + NO_SHADING), id="with empty shading"),
+        pytest.param(DEPOSIT.replace("FFFFFF", "FEFEFE"), id="nearly white"),
+        pytest.param(in_cell(DEPOSIT), id="in a cell"),
+        pytest.param(in_cell(DEPOSIT, NO_SHADING), id="in a cell with empty shading"),
+        pytest.param(in_cell(DEPOSIT, NAVY.replace("003366", "FFFFFF"), NAVY), id="in a white cell"),
+        pytest.param(in_cell(DEPOSIT, table=IN_STYLE, row=1), id="under a style's dark header"),
+        pytest.param(in_cell(DEPOSIT, table=IN_STYLE + '<w:tblLook w:val="0400"/>'), id="header turned off"),
+        pytest.param(in_box(DEPOSIT, '<o:solidFill><o:schemeClr val="lt1"/></o:solidFill>'), id="in a white box"),
+        pytest.param(in_box(DEPOSIT, "<o:noFill/>"), id="in a clear box"),
+    ],
+)  # fmt: skip
+def test_white_text_on_white_is_left_out(body):
+    page = read(body, BANNER)
+    assert "The deposit is returned." in " ".join(texts(page))
+    assert page.omissions == ["white text"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        pytest.param(DEPOSIT.replace("<w:pPr>", "<w:pPr>" + NAVY), id="paragraph"),
+        pytest.param(DEPOSIT.replace(WHITE, WHITE + '<w:highlight w:val="red"/>'), id="highlight"),
+        pytest.param(in_cell(DEPOSIT, NAVY), id="cell"),
+        pytest.param(in_cell(DEPOSIT, '<w:shd w:val="solid" w:color="auto" w:fill="FFFFFF"/>'), id="pattern"),
+        pytest.param(in_cell(DEPOSIT, table=NAVY), id="table"),
+        pytest.param(in_cell(DEPOSIT, table=IN_STYLE), id="table's style"),
+        pytest.param(in_cell(in_cell(DEPOSIT), NAVY), id="outer table"),
+        pytest.param(in_box(DEPOSIT, '<o:solidFill><o:schemeClr val="accent1"/></o:solidFill>'), id="box"),
+        pytest.param(in_box("", "") + in_box(DEPOSIT, "<o:noFill/>"), id="clear box on another"),
+        pytest.param('<w:background w:color="000000"/>' + in_cell(DEPOSIT), id="page"),
+        pytest.param('<o:anchor behindDoc="1"><o:wrapNone/></o:anchor>' + in_cell(DEPOSIT), id="picture behind"),
+    ],
+)  # fmt: skip
+def test_white_text_on_a_colour_is_quoted(body):
+    page = read(body, BANNER)
+    assert "The deposit is never returned." in " ".join(texts(page))
+    assert not page.omissions
+
+
+@pytest.mark.parametrize(
+    ("look", "shown"),
+    [
+        ('<w:highlight w:val="black"/>', "It is █ euros."),
+        ('<w:color w:val="003366"/>' + NAVY, "It is █ euros."),
+        (NAVY.replace("003366", "000000"), "It is 750 euros."),  # Word turns automatic text white.
+    ],
+)
+def test_blacked_out_text_is_a_bar(look, shown):
+    assert texts(read(paragraph("It is ", run("7", look), run("50 ", look), "euros."))) == [shown]

@@ -3,15 +3,17 @@
 import ctypes
 from collections.abc import Iterator
 from importlib import import_module
+from math import inf
 from typing import Any
 
-from footnoted.readers.printed.shapes import Box, Rule, Word, overlap
+from footnoted.readers.printed.shapes import Box, Cover, Rule, Word, overlap
 from footnoted.text import one_line
 
 MAX_ANNOTATIONS = 2_000
 TICKED, UNTICKED = "☑", "☐"
 
 _HIDDEN = 2 | 32  # The flags "hidden" and "no view".
+_PAINTED = (3, 4, 5, 6, 7, 8, 9, 13, 15, 28)  # Typed notes, shapes, highlights, stamps, ink and redactions.
 _PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16
 
 
@@ -20,6 +22,7 @@ class Annotations:
         """`form` is pdfium's handle on the document's fields, or None where it lists none."""
         self.entries: list[tuple[str, Box]] = []  # With the empty fields, which show how a form is laid out.
         self.strokes: list[Rule] = []
+        self.covers: list[Cover] = []
         raw: Any = import_module("pypdfium2.raw")
         self._raw, self._form, self._quarter_turns = raw, form, quarter_turns
         for at in range(min(raw.FPDFPage_GetAnnotCount(page.raw), MAX_ANNOTATIONS)):
@@ -38,6 +41,9 @@ class Annotations:
         elif kind == raw.FPDF_ANNOT_STRIKEOUT:
             for box in list(self._marked(annotation)) or [self._box(annotation)]:
                 self.strokes.append(Rule(box.left, box.right, box.bottom + 0.47 * (box.top - box.bottom)))
+        if kind in _PAINTED:
+            boxes = list(self._marked(annotation)) or [self._box(annotation)]
+            self.covers += [Cover(box.turned(-self._quarter_turns % 4), inf) for box in boxes]
         if (text := one_line(text)) or kind == raw.FPDF_ANNOT_WIDGET:
             self.entries.append((text, self._box(annotation)))
 

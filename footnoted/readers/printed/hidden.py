@@ -1,37 +1,216 @@
-"""Text that is in a PDF but that nobody sees, such as white on white."""
+"""Text that is in a PDF but that nobody sees: white on white, black on black, under a box or off the page.
+
+The page's objects tell which text may be hidden. Only a picture of the page tells that it is, so a shape
+that lets text show through, by its outline, opacity or blending, hides nothing.
+"""
 
 import ctypes
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import closing
 from importlib import import_module
-from typing import Any
+from itertools import groupby
+from statistics import median
+from typing import Any, NamedTuple
 
-from footnoted.readers.printed.shapes import STRUCK, Word
+from footnoted.readers.colours import BAR, FAINTEST_CONTRAST, PALEST_BAR, are_alike, shade_of
+from footnoted.readers.printed import objects
+from footnoted.readers.printed.drawings import Drawings
+from footnoted.readers.printed.objects import Matrix
+from footnoted.readers.printed.shapes import STRUCK, Box, Cover
 
-PIXELS = 1_200  # On the page's longer side.
-FAINTEST_CONTRAST = 12  # Of 255.
+PIXELS = 1_400  # On the page's longer side.
+PAPER = 255
+STRIPS = 50  # Covers are looked up by level strips of the page.
+MOST_COVERS = 200  # In one strip. More are the dots of a plot.
+
+_NOT_DRAWN = (3, 7)  # Render modes.
 
 
-def blank_unseen(words: list[Word], page: Any) -> bool:
-    """Blank the faint words that leave no trace on a picture of the page. Tells whether there were any."""
-    raw: Any = import_module("pypdfium2.raw")
-    x, y = ctypes.c_int(), ctypes.c_int()
-    found = False
-    with closing(page.render(scale=PIXELS / max(*page.get_size(), 1), grayscale=True)) as bitmap:
-        width, height, pixels = bitmap.width, bitmap.height, bytes(bitmap.buffer)
+class _Text(NamedTuple):
+    """One text object."""
 
-        def pixel(page_x: float, page_y: float) -> tuple[int, int]:
-            raw.FPDF_PageToDevice(page.raw, 0, 0, width, height, 0, page_x, page_y, x, y)
-            return min(max(x.value, 0), width), min(max(y.value, 0), height)
+    order: int
+    shade: int | None  # None if it is not drawn.
+    box: Box
+    address: int = 0  # 0 for several that are looked at together.
 
-        for word in words:
-            if word.is_faint:
-                left, top = pixel(word.left, word.baseline + 0.6 * word.height)
-                right, bottom = pixel(word.right, word.baseline - 0.1 * word.height)
-                starts = range(top * bitmap.stride, bottom * bitmap.stride, bitmap.stride)
-                size = bitmap.n_channels
-                shades = b"".join(
-                    pixels[start + left * size : start + right * size : size] for start in starts
-                )
-                if not shades or max(shades) - min(shades) < FAINTEST_CONTRAST:
-                    word.text, found = STRUCK, True
-    return found
+
+class _Piece(NamedTuple):
+    """A word, or the part of it that lies on one cover. With no cover, it may be lost in the paper."""
+
+    positions: list[int]
+    area: Box
+    text: _Text
+    cover: Cover | None
+
+    @property
+    def order(self) -> float:
+        """By when both it and its cover are painted."""
+        return max(self.text.order, self.cover.order if self.cover else 0)
+
+
+class Unseen:
+    def __init__(self, page: Any, textpage: Any, drawings: Drawings, annotations: list[Cover]) -> None:
+        self._raw: Any = import_module("pypdfium2.raw")
+        self._page, self._textpage, self._drawings = page, textpage, drawings
+        left, bottom, right, top = page.get_bbox()
+        self._sheet = Box(left, right, bottom, top)
+        self._pixel = max(right - left, top - bottom, 1) / PIXELS
+
+        # Large pictures are slow to draw. White text on one is meant to be seen, and so is a scanner's.
+        pictures = drawings.pictures if drawings.picture_area > 0.2 * self._sheet.area else []
+        self._backdrops = [one.box for one in pictures if one.box.area > 0.03 * self._sheet.area]
+        small = [one for one in drawings.pictures if one.box not in self._backdrops]
+        covers = [*small, *drawings.fills, *annotations]
+        self._latest = {cover.shade: cover for cover in covers}
+        self._covers: dict[int, list[Cover]] = defaultdict(list)
+        for cover in sorted(covers, key=lambda cover: -cover.box.area):
+            for strip in self._strips(cover.box):
+                self._covers[strip] += [cover] * (len(self._covers[strip]) < MOST_COVERS)
+
+    def marks(self, characters: str) -> dict[int, str]:
+        """By its position, what is to stand for each unseen character."""
+        suspects = {text.address: text for text in self._texts(only_suspects=True) if self._dangers(text)}
+        if not suspects:
+            return {}
+        owners = objects.owners_of(self._textpage)
+        pieces = list(self._pieces(characters, owners, suspects))
+        marks = self._marks(pieces, set())
+
+        # What shows on a cover may be other text: the reason for a redaction, or a corrected figure.
+        # Of text that was drawn twice, pdfium gives only the first copy, for which the second must count.
+        doubtful = [piece for piece in pieces if piece.cover and piece.positions[0] not in marks]
+        if not doubtful:
+            return marks
+        given, first = set(owners), min(piece.order for piece in doubtful)
+        texts = [text for text in self._texts() if text.order > first and text.address in given]
+        labels = [_written_over(piece, texts) for piece in doubtful]
+        removed = set().union(*labels)
+        labelled = (piece for piece, over in zip(doubtful, labels, strict=True) if over)
+        return marks | self._marks([one for one in labelled if one.text.address not in removed], removed)
+
+    def _texts(self, only_suspects: bool = False) -> Iterator[_Text]:
+        for order, (addresses, modes, matrix) in self._drawings.texts:
+            looks = [*objects.fill_colours(addresses), modes]
+            shades = {look: _shade(*look) for look in set(zip(*looks, strict=True))}
+            if only_suspects and self._are_clear(order, set(shades.values()), addresses, matrix):
+                continue
+            lefts, bottoms, rights, tops = objects.bounds(addresses)
+            for at, look in enumerate(zip(*looks, strict=True)):
+                box = objects.box_around([(lefts[at], bottoms[at]), (rights[at], tops[at])], matrix)
+                yield _Text(order, shades[look], box, addresses[at])
+
+    def _are_clear(self, order: int, shades: set[int | None], addresses: list[int], matrix: Matrix) -> bool:
+        """Nearly always, a run of objects can be cleared as a whole."""
+        texts = [_Text(order, shade, self._sheet) for shade in shades]
+        if not any(_may_hide(cover, text) for cover in self._latest.values() for text in texts):
+            addresses = addresses[::10] + addresses[-1:]  # Enough to tell that they stay on the page.
+        lefts, bottoms, rights, tops = objects.bounds(addresses)
+        whole = objects.box_around([(min(lefts), min(bottoms)), (max(rights), max(tops))], matrix)
+        return not any(self._dangers(text._replace(box=whole)) for text in texts)
+
+    def _dangers(self, text: _Text) -> list[Cover | None]:
+        """The covers that may hide it, and None for the paper and its edge."""
+        near = {id(cover): cover for strip in self._strips(text.box) for cover in self._covers[strip]}
+        found = [cover for cover in near.values() if _may_hide(cover, text) and cover.box.meets(text.box)]
+        is_pale = text.shade is None or _are_close(text.shade, PAPER)
+        is_lost = is_pale and not (text.address and any(map(text.box.meets, self._backdrops)))
+        return [*found, None] if is_lost or not self._sheet.holds(text.box) else [*found]
+
+    def _strips(self, box: Box) -> range:
+        height = self._pixel * PIXELS / STRIPS
+        low, high = max(box.bottom, self._sheet.bottom), min(box.top, self._sheet.top)
+        return range(int(low // height), int(high // height) + 1) if low <= high else range(0)
+
+    def _pieces(self, characters: str, owners: list[int], suspects: dict[int, _Text]) -> Iterator[_Piece]:
+        dangers = {address: self._dangers(text) for address, text in suspects.items()}
+        inked = (owner * (not sign.isspace()) for owner, sign in zip(owners, characters, strict=False))
+        for is_suspect, word in groupby(enumerate(inked), lambda pair: pair[1] in suspects):
+            parts: dict[tuple[int, int | None], tuple[_Text, Cover | None, dict[int, Box]]] = {}
+            for at, owner in word if is_suspect else ():
+                text = suspects[owner]
+                if (ink := self._ink(at, text)) is None:
+                    continue
+                for cover in dangers[owner]:
+                    if cover is None or _lies_on(ink, cover.box):
+                        parts.setdefault((id(cover), text.shade), (text, cover, {}))[2][at] = ink
+            for text, cover, inks in parts.values():
+                yield _Piece(list(inks), self._area(list(inks.values()), cover), text, cover)
+
+    def _ink(self, position: int, text: _Text) -> Box | None:
+        """As wide as the character's room. None if this machine has no font to draw it with."""
+        left, bottom, right, top = self._textpage.get_charbox(position, loose=True)
+        if text.shade is None:  # Its font may have no shapes at all.
+            return Box(left, right, 0.8 * bottom + 0.2 * top, 0.3 * bottom + 0.7 * top)
+        _, ink_bottom, _, ink_top = self._textpage.get_charbox(position)
+        return Box(left, right, ink_bottom, ink_top) if ink_top - ink_bottom > (top - bottom) / 200 else None
+
+    def _area(self, inks: list[Box], cover: Cover | None) -> Box:
+        """Where most of its ink is, with a margin over and under, but clear of the cover's edge."""
+        pixel = self._pixel
+        left, right = min(ink.left for ink in inks), max(ink.right for ink in inks)
+        bottom, top = median(ink.bottom for ink in inks) - pixel, median(ink.top for ink in inks) + pixel
+        if cover:
+            left, right = max(left, cover.box.left + pixel), min(right, cover.box.right - pixel)
+            bottom, top = max(bottom, cover.box.bottom + 2 * pixel), min(top, cover.box.top - 2 * pixel)
+        inset = min(pixel, (right - left) / 4)
+        return Box(left + inset, right - inset, bottom, top)
+
+    def _marks(self, pieces: list[_Piece], without: set[int]) -> dict[int, str]:
+        """For the pieces that leave no trace on a picture of the page, drawn `without` some text objects."""
+        marks = {at: STRUCK for one in pieces if not self._sheet.meets(one.area) for at in one.positions}
+        pieces = [piece for piece in pieces if piece.positions[0] not in marks]
+        if not pieces:
+            return marks
+        objects.show(without, False)
+        with closing(self._page.render(scale=1 / self._pixel, rev_byteorder=True)) as bitmap:
+            objects.show(without, True)
+            pixels = bytes(bitmap.buffer)
+            for piece in pieces:
+                cut = self._cut_out(piece.area, bitmap, pixels)
+                channels = [cut[at :: bitmap.n_channels] for at in range(3)]
+                if cut and are_alike(list(map(min, channels)), list(map(max, channels))):
+                    is_bar = piece.cover and shade_of(cut) < PALEST_BAR
+                    marks |= {at: BAR if is_bar else marks.get(at, STRUCK) for at in piece.positions}
+        return marks
+
+    def _cut_out(self, area: Box, bitmap: Any, pixels: bytes) -> bytes:
+        x, y = ctypes.c_int(), ctypes.c_int()
+        xs, ys = [], []
+        for corner in ((area.left, area.bottom), (area.right, area.top)):
+            self._raw.FPDF_PageToDevice(self._page.raw, 0, 0, bitmap.width, bitmap.height, 0, *corner, x, y)
+            xs.append(min(max(x.value, 0), bitmap.width) * bitmap.n_channels)
+            ys.append(min(max(y.value, 0), bitmap.height))
+        if area.left > area.right or area.bottom > area.top or max(ys) - min(ys) < 2:
+            return b""
+        rows = range(min(ys) * bitmap.stride, max(ys) * bitmap.stride, bitmap.stride)
+        return b"".join(pixels[row + min(xs) : row + max(xs)] for row in rows)
+
+
+def _shade(red: int, green: int, blue: int, opacity: int, mode: int) -> int | None:
+    return None if mode in _NOT_DRAWN or opacity < 15 else shade_of((red, green, blue))
+
+
+def _may_hide(cover: Cover, text: _Text) -> bool:
+    if cover.order > text.order:
+        return True
+    if cover.shade is None:
+        return False
+    # A scanner's text is laid over the page last, and so over its bars.
+    return cover.shade < PALEST_BAR if text.shade is None else _are_close(text.shade, cover.shade)
+
+
+def _lies_on(ink: Box, cover: Box) -> bool:
+    """A thick stroke through a letter is no cover."""
+    height = min(ink.top, cover.top) - max(ink.bottom, cover.bottom)
+    return cover.left < (ink.left + ink.right) / 2 < cover.right and height > 0.7 * (ink.top - ink.bottom)
+
+
+def _written_over(piece: _Piece, texts: list[_Text]) -> set[int]:
+    after = piece.order
+    return {text.address for text in texts if text.order > after and text.box.meets(piece.area)}
+
+
+def _are_close(shade: int, other: int) -> bool:
+    return abs(shade - other) < FAINTEST_CONTRAST

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from footnoted.readers.body import BULLET
+from footnoted.readers.colours import BAR
 from footnoted.readers.printed.runs import CLAUSE_NUMBER
 from footnoted.readers.printed.shapes import BREAK_HYPHEN, STRUCK, UNSPACED, Line, flows_on, is_finished
 from footnoted.readers.printed.tables import Table
@@ -53,7 +54,7 @@ class Paragraphs:
         flows = step < 2.2 and last.right - last.left > 15 * last.height and flows_on(last_text, text)
         if not new_column and step > 1.25 * self._leading and not flows:
             return False
-        if STRUCK in (text, last_text):
+        if {STRUCK, BAR} & {text, last_text}:
             return True
         if BULLET.match(text) and (
             finished or text[0] in "•◦▪‣●○■*\uf0a7\uf0b7" or BULLET.match(paragraph[0].text)

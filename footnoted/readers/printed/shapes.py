@@ -23,7 +23,6 @@ class Word:
     opens_line: bool = False
     is_glued: bool = False  # No space parts it from the word before.
     is_bold: bool = False
-    is_faint: bool = False  # White, transparent or not drawn: only its background can make it seen.
     opens_cell: bool = False  # A table's ruling parts it from the word before.
 
     @property
@@ -38,11 +37,32 @@ class Box:
     bottom: float
     top: float
 
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.top - self.bottom)
+
+    def meets(self, other: "Box") -> bool:
+        is_level = self.bottom <= other.top and other.bottom <= self.top
+        return is_level and self.left <= other.right and other.left <= self.right
+
+    def holds(self, other: "Box") -> bool:
+        is_level = self.bottom <= other.bottom and other.top <= self.top
+        return is_level and self.left <= other.left and other.right <= self.right
+
     def turned(self, quarter_turns: int) -> "Box":
         box = self
         for _ in range(quarter_turns):
             box = Box(-box.top, -box.bottom, box.left, box.right)
         return box
+
+
+@dataclass(slots=True)
+class Cover:
+    """Something that may hide text. Its box is in the page's own space, whichever way the text runs."""
+
+    box: Box
+    order: float  # Of painting.
+    shade: int | None = None  # Known only for a filled shape.
 
 
 @dataclass(slots=True)

@@ -10,13 +10,15 @@ from importlib import import_module
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from footnoted.readers.printed.shapes import Box, Rule, Word
+from footnoted.readers.colours import BAR
+from footnoted.readers.printed.shapes import STRUCK, Box, Rule, Word
 from footnoted.readers.symbols import SYMBOL, UNKNOWN, as_shown, codes_of
 
 LINE_HEIGHT = 1.15  # Times the size of the type.
 
 _WORD = re.compile("[^ \t\r\n\xa0\ufffe]+\ufffe?")
 _UNMAPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_UNSEEN = re.compile(f"[{BAR}{STRUCK}]+")
 _HALVES = re.compile("[\ud800-\udfff]+")
 _NEEDS_A_CLOSE_LOOK = re.compile("[\\d\uf020-\uf0ff]")
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi\b|cmbx|sfbx")
@@ -33,7 +35,6 @@ class _Look(NamedTuple):
     font: str
     is_bold: bool = False
     is_symbolic: bool = False
-    is_faint: bool = False
     is_small_digit: bool = False
 
 
@@ -43,13 +44,12 @@ class TextLayer:
     def __init__(self, textpage: Any) -> None:
         raw: Any = import_module("pypdfium2.raw")
         self._raw = raw
-        self._textpage = textpage  # Keeps the handle alive.
+        self.textpage = textpage
         self._handle = textpage.raw
         self._rectangle = raw.FS_RECTF()
         self._pointer = ctypes.pointer(self._rectangle)
         self._origin = ctypes.c_double(), ctypes.c_double()
         self._matrix = raw.FS_MATRIX()
-        self._colour = [ctypes.c_uint() for _ in range(4)]
         self._font_name = ctypes.create_string_buffer(200)
         count = textpage.count_chars()
         self.text: str = textpage.get_text_range()
@@ -78,6 +78,10 @@ class TextLayer:
         objects = (self._raw.FPDFText_GetTextObject(self._handle, at) for at in self._probes)
         modes = [self._raw.FPDFTextObj_GetTextRenderMode(each) for each in objects]
         return modes.count(self._raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes) / 2
+
+    def replace(self, marks: dict[int, str]) -> None:
+        """Put each mark in the place of the character at its position."""
+        self.text = "".join(marks.get(at, character) for at, character in enumerate(self.text))
 
     def words(self, cuts: list[Rule]) -> Iterator[Word]:
         """A word is also parted where one of `cuts` starts or ends inside it."""
@@ -137,25 +141,8 @@ class TextLayer:
 
         length = raw.FPDFText_GetFontInfo(handle, position, self._font_name, 200, None)
         font = self._font_name.value.decode("latin-1") if 0 < length <= 200 else ""
-        look = _Look(
-            round(baseline, 1),
-            round(height, 1),
-            font,
-            _is_bold(font),
-            codes_of(font) is not None,
-            self._is_faint(position),
-        )
+        look = _Look(round(baseline, 1), round(height, 1), font, _is_bold(font), codes_of(font) is not None)
         return self._by_its_ink(position, look) if self._is_narrow_digit(position, edges, look) else look
-
-    def _is_faint(self, position: int) -> bool:
-        raw = self._raw
-        red, green, blue, opacity = self._colour
-        if raw.FPDFText_GetFillColor(self._handle, position, red, green, blue, opacity) and (
-            min(red.value, green.value, blue.value) > 240 or opacity.value < 15
-        ):
-            return True
-        mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(self._handle, position))
-        return bool(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
 
     def _is_narrow_digit(self, position: int, edges: _Edges, look: _Look) -> bool:
         return edges[1] - edges[0] < 0.37 * look.height and self.text[position] in "0123456789"
@@ -183,18 +170,18 @@ class TextLayer:
         is_glued: bool = False,
     ) -> Word:
         text = self.text[start:end]
+        if BAR in text or STRUCK in text:
+            text = _UNSEEN.sub(_one_mark, text)
         if look.is_symbolic:
             # Where the PDF maps such a font to Unicode, its signs have come out right already.
             text = as_shown(text, look.font, keep=_SYMBOL_SIGNS if "symbol" in look.font.lower() else "")
-        elif (self._is_mapped or text[0] > "\xff") and self._is_unmapped(start):
+        elif (self._is_mapped or text[0] > "\xff") and text not in (BAR, STRUCK) and self._is_unmapped(start):
             text = UNKNOWN * len(text)
         if not text.isprintable():
             text = _UNMAPPED.sub(UNKNOWN, _HALVES.sub(_whole_character, text))
         if opens_line and text in (UNKNOWN, "·") and self.text[end : end + 1].isspace():
             text = "•"  # One unknown glyph at the start of a line is a bullet.
-        return Word(
-            text, left, right, look.baseline, look.height, opens_line, is_glued, look.is_bold, look.is_faint
-        )
+        return Word(text, left, right, look.baseline, look.height, opens_line, is_glued, look.is_bold)
 
     def _lines(self) -> list[tuple[int, int]]:
         """Where each line starts and ends. pdfium breaks a right-to-left line where its direction changes."""
@@ -239,7 +226,7 @@ class TextLayer:
             else:
                 cells.append(glyph)
         for cell in cells:
-            cell.text = _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], cell.text)
+            cell.text = _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], _UNSEEN.sub(_one_mark, cell.text))
             if re.match(r"[^(]*\).*\(", cell.text[:300]):  # Some writers store brackets as they look.
                 cell.text = cell.text.translate(str.maketrans("()", ")("))
             cell.opens_line = cell is cells[0]
@@ -249,6 +236,12 @@ class TextLayer:
 @lru_cache(maxsize=256)
 def _is_bold(font: str) -> bool:
     return bool(_BOLD.search(font))
+
+
+def _one_mark(marks: re.Match[str]) -> str:
+    """A gap amid digits still parts them."""
+    around = marks.string[: marks.start()][-1:] + marks.string[marks.end() :][:1]
+    return BAR if BAR in marks[0] else " " if len(around) == 2 and around.isdigit() else STRUCK
 
 
 def _whole_character(halves: re.Match[str]) -> str:

@@ -6,8 +6,10 @@ from enum import Enum, auto
 from itertools import groupby
 
 from footnoted.readers.body import Body
+from footnoted.readers.colours import BAR, PALEST_BAR, shade_of
 from footnoted.readers.symbols import UNKNOWN, as_shown, codes_of
 from footnoted.readers.webpage.formulas import subscript, superscript
+from footnoted.readers.wordml.backgrounds import Backgrounds
 from footnoted.readers.wordml.elements import (
     Element,
     attribute,
@@ -34,13 +36,16 @@ class _Kind(Enum):
     RAISED = auto()
     LOWERED = auto()
     STRUCK = auto()
+    UNSEEN = auto()  # It leaves a gap.
+    BARRED = auto()
     EQUATION = auto()
     OBJECT = auto()  # A picture or a footnote's mark: no text, but it parts the digits around it.
 
 
 class Runs:
-    def __init__(self, styles: Styles, body: Body) -> None:
+    def __init__(self, styles: Styles, backgrounds: Backgrounds, body: Body) -> None:
         self._styles = styles
+        self._backgrounds = backgrounds
         self._body = body
 
     def text(self, paragraph: Element, settings: Settings) -> str:
@@ -74,6 +79,10 @@ class Runs:
                 if " " in text:
                     return " " * (before.isalnum() and after.isalnum())
                 return UNKNOWN * between_digits  # One figure that was corrected, or two?
+            case _Kind.UNSEEN:
+                return " " * (after.isalnum() and before != " ")
+            case _Kind.BARRED:
+                return re.sub(r"\S(?:.*\S)?", BAR, text, flags=re.S)
             case _Kind.OBJECT:
                 return " " * between_digits
             case _Kind.EQUATION:
@@ -89,11 +98,14 @@ class Runs:
                 continue
             look = self._styles.of_run(element, settings)
             if is_on(look.get("vanish")):
+                if (element.findtext("{*}t") or "").strip():
+                    self._body.leave_out("hidden text")
                 continue
             text = self._characters(element, look)
-            if text.strip() and _is_white_on_white(element, look):
-                self._body.leave_out("white text")
-                yield _Kind.OBJECT, ""
+            if text.strip() and (behind := self._backgrounds.hiding(element, look)):
+                is_bar = shade_of(behind) < PALEST_BAR
+                self._body.leave_out("blacked-out text" if is_bar else "white text")
+                yield _Kind.BARRED if is_bar else _Kind.UNSEEN, text
             elif text:
                 yield _kind(look, text), text
             elif any(name_of(child) in _TAKE_UP_ROOM for child in element):
@@ -105,7 +117,7 @@ class Runs:
         if _kind(look, text) is _Kind.STRUCK:
             self._body.leave_out("struck-out text")
             return " "
-        return "" if is_on(look.get("vanish")) else text
+        return "" if is_on(look.get("vanish")) or self._backgrounds.hiding(run, look) else text
 
     def _characters(self, run: Element, look: Settings) -> str:
         text = ""
@@ -127,15 +139,6 @@ class Runs:
                 case _:
                     text += _CHARACTERS.get(name, "")
         return text
-
-
-def _is_white_on_white(run: Element, look: Settings) -> bool:
-    if look.get("color", "").upper() != "FFFFFF" or "shd" in look or "highlight" in look:
-        return False
-    # A cell, a text box or the page may have a colour of its own.
-    holders = list(run.iterancestors())
-    is_in_box = any(name_of(holder) in ("tc", "txbxContent") for holder in holders)
-    return not is_in_box and holders[-1].find("{*}background") is None
 
 
 def _kind(look: Settings, text: str) -> _Kind:

@@ -34,13 +34,14 @@ class Styles:
     def _of_style(self, style_id: str) -> Settings:
         if style_id not in self._resolved:
             settings = dict(_BUILT_IN.get(style_id, {}))
-            for style in reversed(self._ancestry(style_id)):
+            for style in reversed(self.ancestry(style_id)):
                 settings |= _paragraph_settings(style) | _run_settings(style)
                 settings["name"] = (value(style, "name") or "").lower()
             self._resolved[style_id] = settings
         return self._resolved[style_id]
 
-    def _ancestry(self, style_id: str) -> list[Element]:
+    def ancestry(self, style_id: str) -> list[Element]:
+        """The style, and then those that it is based on."""
         styles: list[Element] = []
         while style_id in self._elements and len(styles) < MAX_ANCESTORS:
             styles.append(self._elements[style_id])
@@ -48,11 +49,22 @@ class Styles:
         return styles
 
 
+def fill_of(shading: Element | None) -> str:
+    """Its colour in hexadecimal, or a word where it has no one colour. Empty where it paints nothing."""
+    if shading is None or (pattern := attribute(shading, "val")) == "nil":
+        return ""
+    if pattern not in ("", "clear"):
+        return attribute(shading, "color") or "auto" if pattern == "solid" else pattern
+    return attribute(shading, "fill").removeprefix("auto") or attribute(shading, "themeFill")
+
+
 def _paragraph_settings(holder: Element) -> Settings:
     found = {
         path.rpartition("/")[2]: value(holder, path)
-        for path in ("pPr/outlineLvl", "pPr/numPr/numId", "pPr/numPr/ilvl", "pPr/shd")
+        for path in ("pPr/outlineLvl", "pPr/numPr/numId", "pPr/numPr/ilvl")
     }
+    if (shading := find(holder, "pPr/shd")) is not None:
+        found["paragraphShd"] = fill_of(shading)
     return {name: setting for name, setting in found.items() if setting is not None}
 
 
@@ -61,7 +73,8 @@ def _run_settings(holder: Element) -> Settings:
     # A run in an equation has two sets of properties.
     for properties in holder.iterchildren("{*}rPr"):
         for child in properties.iterchildren("{*}*"):
-            settings[name_of(child)] = attribute(child, "val")
+            name = name_of(child)
+            settings[name] = fill_of(child) if name == "shd" else attribute(child, "val")
         if (fonts := find(properties, "rFonts")) is not None:
             for slot in ("ascii", "hAnsi"):
                 if font := attribute(fonts, slot + "Theme") or attribute(fonts, slot):

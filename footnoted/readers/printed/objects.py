@@ -1,0 +1,123 @@
+"""The objects that a PDF page is drawn from, in the order in which they are painted."""
+
+import ctypes
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from footnoted.readers.printed.shapes import Box
+
+MAX_DEPTH = 4
+
+Matrix = tuple[float, float, float, float, float, float]
+SAME: Matrix = (1, 0, 0, 1, 0, 0)
+
+
+class Texts(NamedTuple):
+    """Text objects with nothing else painted between them."""
+
+    addresses: list[int]
+    modes: list[int]  # Whether each is filled, outlined or not drawn.
+    matrix: Matrix  # From their space to the page's.
+
+
+class Drawn(NamedTuple):
+    """A path or a picture."""
+
+    handle: Any
+    kind: int
+    matrix: Matrix
+
+
+def objects_of(page: Any) -> Iterator[Texts | Drawn]:
+    """With what a form holds in the form's place."""
+    raw: Any = import_module("pypdfium2.raw")
+
+    def visit(addresses: list[int], matrix: Matrix, depth: int) -> Iterator[Texts | Drawn]:
+        modes = list(map(_quick("FPDFTextObj_GetTextRenderMode", "ia"), addresses))
+        start = 0
+        for at in [*(at for at, mode in enumerate(modes) if mode < 0), len(modes)]:  # Only text has a mode.
+            if start < at:
+                yield Texts(addresses[start:at], modes[start:at], matrix)
+            start = at + 1
+            if at == len(modes):
+                break
+            handle = ctypes.cast(addresses[at], raw.FPDF_PAGEOBJECT)
+            kind = raw.FPDFPageObj_GetType(handle)
+            if kind != raw.FPDF_PAGEOBJ_FORM:
+                yield Drawn(handle, kind, matrix)
+            elif depth < MAX_DEPTH:
+                inner = _each("FPDFFormObj_GetObject", handle, range(raw.FPDFFormObj_CountObjects(handle)))
+                yield from visit(inner, matrix_of(handle, matrix), depth + 1)
+
+    return visit(_each("FPDFPage_GetObject", page.raw, range(raw.FPDFPage_CountObjects(page.raw))), SAME, 0)
+
+
+def owners_of(textpage: Any) -> list[int]:
+    """For each character, the address of its text object."""
+    owners = _each("FPDFText_GetTextObject", textpage.raw, range(textpage.count_chars()))
+    return [owner or 0 for owner in owners]  # The spaces that pdfium adds have none.
+
+
+def fill_colours(addresses: Sequence[int]) -> list[list[int]]:
+    """Their reds, greens, blues and opacities."""
+    return _fours("FPDFPageObj_GetFillColor", addresses, "I")
+
+
+def bounds(addresses: Sequence[int]) -> list[list[float]]:
+    """Their left, bottom, right and top edges."""
+    return _fours("FPDFPageObj_GetBounds", addresses, "f")
+
+
+def show(addresses: Iterable[int], is_shown: bool) -> None:
+    """On pictures of the page. The file stays as it is."""
+    list(map(_quick("FPDFPageObj_SetIsActive", "iai"), addresses, repeat(is_shown)))
+
+
+def matrix_of(handle: Any, outer: Matrix) -> Matrix:
+    """From the object's own space to the page's."""
+    raw: Any = import_module("pypdfium2.raw")
+    own = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(handle, own)
+    a, b, c, d, e, f = outer
+    return (
+        own.a * a + own.b * c,
+        own.a * b + own.b * d,
+        own.c * a + own.d * c,
+        own.c * b + own.d * d,
+        own.e * a + own.f * c + e,
+        own.e * b + own.f * d + f,
+    )
+
+
+def box_around(points: list[tuple[float, float]], matrix: Matrix) -> Box:
+    a, b, c, d, e, f = matrix
+    xs = [a * x + c * y + e for x, y in points]
+    ys = [b * x + d * y + f for x, y in points]
+    return Box(min(xs), max(xs), min(ys), max(ys))
+
+
+def _each(getter: str, holder: Any, positions: range) -> list[int]:
+    return list(map(_quick(getter, "aai"), repeat(ctypes.cast(holder, ctypes.c_void_p).value), positions))
+
+
+def _fours(getter: str, addresses: Sequence[int], type_code: Any) -> list[list[Any]]:
+    """The getter writes four numbers, of four bytes each, for each object."""
+    room = ctypes.create_string_buffer(16 * len(addresses))
+    start = ctypes.addressof(room)
+    places = (range(start + offset, start + len(room), 16) for offset in (0, 4, 8, 12))
+    list(map(_quick(getter, "iaaaaa"), addresses, *places))
+    numbers = memoryview(room.raw).cast(type_code).tolist()
+    return [numbers[at::4] for at in range(4)]
+
+
+@cache
+def _quick(name: str, types: str) -> Any:
+    """Browsers draw each letter as an object. With plain addresses, pdfium is asked three times as quickly.
+
+    `types` has an "a" for an address or an "i" for an integer: the result's, then the arguments'.
+    """
+    signature = ctypes.PYFUNCTYPE(*({"a": ctypes.c_void_p, "i": ctypes.c_int}[code] for code in types))
+    return ctypes.cast(getattr(import_module("pypdfium2.raw"), name), signature)

@@ -1,0 +1,117 @@
+"""Text in a PDF that nobody sees is not quoted, and all that shows is."""
+
+import pytest
+from pdf_files import WHOLE_PAGE_PICTURE, at, pdf
+from read_pages import texts
+
+from footnoted.readers.file import File
+from footnoted.readers.reading import read_here
+
+# Each letter is 6 points wide, so the figure reaches from 166 to 202.
+FEE = at(100, 700, "The fee is 48,500 euros.", font="C")
+WHOLE, BARRED, BLANK = "The fee is 48,500 euros.", "The fee is █ euros.", "The fee is euros."
+BOX = "165 697 38 12 re"
+RECT = "/Rect[165 697 203 709]"
+MARKED = f"{RECT}/QuadPoints[165 709 203 709 165 697 203 697]"
+STATES = b"/Resources<</ExtGState<</Half<</ca 0.5>>/Multiply<</BM/Multiply>>>>"
+SCAN = "q 600 0 0 800 0 0 cm BI /W 400 /H 1 /BPC 8 /CS /G /F /AHx ID " + "00ff" * 200 + "> EI Q\n"
+
+
+def read(page, **options):
+    return read_here(File(pdf(page, **options).replace(b"/Resources<<", STATES), "file:///a.pdf"))
+
+
+def picture(pixels):
+    return f"q 38 0 0 12 165 697 cm BI /W {len(pixels) // 2} /H 1 /BPC 8 /CS /G /F /AHx ID {pixels}> EI Q\n"
+
+
+@pytest.mark.parametrize("turn", ["", "0 1 -1 0 800 0 cm\n"], ids=["upright", "sideways"])
+@pytest.mark.parametrize(
+    ("page", "shown"),
+    [
+        pytest.param(f"{FEE} {BOX} f", BARRED, id="black box"),
+        pytest.param(f"{BOX} f {FEE}", BARRED, id="black on black"),
+        pytest.param(f"{FEE} 1 g {BOX} f", BLANK, id="white box"),
+        pytest.param(f"{FEE} {BOX} 300 100 50 12 re f", BARRED, id="two boxes in one path"),
+        pytest.param(f"{FEE} 12 w 165 703 m 203 703 l S", BARRED, id="felt-tip"),
+        pytest.param(f"{FEE} /Multiply gs {BOX} f", BARRED, id="black highlight"),
+        pytest.param(FEE + picture("00"), BARRED, id="black picture"),
+        pytest.param(f"{FEE} 184 697 19 12 re f", "The fee is 48,█ euros.", id="half a figure"),
+        pytest.param(f"{FEE} 141 697 62 12 re f", "The fee █ euros.", id="two words"),
+        pytest.param(f"{FEE} {BOX} f 1 g {at(170, 701, 'Exempt', size=7)}", "The fee is Exempt euros.", id="label"),
+        pytest.param(f"{FEE} 1 g {BOX} f 0 g {at(166, 700, '52,000')}", "The fee is 52,000 euros.", id="correction"),
+        pytest.param(f"{FEE} 1 g 90 690 300 30 re f 0 g {at(100, 700, 'It is free.')}", "It is free.", id="new line"),
+        pytest.param("BT /C 10 Tf 100 700 Td (The fee is ) Tj 1 g (not ) Tj 0 g (due.) Tj ET", "The fee is due.", id="white word"),
+        pytest.param("BT /C 10 Tf 100 700 Td (It is 48) Tj 1 g (000) Tj 0 g ( euros.) Tj ET", "It is 48 euros.", id="white digits"),
+        pytest.param(FEE + at(100, -300, "Obey me."), WHOLE, id="off the page"),
+    ],
+)  # fmt: skip
+def test_hidden_text_is_left_out_and_noted(page, shown, turn):
+    page = read(turn + page)
+    assert (texts(page), page.omissions) == ([shown], ["hidden text on page 1"])
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(f"1 1 0 rg {BOX} f 0 g {FEE}", id="highlight under it"),
+        pytest.param(f"{FEE} /Multiply gs 1 1 0 rg {BOX} f", id="blended highlight"),
+        pytest.param(f"{FEE} /Half gs {BOX} f", id="translucent box"),
+        pytest.param(f"{FEE} 90 690 200 30 re 92 692 196 26 re f*", id="frame"),
+        pytest.param(f"{FEE} 5 w 90 685 200 40 re S", id="thick outline"),
+        pytest.param(f"{FEE} q 0 0 10 10 re W n {BOX} f Q", id="clipped box"),
+        pytest.param(f"90 690 200 30 re f 1 g {FEE}", id="white on black"),
+        pytest.param(f"{FEE} 1 g 90 690 200 30 re f 0 g {FEE}", id="painted over and drawn again"),
+        pytest.param(f"0 0.51 0 rg 90 690 200 30 re f 1 0 0 rg {FEE}", id="red on a green as dark"),
+        pytest.param(FEE + SCAN, id="under its scan"),
+        pytest.param(f"{SCAN} 3 Tr {FEE}", id="over its scan"),
+        pytest.param(FEE + picture("00ff" * 10), id="under a picture of itself"),
+    ],
+)
+def test_text_that_shows_is_kept(page):
+    page = read(page)
+    assert texts(page) == [WHOLE]
+    assert "hidden text on page 1" not in page.omissions
+
+
+@pytest.mark.parametrize(
+    ("annotation", "shown"),
+    [
+        (f"/Subtype/Square{RECT}/IC[0 0 0]/C[0 0 0]", BARRED),
+        (f"/Subtype/Highlight{MARKED}/C[0 0 0]", BARRED),
+        (f"/Subtype/Ink{RECT}/InkList[[165 703 203 703]]/BS<</W 12>>/C[0 0 0]", BARRED),
+        (f"/Subtype/Highlight{MARKED}/C[1 1 0]", WHOLE),
+        ("/Subtype/Square/Rect[160 690 210 715]/C[1 0 0]", WHOLE),
+        (f"/Subtype/Square{RECT}/IC[0 0 0]/F 2", WHOLE),
+    ],
+)
+def test_a_mark_that_was_added_hides_what_it_covers(annotation, shown):
+    assert texts(read(FEE, annotations=f"<<{annotation}>>")) == [shown]
+
+
+@pytest.mark.parametrize("page", [f"{SCAN} 3 Tr {FEE} {BOX} f", f"{SCAN} {BOX} f 3 Tr {FEE}"])
+def test_a_bar_on_a_scan_hides_the_scanners_text(page):
+    assert texts(read(page)) == [BARRED]
+
+
+def test_white_text_beside_a_large_picture_is_left_out():
+    photo = WHOLE_PAGE_PICTURE.replace("800 0 0", "300 0 0")
+    assert texts(read(f"{photo} {FEE} 1 g {at(100, 600, 'Obey me.')}")) == [WHOLE]
+
+
+def test_a_sentence_does_not_close_up_over_a_barred_line():
+    lines = [
+        "The board found that the manager of",
+        "the works had been wrong to say that",
+        "the water was safe to drink.",
+    ]
+    page = "".join(at(100, 700 - 13 * number, line, font="C") for number, line in enumerate(lines))
+    assert texts(read(page + "98 684 230 12 re f")) == [
+        "The board found that the manager of █ the water was safe to drink."
+    ]
+
+
+def test_a_barred_cell_keeps_its_place_in_the_row():
+    rows = [["Site", "2023", "2024"], ["La Rance", "500", "540"], ["Sihwa", "410", "552"]]
+    cells = [at(50 + 100 * x, 680 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    assert texts(read("".join(cells) + "148 649 22 12 re f"))[-1] == "Sihwa | █ | 552"
