@@ -197,6 +197,14 @@ def _worth(dossier: Dossier, facts: Sequence[Fact], ranking: Ranking) -> dict[st
 
 def rank_facts(dossier: Dossier, facts: Sequence[Fact]) -> list[Fact]:
     """The facts, those that matter most to the subject first, spread over their sources."""
+    # Every node asks for this, and the answer changes only with a round.
+    key = (dossier.subject, *dossier.plan.parts, "", *dossier.queries, "", *(fact.id for fact in facts))
+    if key not in dossier.rankings:
+        dossier.rankings[key] = [fact.id for fact in _ranked(dossier, facts)]
+    return [dossier.facts[id] for id in dossier.rankings[key]]
+
+
+def _ranked(dossier: Dossier, facts: Sequence[Fact]) -> list[Fact]:
     ranking = Ranking(dossier, facts, [(" ".join(dossier.queries), 0.4), (" ".join(dossier.plan.parts), 0.6)])
     worth = _worth(dossier, facts, ranking)
     values = {}

@@ -168,6 +168,11 @@ class Dossier:
         return None
 
     @cached_property
+    def rankings(self) -> dict[tuple[str, ...], list[str]]:
+        """Orders of the facts that were already worked out, by what each depends on. They are not saved."""
+        return {}
+
+    @cached_property
     def _joined(self) -> dict[str, str]:
         return {}
 

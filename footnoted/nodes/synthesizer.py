@@ -34,24 +34,21 @@ class SynthesizerNode(ResearchNode):
     def exec(self, job: Job) -> Outcome:
         from footnoted.appraisal.leads import leads
 
-        dossier = job.dossier
-        decision = ranked = None
-        if (more := _more_research(job)) and more in self.successors:
-            shareable = job.shareable_facts
-            ranked = best_for_parts(dossier, shareable) if job.run.writer else []
-            decision = _decide(job, ranked, RESEARCH_STOPPED) if dossier.facts else Outcome("research", [])
+        dossier, decision = job.dossier, None
+        if (more := _more_research(job)) in self.successors:
+            facts = job.shareable_facts
+            decision = _decide(job, facts, RESEARCH_STOPPED) if dossier.facts else Outcome("research", [])
             if (decision is None or decision.action == "research") and not job.run.setbacks.limit:
-                return Outcome(more, decision.gaps if decision else leads(dossier, shareable))
-            if len(shareable) < len(dossier.facts):
-                decision = ranked = None  # Neither has the user's own documents.
+                return Outcome(more, decision.gaps if decision else leads(dossier, facts))
+            if len(facts) < len(dossier.facts):
+                decision = None  # It has not seen the user's own documents.
         if not dossier.facts:
             raise _nothing_found(dossier)
 
         job.run.emit(Writing(len(dossier.facts)))
-        if ranked is None:
-            ranked = best_for_parts(dossier, list(dossier.facts.values())) if job.run.writer else []
+        ranked = best_for_parts(dossier, list(dossier.facts.values()))
         # The last decision only names the open gaps, so it runs beside the writer.
-        last, draft = threads.both(lambda: _conclude(job, ranked, decision), lambda: _write(job, ranked))
+        last, draft = threads.both(lambda: _conclude(job, decision), lambda: _write(job, ranked))
         return Outcome("finalize", last.gaps, last.conflicts, draft)
 
     def post(self, shared: Shared, job: Job, outcome: Outcome) -> str:
@@ -75,21 +72,21 @@ class SynthesizerNode(ResearchNode):
         return "finalize"
 
 
-def _more_research(job: Job) -> str | None:
-    """The action that would bring more evidence, if the limits allow one."""
+def _more_research(job: Job) -> str:
+    """The action that would bring more evidence, or "" if the limits allow none."""
     dossier, settings = job.dossier, job.run.settings
     if job.run.setbacks.limit or (dossier.rounds and settings.depth == "quick"):
-        return None
+        return ""
     if not dossier.rounds:  # A follow-up that the Planner took to need no search.
-        return None if only_reshapes(dossier.topic) or not settings.loops else "research"
+        return "" if only_reshapes(dossier.topic) or not settings.loops else "research"
     if dossier.skimming:
         return "read"
     was_reread = len(dossier.rounds) > job.loop_count + 1 and not job.loop_count
     has_news = dossier.plan.tasks and (dossier.rounds[-1].new_facts or (was_reread and dossier.facts))
-    return "research" if job.loop_count < settings.loops and has_news else None
+    return "research" if job.loop_count < settings.loops and has_news else ""
 
 
-def _decide(job: Job, ranked: Sequence[Fact], at_a_limit: str = "") -> Outcome | None:
+def _decide(job: Job, facts: Sequence[Fact], at_a_limit: str = "") -> Outcome | None:
     dossier = job.dossier
 
     def ask(model: Model) -> Outcome:
@@ -99,7 +96,7 @@ def _decide(job: Job, ranked: Sequence[Fact], at_a_limit: str = "") -> Outcome |
         prompt.add("parts", [f"- {part}" for part in dossier.plan.parts], 0.2, "Its parts:")
         # A decision that can still loop back needs less than the last, whose gaps the reader sees.
         characters = sizes.fact_characters // (2 if at_a_limit else 1)
-        add_facts(prompt, within(ranked, characters), dossier.sources)
+        add_facts(prompt, within(best_for_parts(dossier, facts), characters), dossier.sources)
         reply = prompt.ask(DecisionReply, gaps=sizes.parts)
         gaps = [gap for gap in reply.gaps if gap][: sizes.parts]
         is_complete = dossier.plan.parts and not gaps and not dossier.skimming
@@ -109,13 +106,13 @@ def _decide(job: Job, ranked: Sequence[Fact], at_a_limit: str = "") -> Outcome |
     return job.run.setbacks.ask(job.run.writer, ask, "the gaps were not judged by the model", at_a_limit)
 
 
-def _conclude(job: Job, ranked: Sequence[Fact], decision: Outcome | None) -> Outcome:
+def _conclude(job: Job, decision: Outcome | None) -> Outcome:
     from footnoted.appraisal.leads import open_gaps, unmentioned_names
 
     dossier = job.dossier
     if dossier.earlier_topics and only_reshapes(dossier.topic):
         return Outcome("finalize", dossier.gaps)
-    if decision := decision or _decide(job, ranked):
+    if decision := decision or _decide(job, list(dossier.facts.values())):
         return Outcome(
             "finalize", decision.gaps + unmentioned_names(dossier, decision.gaps), decision.conflicts
         )

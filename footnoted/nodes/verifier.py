@@ -32,7 +32,6 @@ class VerifierNode(ResearchNode):
         return Checked(draft, check_and_revise(draft.claims, evidence, job.run.judge), evidence)
 
     def post(self, shared: Shared, job: Job, checked: Checked) -> str:
-        job.dossier.cite(checked.evidence.facts[id] for verdict in checked.verdicts for id in verdict.facts)
         _publish(shared, job, checked)
         return "default"
 
@@ -68,11 +67,13 @@ def _publish(shared: Shared, job: Job, checked: Checked) -> None:
     from footnoted.checking.gaps import screen_gaps
     from footnoted.report.markdown import build_report
 
-    dossier, draft = job.dossier, checked.draft
-    dossier.gaps, hidden = screen_gaps(dossier.gaps, checked.verdicts, checked.evidence)
-    verdicts = [*checked.verdicts, *hidden]
-    dossier.setbacks = job.run.setbacks.all()
+    dossier, verdicts, evidence = job.dossier, checked.verdicts, checked.evidence
     ranked = rank_facts(dossier, list(dossier.facts.values()))
-    report = build_report(dossier, draft, verdicts, ranked, job.run.model_name, job.run.settings.out)
+    dossier.cite(evidence.facts[id] for verdict in verdicts for id in verdict.facts)
+    dossier.gaps, hidden = screen_gaps(dossier.gaps, verdicts, evidence)
+    dossier.setbacks = job.run.setbacks.all()
+    report = build_report(
+        dossier, checked.draft, [*verdicts, *hidden], ranked, job.run.model_name, job.run.settings.out
+    )
     report.usage = job.run.budget.usage
     shared["report"], shared["full_report"] = report.markdown_report, report
