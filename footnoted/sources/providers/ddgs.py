@@ -1,6 +1,7 @@
 """ddgs, which reads the result pages of public search engines and needs no key."""
 
 import os
+from urllib.parse import unquote
 
 from footnoted import threads
 from footnoted.evidence.records import Hit
@@ -52,7 +53,12 @@ def _keep_addresses_as_found() -> None:
     """ddgs decodes each address, and has no option not to: `A%20B.pdf` becomes `A+B.pdf`, and `C%23` `C#`."""
     from ddgs.results import TextResult
 
-    TextResult._normalizers = {name: rule for name, rule in TextResult._normalizers.items() if name != "href"}
+    TextResult._normalizers = {**TextResult._normalizers, "href": _unwrapped}
+
+
+def _unwrapped(address: str) -> str:
+    """One that ddgs has cut out of an engine's redirect is still encoded as a whole."""
+    return unquote(address) if address.lower().startswith(("http%3a", "https%3a")) else address
 
 
 def _proxy() -> str | None:
