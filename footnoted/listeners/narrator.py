@@ -13,6 +13,7 @@ from footnoted.text import counted, one_line, shorten
 Line = tuple[str, str]  # An icon, or none, and a text.
 
 SECONDS_BETWEEN_WAIT_LINES = 30
+SECONDS_BETWEEN_INDEXING_LINES = 10  # Each quarter of the work gets a line besides.
 FEW_DOCUMENTS = 20
 # For each job, what it is doing and its first step.
 JOBS = {
@@ -35,9 +36,9 @@ class Narrator:
         self.step = step
         self.indexing: events.Indexing | None = None  # While documents are being read.
         self._pages = self._calls = 0
-        self._wait_ends = self._wait_told = -math.inf
+        self._wait_ends = self._wait_told = self._indexing_told = -math.inf
         self._wait_reason = ""
-        self._indexing_told: set[tuple[str, int]] = set()
+        self._quarters_told: set[tuple[str, int]] = set()
 
     @property
     def activity(self) -> str:
@@ -74,9 +75,11 @@ class Narrator:
     def _tell_indexing(self, event: events.Indexing) -> list[Line]:
         self.indexing = event if event.done < event.total else None
         quarter = 4 * event.done // event.total if event.total >= FEW_DOCUMENTS else 0
-        if (event.activity, quarter) in self._indexing_told:
+        is_due = time.monotonic() - self._indexing_told >= SECONDS_BETWEEN_INDEXING_LINES
+        if (event.activity, quarter) in self._quarters_told and not is_due:
             return []
-        self._indexing_told.add((event.activity, quarter))
+        self._quarters_told.add((event.activity, quarter))
+        self._indexing_told = time.monotonic()
         return [("📂", _share_done(event))]
 
 

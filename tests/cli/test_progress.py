@@ -30,6 +30,14 @@ def test_a_log_gets_few_lines_for_many_waits_and_documents(capsys, listener):
     assert "Reading documents: 1,000 of 1,000" in shown and len(shown.splitlines()) == 6
 
 
+def test_a_log_still_hears_of_slow_documents(monkeypatch):
+    narrator, lines = Narrator(), []
+    for done in range(11):
+        monkeypatch.setattr("time.monotonic", lambda seconds=6 * done: seconds)
+        lines += [text.split()[2] for _, text in narrator.tell(Indexing(done, 11))]
+    assert lines == ["0", "2", "4", "6", "8", "10"]
+
+
 def test_a_terminal_gets_a_bar_and_a_countdown():
     console, narrator = Console(file=io.StringIO(), width=60, no_color=True), Narrator()
     for event in (Indexing(5, 10), Indexing(10, 10), Waiting(600, "[b]limit")):

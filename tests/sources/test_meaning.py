@@ -10,7 +10,7 @@ import footnoted
 from footnoted.errors import UsageError
 from footnoted.events import Indexing, Notice
 from footnoted.sources.documents import Documents
-from footnoted.sources.index import embedding
+from footnoted.sources.index import embedding, meaning
 
 pytestmark = pytest.mark.skipif(not find_spec("tokenizers"), reason="It needs the semantic extra.")
 
@@ -52,6 +52,14 @@ def test_vectors_are_kept_and_follow_their_files():
     library = Documents(["d"], keep=True, embedding_model=MODEL, emit=events.append)
     assert {event.total for event in events if isinstance(event, Indexing)} == {1}
     assert (names(library, "car"), names(library, "doctor")) == ([], ["staff.txt"])
+
+
+def test_progress_moves_within_a_long_document(monkeypatch):
+    monkeypatch.setattr(meaning, "SAVE_SECONDS", -1)
+    events = []
+    Documents(["d/staff.txt"], embedding_model=MODEL, emit=events.append)
+    steps = [event for event in events if event.activity == meaning.ACTIVITY]
+    assert len(steps) > 20 and [step.done for step in steps] == list(range(steps[0].total + 1))
 
 
 def test_the_picker_is_shown_what_only_meaning_found(world):

@@ -115,6 +115,10 @@ class Tables:
     def passage(self, key: int) -> range:
         return range(key % SPAN, int(self._one("SELECT stop FROM passages WHERE rowid = ?", key)[0]))
 
+    def passage_count(self, file: int) -> int:
+        query = "SELECT count(*) FROM passages WHERE rowid >= ? AND rowid < ?"
+        return int(self._run(query, [file * SPAN, (file + 1) * SPAN]).fetchone()[0])
+
     def add(self, path: str, state: str, outcome: Prepared | str) -> None:
         """File what was read, or the reason why nothing was."""
         date, failure = ("", outcome) if isinstance(outcome, str) else (outcome.date, "")

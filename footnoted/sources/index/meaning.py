@@ -1,5 +1,6 @@
 """Search by meaning: passages' vectors, and their nearness to a query joined with its keyword scores."""
 
+import math
 import time
 from array import array
 from collections import Counter
@@ -12,7 +13,7 @@ from footnoted.readers.passages import passages_of, quotable, table_of, text_of
 from footnoted.sources.index.database import SPAN, Tables
 from footnoted.sources.index.embedding import Embedder, Vector
 
-ACTIVITY = "Indexing documents by meaning"
+ACTIVITY = "Indexing passages by meaning"
 SAVE_SECONDS = 0.5
 PASSAGES_A_TABLE = 25  # Further down a long table, rows differ in names and figures, which keywords find.
 UNRELATED = 0.2  # The cosine up to which two texts have nothing to do with each other.
@@ -21,17 +22,20 @@ MEANING_SHARE = 0.6
 
 
 def add_vectors(tables: Tables, embedder: Embedder, check: Callable[[], None], emit: Listener) -> None:
+    """Progress counts passages, since one long document can take minutes."""
     files = tables.without_vectors(embedder.id)
-    saved = 0.0
-    for done, file in enumerate(files):
-        if time.monotonic() - saved > SAVE_SECONDS:
-            tables.commit()
-            emit(Indexing(done, len(files), ACTIVITY))
-            saved = time.monotonic()
+    total = sum(map(tables.passage_count, files))
+    done, told = 0, -math.inf
+    for file in files:
         page = tables.page(file)
         starts, vectors = array("q"), bytearray()
         seen: Counter[str | None] = Counter()
         for passage in passages_of(page):
+            if time.monotonic() - told > SAVE_SECONDS:
+                tables.commit()
+                emit(Indexing(done, total, ACTIVITY))
+                told = time.monotonic()
+            done += 1
             seen[table := table_of(page.sentences[passage.start])] += 1
             if table is None or seen[table] <= PASSAGES_A_TABLE:
                 check()
@@ -39,8 +43,8 @@ def add_vectors(tables: Tables, embedder: Embedder, check: Callable[[], None], e
                 vectors += embedder.embed(text_of(page, passage)).astype("float16").tobytes()
         tables.add_vectors(file, embedder.id, starts.tobytes(), bytes(vectors))
     tables.commit()
-    if files:
-        emit(Indexing(len(files), len(files), ACTIVITY))
+    if total:
+        emit(Indexing(total, total, ACTIVITY))
 
 
 def nearest(tables: Tables, model: str, query: Vector) -> dict[int, float]:
