@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from footnoted.config import with_options
 from footnoted.settings import DEFAULT_OUT, NO_MODEL, Settings
-from footnoted.text import one_line, printable
+from footnoted.text import one_line, printable, shorten
 
 if TYPE_CHECKING:
     from footnoted.evidence.records import Report
@@ -25,6 +25,13 @@ def with_command_defaults(settings: Settings, advice: str = NO_MODEL_ADVICE) -> 
         return settings
     print(advice, file=sys.stderr)
     return with_options(settings, model=NO_MODEL)
+
+
+def show_heading(doing: str, subject: str, settings: Settings) -> None:
+    """The first line of progress, which needs none of the heavy modules."""
+    print(
+        progress_line("🤔", f"{doing}: {shorten(settings.redact(subject), 200)}"), file=sys.stderr, flush=True
+    )
 
 
 def progress_line(icon: str, text: str) -> str:

@@ -4,10 +4,10 @@ import sys
 from functools import partial
 
 from footnoted.cli.arguments import Call
-from footnoted.cli.output import progress_line, with_command_defaults
+from footnoted.cli.output import show_heading, with_command_defaults
 from footnoted.errors import UsageError
 from footnoted.settings import Settings
-from footnoted.text import decode, shorten
+from footnoted.text import decode
 
 DEFAULT_TOPIC = "The current state of quantum computing in 2025"
 MOST_INPUT_BYTES = 1_000_000
@@ -17,8 +17,7 @@ def run(call: Call, settings: Settings) -> int:
     topic = _topic(call.words, settings)
     settings = with_command_defaults(settings)
     if topic.strip():
-        heading = f"Researching: {shorten(settings.redact(topic), 200)}"
-        print(progress_line("🤔", heading), file=sys.stderr, flush=True)
+        show_heading("Researching", topic, settings)
 
     from footnoted import api
     from footnoted.cli.progress import deliver, show_report

@@ -6,9 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from footnoted.cli.arguments import Call
-from footnoted.cli.output import progress_line, with_command_defaults
+from footnoted.cli.output import show_heading, with_command_defaults
 from footnoted.settings import Settings
-from footnoted.text import counted, one_line, shorten
+from footnoted.text import counted, one_line
 
 if TYPE_CHECKING:
     from footnoted.jobs.verification.records import Verification
@@ -26,9 +26,7 @@ def run(call: Call, settings: Settings) -> int:
     (named,) = call.words
     settings = with_command_defaults(settings, NO_MODEL_ADVICE)
     name = "standard input" if named == "-" else named
-    print(
-        progress_line("🤔", f"Verifying: {shorten(settings.redact(name), 200)}"), file=sys.stderr, flush=True
-    )
+    show_heading("Verifying", name, settings)
 
     from footnoted.cli.progress import deliver
     from footnoted.jobs.verification.job import MOST_BYTES, verify

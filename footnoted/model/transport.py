@@ -9,6 +9,7 @@ import httpx2
 
 from footnoted import __version__
 from footnoted.model.failures import Unanswered
+from footnoted.net.addresses import with_path
 from footnoted.net.connections import Trust
 from footnoted.net.proxies import proxy_for
 from footnoted.net.retry import Transient
@@ -35,11 +36,13 @@ class Transport:
     def post(self, request: dict[str, Any], seconds: float) -> tuple[int, Any, Mapping[str, str]]:
         """The status, body and headers. The body is text if it does not claim to be JSON."""
         timeout = httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
-        client = self._opened()
+        client, address = self._opened(), with_path(self._settings.model_url, "/chat/completions")
         try:
-            response = client.post(self._address(), json=request, timeout=timeout)
+            response = client.post(address, json=request, timeout=timeout)
         except httpx2.ReadTimeout:
             raise Unanswered(f"no reply within {seconds:.0f} s") from None
+        except (httpx2.ReadError, httpx2.RemoteProtocolError, httpx2.DecodingError) as error:
+            raise Unanswered(self._settings.redact(f"the connection broke ({error})")) from None
         except Exception as error:  # A closed client or a SOCKS proxy raises errors of its own.
             route = " through the proxy" if self._through_proxy else ""
             raise Transient(self._settings.redact(f"no connection{route} ({error})")) from None
@@ -49,10 +52,6 @@ class Transport:
             if response.is_success and "json" in response.headers.get("content-type", ""):
                 raise Unanswered("a reply with broken JSON") from None
             return response.status_code, response.text.strip(), response.headers
-
-    def _address(self) -> str:
-        base, mark, query = self._settings.model_url.partition("?")
-        return f"{base.rstrip('/')}/chat/completions{mark}{query}"
 
     def _opened(self) -> httpx2.Client:
         with self._lock:

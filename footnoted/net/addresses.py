@@ -48,6 +48,12 @@ def is_web(url: str) -> bool:
     return _split(url).scheme in ("http", "https") and bool(site_of(url)) and not _CONTROL.search(url.strip())
 
 
+def with_path(base: str, path: str) -> str:
+    """An endpoint under a service's address, which may end in parameters such as a key."""
+    start, mark, query = base.partition("?")
+    return f"{start.rstrip('/')}{path}{mark}{query}"
+
+
 def page_key(url: str) -> str:
     """Equal for two addresses of one page."""
     parts = _split(url)

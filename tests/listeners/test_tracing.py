@@ -151,6 +151,15 @@ def test_openai_gets_the_trace_at_the_model_server_and_its_url_is_shown(world, o
     assert sorted(str(generation["input"]) for generation in generations) == sorted(map(str, asked))
 
 
+def test_the_trace_takes_the_same_way_as_the_models_calls(world, openai, command, serve, monkeypatch):
+    proxy = serve(lambda request: Response(status=502))
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{world.model.url}/v1?team=7")
+    assert command("tidal power", *SMALL, "--trace", "openai")[0] == 0
+    assert (openai.requests[0].path, openai.requests[0].query) == ("/v1/traces/ingest", {"team": "7"})
+    assert not proxy.requests
+
+
 def test_nothing_is_sent_unless_asked(otlp, command):
     assert command("tidal power", *SMALL)[0] == 0
     assert not otlp.requests

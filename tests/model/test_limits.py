@@ -196,6 +196,13 @@ def test_a_small_cap_leaves_thinking_to_a_server_that_is_known_to_bound_it(url, 
         assert grant.may_think is may_think
 
 
+def test_a_reply_that_is_lost_on_its_way_counts_against_the_cap(world):
+    world.script["plan"] = Response(iter([b"{"]), headers={"content-length": 500})
+    report = footnoted.research("tides", price="0,100", max_cost=0.5, pages=1)
+    asked = sum(request.json["max_tokens"] for request in world.model.requests if name_of(request) == "plan")
+    assert asked * 100 / 1e6 <= 0.25 and "Cut short" in report.markdown_report
+
+
 @pytest.mark.parametrize("price", [None, "0.1,0.5"])
 def test_cache_writes_cost_a_quarter_more(world, price):
     def write_to_cache(kind, request):

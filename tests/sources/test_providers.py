@@ -3,7 +3,7 @@
 import datetime
 import threading
 import time
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 import pytest
 from ddgs.engines import ENGINES
@@ -69,8 +69,8 @@ class Services:
 
     def sent(self, name):
         request = self.servers[name].requests[-1]
-        if name == "ddgs":
-            return dict(parse_qsl(request.body.decode()))
+        if name == "ddgs":  # Its releases differ in their method.
+            return request.query or dict(parse_qsl(request.body.decode()))
         return request.json if request.body else request.query
 
 
@@ -105,7 +105,7 @@ def test_hits_come_in_rank_order_up_to_the_limit(services, name):
     ("name", "call", "header", "fields"),
     [
         ("searxng", "GET /search", None, {"q": "tides site:a.org -site:b.org", "time_range": "week"}),
-        ("ddgs", "POST /", None, {"q": "tides site:a.org -site:b.org", "df": "w"}),
+        ("ddgs", "/", None, {"q": "tides site:a.org -site:b.org", "df": "w"}),
         (
             "brave",
             "GET /web/search",
@@ -139,11 +139,22 @@ def test_key_and_scope_go_to_the_provider(services, name, call, header, fields):
     web = services.web({name: REPLIES[name]([A])}, site=("a.org",), exclude_site=("b.org",), since=since)
     assert web.search("tides", 40) == []
     request = services.servers[name].requests[0]
-    assert f"{request.method} {request.path}" == call
+    assert call in (f"{request.method} {request.path}", request.path)
     assert header is None or request.headers[header].removeprefix("Bearer ") == KEY
     for field, value in fields.items():
         expected = value.format(since=since, today=today) if isinstance(value, str) else value
         assert services.sent(name)[field] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "path"),
+    [("searxng", "/", "/search"), ("searxng", "/search", "/search"), ("tavily", "/t", "/t/search")],
+)
+def test_an_address_keeps_its_own_parameters(services, serve, name, typed, path):
+    server = serve(lambda request: REPLIES[name]([A]))
+    variables = {BY_NAME[name].url_variable: f"{server.url}{typed}?token=mine", "TAVILY_API_KEY": KEY}
+    assert urls(services.open(Settings(search=(name,), services=variables)).search("tides", 3)) == [A]
+    assert (server.requests[0].path, server.requests[0].query["token"]) == (path, "mine")
 
 
 def test_scope_is_enforced_on_what_comes_back(services):
@@ -316,7 +327,6 @@ def test_the_default_is_a_provider_that_is_set_up(services, variables, name):
         ("tavily", {}, "TAVILY_API_KEY"),
         ("searxng", {}, "SEARXNG_URL"),
         ("searxng", {"SEARXNG_URL": "localhost:8080"}, "SEARXNG_URL"),
-        ("brave", {"BRAVE_API_KEY": "“key”"}, "BRAVE_API_KEY"),
     ],
 )
 def test_a_missing_or_mistyped_variable_is_named(services, name, variables, named):
@@ -416,6 +426,18 @@ def test_ddgs_searches_in_the_region_of_the_topic(services, topic, query, langua
 def test_ddgs_leaves_addresses_as_the_engine_gave_them(services):
     found = [f"{A}/Annual%20Report.pdf", f"{A}/C%23%3F", f"{A}/C++?q=a+b%26c"]
     assert sorted(urls(services.web({"ddgs": REPLIES["ddgs"](found)}).search("tides", 3))) == sorted(found)
+
+
+@pytest.mark.skipif(ENGINES["text"]["duckduckgo"].search_method != "GET", reason="A POST gets no redirects.")
+def test_ddgs_gives_the_address_behind_an_engines_redirect(services):
+    found = f"{A}/Annual%20Report.pdf?a=1&b=2"
+    wrapped = f"//duckduckgo.com/l/?uddg={quote(found, safe='')}&amp;rut=1f"
+    assert urls(services.web({"ddgs": REPLIES["ddgs"]([wrapped])}).search("tides", 3)) == [found]
+
+
+def test_a_key_with_an_odd_character_is_named():
+    with pytest.raises(UsageError, match="BRAVE_API_KEY"):
+        footnoted.load_settings(brave_api_key="“key”")
 
 
 def test_searxng_with_a_date_also_asks_the_engines_that_take_none(services):

@@ -7,6 +7,9 @@ import httpx2
 
 from footnoted.errors import UsageError
 from footnoted.listeners.tracing.spans import Span
+from footnoted.net.addresses import with_path
+from footnoted.net.connections import Trust
+from footnoted.net.proxies import proxy_for
 from footnoted.settings import Settings
 
 SECONDS_A_REQUEST = 10
@@ -20,7 +23,7 @@ class Viewer:
         if "OPENAI_API_KEY" not in settings.services:
             raise UsageError("--trace openai needs OPENAI_API_KEY. Set it, or use --trace otlp.")
         # The key belongs to the model server, so it goes there and never to a fixed address.
-        self._url = f"{settings.model_url.rstrip('/')}/traces/ingest"
+        self._url = with_path(settings.model_url, "/traces/ingest")
         self._key = settings.services["OPENAI_API_KEY"]
         self._trace_id, self._root_id = f"trace_{trace_id}", root_id
         self._is_begun = False
@@ -30,7 +33,10 @@ class Viewer:
         if not self._is_begun:
             items.insert(0, {"object": "trace", "id": self._trace_id, "workflow_name": "footnoted"})
         headers = {"Authorization": f"Bearer {self._key}", "OpenAI-Beta": "traces=v1"}
-        response = httpx2.post(self._url, json={"data": items}, headers=headers, timeout=SECONDS_A_REQUEST)
+        with httpx2.Client(proxy=proxy_for(self._url), verify=Trust(), trust_env=False) as client:
+            response = client.post(
+                self._url, json={"data": items}, headers=headers, timeout=SECONDS_A_REQUEST
+            )
         if not response.is_success:
             raise ConnectionError(f"HTTP {response.status_code} from {self._url}")
         was_begun, self._is_begun = self._is_begun, True

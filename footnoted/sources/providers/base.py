@@ -9,12 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, ClassVar
+from urllib.parse import urlsplit
 
 import httpx2
 
 from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit
-from footnoted.net.addresses import is_web
+from footnoted.net.addresses import is_web, with_path
 from footnoted.net.connections import Connections
 from footnoted.net.deadline import Deadline, Pause
 from footnoted.net.identity import request_headers
@@ -55,8 +56,6 @@ class Provider:
         self.key = settings.services.get(self.key_variable, "").strip()
         self.url = (settings.services.get(self.url_variable) or self.default_url).strip().rstrip("/")
         self._headers = request_headers(settings.contact) | {"Accept": "application/json"}
-        if not re.fullmatch("[!-~]*", self.key):
-            raise UsageError(f"{self.key_variable} holds a space or an odd character. Copy the key again.")
         try:
             if self.url_variable and not (is_web(self.url) and httpx2.URL(self.url).host):
                 raise ValueError(self.url)
@@ -92,7 +91,9 @@ class Provider:
     def call(self, path: str, headers: dict[str, str] | None = None, **content: Any) -> Any:
         """The JSON reply to a GET with `params=` or a POST with `json=`. Empty fields are left out."""
         content = {kind: {k: v for k, v in fields.items() if v} for kind, fields in content.items()}
-        url = httpx2.URL(self.url + path)
+        is_given = urlsplit(self.url).path.rstrip("/").endswith(path)  # People paste the whole endpoint.
+        url = httpx2.URL(with_path(self.url, "" if is_given else path))
+        url = url.copy_merge_params(content.pop("params", {}))
         headers = self._headers | (headers or {})
         if url.userinfo:
             login = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()

@@ -40,7 +40,7 @@ class Searxng(Provider):
             "Accept": "application/json, text/html;q=0.9",
             "Accept-Language": self.locale(query).language,
         }
-        reply = self.call("" if self.url.endswith("/search") else "/search", headers, params=fields)
+        reply = self.call("/search", headers, params=fields)
         results = entries(reply["results"])
         if not results and (engines := reply.get("unresponsive_engines")):
             causes = "; ".join(": ".join(each) if isinstance(each, list) else each for each in engines)

@@ -28,7 +28,7 @@ class Wikipedia(Provider):
             "format": "json",
         }
         with turn("Wikipedia's API", 3, self.pause):
-            reply = self.call("" if self.url.endswith(API) else API, params=fields)
+            reply = self.call(API, params=fields)
         if "error" in reply:
             raise self.failure(reply["error"]["info"])
         results = entries(reply["query"]["search"])
@@ -57,4 +57,5 @@ class Wikipedia(Provider):
         self.pause(seconds)
 
     def _address(self, title: str) -> str:
-        return f"{self.url.removesuffix(API)}/wiki/" + quote(title.replace(" ", "_"), safe="/:(),")
+        site = self.url.partition("?")[0].rstrip("/").removesuffix(API)
+        return f"{site}/wiki/" + quote(title.replace(" ", "_"), safe="/:(),")
