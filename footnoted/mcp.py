@@ -7,11 +7,11 @@ import asyncio
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -20,7 +20,7 @@ from footnoted.errors import FootnotedError, UsageError
 from footnoted.events import Listener
 from footnoted.evidence.records import Fact, Failure, Report, ReportedClaim, Source, Usage
 from footnoted.jobs import audit as auditing
-from footnoted.jobs.background import Job, Jobs, Status
+from footnoted.jobs.background import Job, Jobs, OutlineName, Status
 from footnoted.jobs.verification.job import verify as verify_document
 from footnoted.jobs.verification.records import OUTCOMES, Verification, VerifiedClaim
 from footnoted.net.addresses import is_web
@@ -45,7 +45,7 @@ MOST_WAIT_SECONDS = 45
 LISTS = ("notices", "gaps", "claims", "sources", "facts", "removed", "failures")
 
 Topic = Annotated[str, Field(description="The question or subject, in a sentence or a few")]
-Outline = Literal["auto", "report", "comparison", "steps", "answer", "brief"] | None
+Outline = OutlineName | None
 Language = Annotated[str | None, Field(max_length=40, description="Default: the topic's")]
 Loops = Annotated[int | None, Field(ge=0, description="Rounds after the first; 0 is fastest")]
 Dollars = Annotated[float | None, Field(gt=0, allow_inf_nan=False, description="US dollars")]
@@ -202,7 +202,7 @@ class Tools:
         with self._explained():
             job = self._jobs.find(run)
         if not isinstance(job.result, Report):
-            raise ToolError(shorten(job.error, 2000) or "It is still running. Call research_status to wait.")
+            raise ToolError(shorten(job.error, 2000) or f"It has no report. {_way_on(job)}")
         data = evidence(job.result)
         pages = paginate(data["report"], {name: data[name] for name in LISTS}, PAGE_TOKENS, text_weight=2)
         text, lists = _page(pages, page)
@@ -277,8 +277,7 @@ class Tools:
         if not isinstance(result := self._jobs.find(run).result, Verification):
             raise ToolError(status.detail or "That run is no verification.")
         claims = sorted(result.claims, key=lambda claim: OUTCOMES.index(claim.verdict))
-        # Half a page, since it is sent both as text and as structured content.
-        pages = paginate("", {"claims": [asdict(claim) for claim in claims]}, PAGE_TOKENS // 2)
+        pages = _claim_pages(claims)
         shown = [VerifiedClaim(**claim) for claim in _page(pages, page)[1]["claims"]]
         way_on = f'More is at verify(run="{run}", page={page + 1}).' if page < len(pages) else ""
         counts = {str(name): count for name, count in result.counts.items()}
@@ -301,18 +300,16 @@ class Tools:
                 running = start(lambda: auditing.audit(path, within=within, settings=self._settings))
                 self._last_audit = {path: await asyncio.wrap_future(running)}
         claims = self._last_audit[path]
-        # Half a page, since it is sent both as text and as structured content.
-        pages = paginate("", {"claims": [asdict(claim) for claim in claims]}, PAGE_TOKENS // 2)
+        pages = _claim_pages(claims)
         result = {"ok": all(claim.ok for claim in claims), "page": page, "pages": len(pages)}
         data = result | _page(pages, page)[1]
         text = json.dumps(data, ensure_ascii=False)
         return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text))
 
     def _status(self, job: Job) -> RunStatus:
-        way_on = {"running": "Call research_status to wait for it.", "done": "Call get_report."}
         detail = self._settings.redact(job.narrator.activity) if job.status == "running" else job.error
         steps = [shorten(line, 300) for line in job.news[-5:]]
-        return RunStatus(job.id, job.status, shorten(detail, 1000), steps, way_on.get(job.status, ""))
+        return RunStatus(job.id, job.status, shorten(detail, 1000), steps, _way_on(job))
 
     def _allowed(self, name: str) -> Path:
         """The same refusal for every path outside, so that it tells nothing of what is there."""
@@ -335,6 +332,19 @@ class Tools:
             yield
         except FootnotedError as error:
             raise ToolError(shorten(self._settings.redact(str(error)), 2000)) from None
+
+
+def _way_on(job: Job) -> str:
+    if isinstance(job.result, Verification):
+        return f'Call verify(run="{job.id}").'
+    if job.status == "running":
+        return "It is still running. Call research_status to wait for it."
+    return "Call get_report." if isinstance(job.result, Report) else ""
+
+
+def _claim_pages(claims: Iterable[Any]) -> list[tuple[str, dict[str, list[Any]]]]:
+    """Half a page each, since they are sent both as text and as structured content."""
+    return paginate("", {"claims": [asdict(claim) for claim in claims]}, PAGE_TOKENS // 2)
 
 
 def _page(pages: list[tuple[str, dict[str, list[Any]]]], number: int) -> tuple[str, dict[str, list[Any]]]:

@@ -5,13 +5,16 @@ import sys
 import threading
 import time
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 import footnoted
+from footnoted.jobs.background import OutlineName
 from footnoted.mcp import create_server
 from footnoted.model.tokens import estimate
+from footnoted.report.outline import BUILT_IN
 
 SMALL = {"loops": 0, "pages": 1}
 
@@ -33,6 +36,10 @@ def call(tool, arguments, **options):
 def bill(world):
     """At a price of 1000,0: a dollar for each thousand tokens of prompt that the server saw."""
     return sum(len(prompt) // 4 + 1 for prompt in world.prompts()) / 1000
+
+
+def test_every_built_in_outline_is_offered():
+    assert set(get_args(OutlineName)) == {"auto", *(path.stem for path in BUILT_IN.glob("*.yaml"))}
 
 
 def test_research_and_audit_over_real_stdio(world, caplog):
@@ -256,10 +263,11 @@ def test_an_endless_limit_is_refused(world, name):
 def test_verify_takes_text_and_no_file_outside_the_servers_folders(world):
     async def conversation(client):
         text = f"The survey counted 3.5 cases ([a]({world.url('/tides/1')}))."
-        return await client.call_tool("verify", {"text": text}), await client.call_tool(
-            "verify", {"path": "../x.md"}
-        )
+        done = await client.call_tool("verify", {"text": text})
+        mistaken = await client.call_tool("get_report", {"run": done.structured_content["run"]})
+        return done, mistaken, await client.call_tool("verify", {"path": "../x.md"})
 
-    done, refused = talk(conversation)
+    done, mistaken, refused = talk(conversation)
+    assert mistaken.is_error and "Call verify(run=" in mistaken.content[0].text
     assert done.structured_content["ok"] is False and done.structured_content["claims"][0]["quote"]
     assert refused.is_error and "outside" in refused.content[0].text

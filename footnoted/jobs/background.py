@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from footnoted.config import with_options
-from footnoted.errors import FootnotedError, LimitError, SaveError, StoppedError, UsageError
+from footnoted.errors import LimitError, SaveError, StoppedError, UsageError
 from footnoted.events import Event, Listener
 from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Limits, Meter
 from footnoted.jobs.filling.saving import load_table
+from footnoted.jobs.notices import reason_of
 from footnoted.jobs.verification.saving import load_verification
 from footnoted.listeners.narrator import Narrator
 from footnoted.runs import state
@@ -31,6 +32,8 @@ from footnoted.threads import POLL_SECONDS, start
 RUNS_AT_ONCE = 4
 
 Status = Literal["running", "waiting", "done", "stopped", "failed"]
+# Only the built-in ones, since any other name would be a path.
+OutlineName = Literal["auto", "report", "answer", "comparison", "steps", "requested", "brief"]
 
 
 @dataclass
@@ -143,9 +146,8 @@ class Jobs:
         except StoppedError:
             job.status, job.cause, job.advice = "stopped", "It was stopped.", self._how_to_go_on(job.id)
         except Exception as error:  # Whatever goes wrong with one run, its client hears of it.
-            reason = str(error) if isinstance(error, FootnotedError) else f"{type(error).__name__}: {error}"
             job.advice = settings.redact(" ".join(getattr(error, "__notes__", ())))
-            job.status, job.cause = "failed", settings.redact(reason)
+            job.status, job.cause = "failed", reason_of(error, settings)
         finally:
             job.cancel.set()  # If the server is going, so does the run.
 

@@ -87,6 +87,8 @@ def _interested(report: Report, opening: Sequence[Sequence[str]], say: Phrases) 
 
 def _name(source: Source) -> str:
     title = shorten(source.title or source.url, 80)
+    if source.publisher.endswith(f"/{source.title}"):  # A document that has no title but its file's name.
+        return shorten(source.publisher, 140)
     return title if source.publisher in ("", source.title) else f"{title}, {shorten(source.publisher, 60)}"
 
 

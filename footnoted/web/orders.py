@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from footnoted.errors import UsageError
+from footnoted.jobs.background import OutlineName
 from footnoted.text import one_line, shorten
 
 RUN_ID = r"^[A-Za-z0-9_-]{1,64}$"
@@ -38,7 +39,7 @@ class Order(Capped):
 class Research(Order):
     topic: str
     loops: int | None = Field(None, ge=0)
-    outline: Literal["auto", "report", "comparison", "steps", "answer", "brief"] | None = None
+    outline: OutlineName | None = None
     language: str | None = Field(None, max_length=40)
     approve: bool = False
     follows: str | None = Field(None, pattern=RUN_ID)

@@ -60,12 +60,12 @@ def formats_of(result: Result, original: Path | None) -> list[str]:
 
 
 def export(result: Result, format: str, original: Path | None) -> bytes:
+    """Where a download will lie is not known, so a page or office file links to no document."""
     if isinstance(result, Report) and format in FORMATS:
         return as_saved(result).encode() if format == "md" else rendering.render(result, format)
     if format not in (formats := formats_of(result, original)):
         raise UsageError(f"There is no such format. Choose from {', '.join(formats)}.")
     if format == "json" or isinstance(result, Report):
-        # As it is saved: where a download will lie is not known.
         data = {name: value for name, value in as_json(result).items() if name != "files"}
         return json.dumps(data, ensure_ascii=False, indent=1).encode()
     if isinstance(result, Table):

@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -12,11 +11,12 @@ from footnoted.evidence.records import Report
 from footnoted.files import adapter, write_atomically
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Meter
+from footnoted.jobs.notices import reason_of
 from footnoted.model.budget import REPLIES, recorded_usage
 from footnoted.report.outline import load_outline
 from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
-from footnoted.runs.store import CALLS, RUNS, STATE
+from footnoted.runs.store import RUNS, STATE, recorded_in
 from footnoted.settings import DEFAULT_MODEL, Settings
 from footnoted.sources.index.listing import list_documents
 from footnoted.sources.lookup import Borrowed, function_name
@@ -138,8 +138,7 @@ def research_topic(
 
 def failed(topic: str, error: BaseException, settings: Settings) -> Result:
     statuses: dict[type, Status] = {NoEvidenceError: "no evidence", StoppedError: "stopped"}
-    reason = str(error) if isinstance(error, FootnotedError) else f"{type(error).__name__}: {error}"
-    summary = shorten(one_line(settings.redact(reason)), 2 * SUMMARY_CHARACTERS)
+    summary = shorten(one_line(reason_of(error, settings)), 2 * SUMMARY_CHARACTERS)
     return Result(
         topic, statuses.get(type(error), "failed"), summary, is_fatal=isinstance(error, ServiceError)
     )
@@ -152,11 +151,7 @@ def _reported(topic: str, report: Report) -> Result:
 
 
 def recorded_cost(folder: Path) -> float | None:
-    records = []
-    for path in (folder / CALLS).glob(f"{REPLIES}-*"):
-        with suppress(OSError):  # The run ignores such a record too.
-            records.append(path.read_bytes())
-    return recorded_usage(records).cost
+    return recorded_usage(recorded_in(folder, f"{REPLIES}-*")).cost
 
 
 def _put_files_in_place(saved: state.SavedRun, report: Report, folder: Path, settings: Settings) -> str:

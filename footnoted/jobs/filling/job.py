@@ -27,6 +27,7 @@ from footnoted.jobs.filling.sheets import (
     with_questions,
 )
 from footnoted.jobs.filling.worker import Files
+from footnoted.jobs.notices import first_notices
 from footnoted.readers.file import File
 from footnoted.report.file_links import FileLinks
 from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
@@ -37,7 +38,6 @@ from footnoted.text import counted
 
 JOB = "table"
 COPY = "calls/sheet"  # Kept until the run ends, so that it can be resumed whatever becomes of the original.
-MOST_NOTICES = 20
 
 Rows = Iterable[Mapping[str, Any] | str] | str | os.PathLike[str] | bytes | None
 
@@ -129,7 +129,7 @@ def _fill(
             run.store.write(COPY, adapter(Sheet).dump_json(sheet))
         run.lookup.set_topic(" ".join([sheet.heading, *sheet.columns]))
         sheet.notices += [f"Not read: {one.subject}: {one.reason}" for one in run.lookup.unread_documents]
-        for notice in sheet.notices[:MOST_NOTICES]:
+        for notice in first_notices(sheet.notices):
             run.emit(Notice(notice))
         Filling(sheet, run, executor).fill()
 

@@ -11,6 +11,7 @@ from typing import Any
 from footnoted.errors import UsageError
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Sheet, Table
 from footnoted.jobs.filling.to_csv import evidence_columns
+from footnoted.jobs.notices import first_notices
 from footnoted.report.file_links import FileLinks
 from footnoted.settings import Settings
 from footnoted.sources.index.listing import list_documents
@@ -62,7 +63,9 @@ def sheet_of_documents(settings: Settings) -> Sheet:
     rows = [Row(name, document=file.path) for name, file in zip(names, listing.files, strict=True)]
     notices = [f"No row for {failure.subject}: {failure.reason}" for failure in listing.failures]
     if not rows:
-        raise UsageError("\n".join(["--docs holds no document, so the table has no row.", *notices[:20]]))
+        raise UsageError(
+            "\n".join(["--docs holds no document, so the table has no row.", *first_notices(notices)])
+        )
     return Sheet(", ".join(Path(path).name for path in settings.docs[:3]), "Document", [], rows, notices)
 
 

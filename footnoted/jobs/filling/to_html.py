@@ -4,12 +4,11 @@ from string import Template
 
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Table
+from footnoted.jobs.notices import first_notices
 from footnoted.report.file_links import FileLinks
 from footnoted.report.formats.page_markup import text
 from footnoted.report.formats.standalone import own_file, standalone
 from footnoted.text import counted
-
-MOST_NOTICES = 20
 
 
 def render(table: Table) -> bytes:
@@ -20,7 +19,7 @@ def render(table: Table) -> bytes:
         title=text(table.title),
         byline=text(f"{counted(len(table), 'row')}, filled on {table.date} with {table.model}."),
         counts="".join(counts),
-        notices="".join(f'<p class="notice">{text(one)}</p>' for one in table.notices[:MOST_NOTICES]),
+        notices="".join(f'<p class="notice">{text(one)}</p>' for one in first_notices(table.notices)),
         headers="".join(headers),
         rows="\n".join(_row(row, table) for row in table.rows),
     )

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from footnoted.calls import Journal
-from footnoted.errors import FootnotedError, LimitError, ServiceError, UnreadableError
+from footnoted.errors import LimitError, ServiceError, UnreadableError
 from footnoted.events import Listener
 from footnoted.evidence.records import Failure, Page, Usage
 from footnoted.files import write_atomically
@@ -16,6 +16,7 @@ from footnoted.jobs.filling.cells import Subject
 from footnoted.jobs.filling.kept import Kept, recall
 from footnoted.jobs.filling.records import Cell
 from footnoted.jobs.filling.row import research_row
+from footnoted.jobs.notices import reason_of
 from footnoted.runs.run import Run
 from footnoted.runs.store import CALLS, recorded_in
 from footnoted.settings import Settings
@@ -111,8 +112,7 @@ def fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
 
 
 def unfinished(work: Assignment, error: BaseException, settings: Settings) -> Filled:
-    reason = str(error) if isinstance(error, FootnotedError) else f"{type(error).__name__}: {error}"
-    cell = Cell.open("unfinished", shorten(one_line(settings.redact(reason)), 400))
+    cell = Cell.open("unfinished", shorten(one_line(reason_of(error, settings)), 400))
     return Filled(dict.fromkeys(work.questions, cell), is_fatal=isinstance(error, ServiceError))
 
 

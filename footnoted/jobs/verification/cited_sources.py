@@ -55,9 +55,9 @@ class CitedSources:
             for source in read
             if self._is_partial(source)
         ]
-        may_accuse = statement.is_firmly_cited and bool(outcomes)
+        may_accuse = statement.is_cited
         is_named = any(citation.urls or citation.name for citation in statement.citations)
-        if self.lookup.documents and not (may_accuse and is_named) and not statement.is_asked:
+        if self.lookup.documents and not (may_accuse and is_named) and not statement.is_question:
             found = self._documents(f"{statement.about} {statement.text}", DOCUMENTS_A_CLAIM)
             read, unread, may_accuse = [*read, *map(self._file, found)], [], True
         return Reach(

@@ -11,39 +11,12 @@ from footnoted.readers.webpage.appearance import as_seen
 from footnoted.readers.webpage.tree import Element, parse
 
 _BLOCKS = frozenset(
-    [
-        "p",
-        "div",
-        "li",
-        "ul",
-        "ol",
-        "dl",
-        "dt",
-        "dd",
-        "blockquote",
-        "section",
-        "article",
-        "main",
-        "body",
-        "header",
-        "figure",
-        "figcaption",
-        "details",
-        "summary",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "pre",
-        "table",
-        "caption",
-        "center",
-    ]
+    """p div li ul ol dl dt dd blockquote section article main body header form figure figcaption details
+    summary h1 h2 h3 h4 h5 h6 pre table caption center""".split()  # noqa: SIM905
 )
 _FURNITURE = (
-    "//nav | //aside[not(.//li[@id])] | //script | //style | //template | //form | //*[@role='navigation']"
+    "//nav | //aside[not(.//li[@id])] | //script | //style | //template | //*[@role='navigation']"
+    " | //form[not(.//h1 | .//main | .//article)]"  # Some sites wrap the whole page in a form.
 )
 
 

@@ -17,7 +17,7 @@ Element = Any  # python-docx gives its elements no useful types.
 
 _FIELD_LINK = re.compile(r'HYPERLINK\s+"([^"]+)"')
 _DELETED = (qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), qn("w:drawing"), qn("w:pict"))
-_SPACES = (qn("w:tab"), qn("w:br"), qn("w:cr"))
+_CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 
 
 def paragraphs_of(document: Any) -> list[Element]:
@@ -77,9 +77,7 @@ def _link_targets(part: Any) -> dict[str, str]:
 def _text(element: Element, targets: Mapping[str, str]) -> str:
     """A link is an element of its own, or a field: an instruction and then its words, between marks."""
     pieces: list[str] = []
-    fields: list[
-        tuple[int, list[str]]
-    ] = []  # For each open field, where its words start and its instruction.
+    fields: list[tuple[int, list[str]]] = []  # Where each open field's words start, and its instruction.
     for child in element:
         if child.tag == qn("w:r"):
             for mark in child.iter(qn("w:fldChar"), qn("w:instrText")):
@@ -117,11 +115,5 @@ def _run(run: Element) -> str:
     for part in run:
         if (kind := part.tag.rpartition("}")[2]) in ("footnoteReference", "endnoteReference"):
             return f"{text}[^{kind.removesuffix('Reference')}-{part.get(qn('w:id'))}]"
-        text += (
-            literal(part.text or "")
-            if kind == "t"
-            else " "
-            if part.tag in _SPACES
-            else "-" * (kind == "noBreakHyphen")
-        )
+        text += literal(part.text or "") if kind == "t" else _CHARACTERS.get(kind, "")
     return f"<sup>{text}</sup>" if text.strip() and is_set("w:vertAlign") == "superscript" else text

@@ -7,11 +7,13 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from footnoted.checking.evidence import Evidence
 from footnoted.config import load_settings
 from footnoted.errors import UnreadableError, UsageError
 from footnoted.events import Checking, Completed, Listener
+from footnoted.jobs.notices import first_notices
 from footnoted.jobs.verification.cited_sources import CitedSources
 from footnoted.jobs.verification.passages import read_passages
 from footnoted.jobs.verification.records import Passage, Statement, Verification
@@ -28,9 +30,7 @@ from footnoted.settings import Settings
 from footnoted.sources.web import Web
 
 JOB = "verify"
-COPY = (
-    "calls/document"  # Kept until the run ends, so that it can be resumed whatever becomes of the original.
-)
+COPY = "calls/document"  # Kept until the run ends, so that resuming does not need the original.
 MOST_BYTES = 30_000_000
 MOST_STATEMENTS = 5_000
 MOST_SOURCES = 1_000
@@ -40,9 +40,9 @@ QUESTION = "Whether a document says what its sources say."
 
 @dataclass(frozen=True)
 class _Document:
-    file: File
     passages: list[Passage]
     statements: list[Statement]
+    omissions: list[str]
 
 
 def verify(
@@ -59,7 +59,11 @@ def verify(
     `document` is a path, a web address, or a file's bytes, in which case `name` is what to call it.
     """
     settings = load_settings(**options)
-    file = File(document, f"pasted:///{name}") if isinstance(document, bytes) else _open(document, settings)
+    file = (
+        File(document, f"pasted:///{quote(name)}")
+        if isinstance(document, bytes)
+        else _open(document, settings)
+    )
     folder = Path(settings.out, RUNS, run_id or new_id()) if settings.out else None
     return _verify(file, settings, folder, on_event, cancel)
 
@@ -103,7 +107,8 @@ def _read(file: File, formats: tuple[str, ...]) -> _Document:
     if len(file.data) > MOST_BYTES:
         raise UsageError(f"{name} is over {MOST_BYTES // 1_000_000} MB. Verify it in parts.")
     try:
-        passages, statements = read_statements(read_passages(file))
+        written, omissions = read_passages(file)
+        passages, statements = read_statements(written)
     except UnreadableError as error:
         raise UsageError(f"Cannot read {name}: {error}.") from None
     if not statements:
@@ -116,7 +121,7 @@ def _read(file: File, formats: tuple[str, ...]) -> _Document:
             f"{name} has {len(statements):,} sentences and {len(sources):,} sources, and the limits are "
             f"{MOST_STATEMENTS:,} and {MOST_SOURCES:,}. Verify it in parts."
         )
-    return _Document(file, passages, statements)
+    return _Document(passages, statements, omissions)
 
 
 def _verify(
@@ -141,7 +146,10 @@ def _verify(
         claims = judge_statements(document.statements, reaches, evidence, run.judge)
 
         notices = [describe(setback, Phrases("")) for setback in run.setbacks.all()]
-        notices += [f"Not read: {one.subject}: {one.reason}" for one in run.lookup.unread_documents[:20]]
+        notices += [f"Not verified: {part}." for part in document.omissions]
+        notices += first_notices(
+            [f"Not read: {one.subject}: {one.reason}" for one in run.lookup.unread_documents]
+        )
         today = datetime.date.today().isoformat()
         result = Verification(
             name, today, run.model_name, claims, document.passages, notices, run.budget.usage

@@ -13,41 +13,40 @@ from footnoted.readers.file import File
 from footnoted.readers.formats import format_of
 from footnoted.readers.reading import limits_for, read_here
 
+_FRONT_MATTER_OR_COMMENT = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -].*\n)+?---\n|<!--[\s\S]*?-->")
 _OWN_LINE = re.compile(r"\s*(?:\[\^?[\w-]+\]:|\\?\[\d+\\?\] |⁂)")
 _TITLE_LINE = re.compile(r"\W*(?:references|sources|works cited|bibliography|notes|citations)\W*", re.I)
 
 
-def read_passages(file: File) -> list[Passage]:
-    """The document is as untrusted as any source, so it is read in a worker too."""
+def read_passages(file: File) -> tuple[list[Passage], list[str]]:
+    """The passages, and the parts that they lack. Like any source, the document is read in a worker."""
     return workers.run(partial(_read, file), limits_for(len(file.data)))
 
 
-def _read(file: File) -> list[Passage]:
+def _read(file: File) -> tuple[list[Passage], list[str]]:
     kind = format_of(file).kind
     if kind in ("Markdown file", "text file"):
-        return list(of_markdown(file.text))
+        return list(of_markdown(file.text)), []
     if kind == "web page":
         from footnoted.jobs.verification.from_html import of_html
 
-        return list(of_html(file.text, file.url))
+        return list(of_html(file.text, file.url)), []
     page = read_here(file)  # It refuses a broken or oversized file, with the reason.
     if kind == "Word document":
         from footnoted.jobs.verification.from_word import of_word
 
-        return list(of_word(file.data))
+        return list(of_word(file.data)), []
     if kind == "PDF":
         from footnoted.jobs.verification.from_pdf import of_pdf
 
-        return list(of_pdf(page, file.data))
+        return list(of_pdf(page, file.data)), page.omissions
     raise UnreadableError(f"a {kind} cannot be verified: give Markdown, text, HTML, Word or PDF")
 
 
 def of_markdown(text: str) -> Iterator[Passage]:
     from markdown_it import MarkdownIt
 
-    text = re.sub(
-        r"\A---\n(?:[\w-]+:.*\n|[ -].*\n)+?---\n|<!--[\s\S]*?-->", "", text
-    )  # Front matter and comments.
+    text = _FRONT_MATTER_OR_COMMENT.sub("", text)
     parser = (
         MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline", "reference"])
     )

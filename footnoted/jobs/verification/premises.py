@@ -24,9 +24,8 @@ class Premises:
 
     @classmethod
     def of(cls, statements: Sequence[Statement]) -> Self:
-        uncited = [one for one in statements if not (one.citations and one.is_firmly_cited)]
-        asked = [one.text for one in uncited if one.is_asked or one.text.endswith(("?", "？", "؟"))]
-        own = [one.text for one in uncited if _ABOUT_THEMSELVES.match(one.text)]
+        asked = [one.text for one in statements if one.is_question]
+        own = [one.text for one in statements if not one.is_cited and _ABOUT_THEMSELVES.match(one.text)]
         own += [given for one in statements for given in _GIVEN_FIGURE.findall(one.text)]
         return cls(_with_figures(asked), _with_figures(own))
 

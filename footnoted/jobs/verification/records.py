@@ -47,7 +47,15 @@ class Statement:
     about: str = ""  # For a cell, its row and column.
     section: str = ""
     workings: tuple[str, ...] = ()  # The arithmetic that the document shows for its figures.
-    is_asked: bool = False  # Part of the question that heads a report of ours.
+    is_topic: bool = False  # Part of the question that heads a report of ours.
+
+    @property
+    def is_cited(self) -> bool:
+        return bool(self.citations) and self.is_firmly_cited
+
+    @property
+    def is_question(self) -> bool:
+        return not self.is_cited and (self.is_topic or self.text.endswith(("?", "？", "؟")))
 
 
 @dataclass(frozen=True)

@@ -88,15 +88,8 @@ def _rejoined(body: Sequence[Passage]) -> list[Passage]:
         )
         if last and is_link and not last.text.rstrip("* ").endswith(":"):
             is_open = not ends_sentence(plain(last.text))
-            joined[-1] = replace(
-                last,
-                text=f"{last.text} "
-                + (
-                    passage.text
-                    if passage.text.startswith("(")
-                    else MARKDOWN_LINK.sub(r"(\g<0>)", passage.text)
-                ),
-            )
+            aside = passage.text if passage.text[0] == "(" else MARKDOWN_LINK.sub(r"(\g<0>)", passage.text)
+            joined[-1] = replace(last, text=f"{last.text} {aside}")
         elif last and is_open and not passage.text[:1].isupper():
             joined[-1], is_open = replace(last, text=f"{last.text} {passage.text}"), False
         else:
@@ -174,9 +167,9 @@ def _statements(passages: Sequence[Passage], read: Sequence[list[_Sentence]]) ->
             yield from (replace(one, section=section) for one in _cell(passage, at, own, cells, lead_in))
         else:
             inherited = lead_in if passage.depth else ()
-            is_asked = f"# {section}" == HEADER and passages[at - 1].kind == "heading"
+            is_topic = f"# {section}" == HEADER and passages[at - 1].kind == "heading"
             for one in _paragraph(at, own, inherited):
-                yield replace(one, section=section, is_asked=is_asked)
+                yield replace(one, section=section, is_topic=is_topic)
             if not passage.depth and own:
                 lead_in = own[-1].citations if own[-1].text.endswith((":", "：")) else ()
 

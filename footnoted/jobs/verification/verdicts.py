@@ -250,9 +250,8 @@ def _outcome(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str]:
             return "opinion", ""
         return "supported", "; ".join(f"redone: {one}" for one in inquiry.findings.calculations)
 
-    is_cited = bool(inquiry.statement.citations) and inquiry.statement.is_firmly_cited
     is_opinion = (ruling and ruling.kind != "fact") or _OPINION.search(inquiry.statement.text)
-    if is_opinion and not is_cited and not (inquiry.faults and reach.may_accuse):
+    if is_opinion and not inquiry.statement.is_cited and not (inquiry.faults and reach.may_accuse):
         return "opinion", ""
     if not reach.may_accuse:
         was_tried = reach.sources and (ruling or inquiry.faults)

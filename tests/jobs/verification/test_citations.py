@@ -24,7 +24,7 @@ GEMINI = f"\n\n#### **Works cited**\n\n4. Pier history \\- Site, accessed May 2,
 
 def cited(document, name="report.md"):
     passages = (
-        of_markdown(document) if name == "report.md" else read_passages(File(document, f"file:///{name}"))
+        of_markdown(document) if name == "report.md" else read_passages(File(document, f"file:///{name}"))[0]
     )
     return [
         (

@@ -8,6 +8,7 @@ from pathlib import Path
 import docx
 import pytest
 from loopback import Response
+from pdf_files import at, pdf
 from standin import article, lines, name_of
 
 import footnoted
@@ -296,6 +297,32 @@ def test_a_stopped_run_resumes_without_its_file_and_fetches_nothing_again(memo, 
     status, out, _ = command("resume")
     assert status == 0 and "1 supported" in out and world.fetched == ["/pier"]
     assert not list(Path("Results").rglob("document")) and "No unfinished run" in command("resume")[2]
+
+
+def test_what_is_left_unread_is_named_or_counted():
+    Path("docs").mkdir()
+    Path("docs/pier.txt").write_text("The pier opened in 1931.")
+    for number in range(23):
+        Path(f"docs/{number}.pages").write_text("x")
+    page = at(50, 700, "Is the pier 95 metres long?") + "3 Tr " + at(50, 600, "Nobody can see these words.")
+
+    result = footnoted.verify(pdf(page), name="memo #3.pdf", docs="docs", model="none")
+
+    assert (result.document, [claim.verdict for claim in result.claims]) == ("memo #3.pdf", ["opinion"])
+    assert result.notices[0] == "Not verified: hidden text on page 1."
+    assert result.notices[-1] == "And 3 more notices."
+
+
+def test_a_page_that_is_wrapped_in_a_form_is_verified_without_its_other_forms():
+    page = b"<html><form><h1>Pier</h1><p>It opened.</p><p>It shut.</p></form><form><p>Join us.</p></form>"
+    claims = footnoted.verify(page, name="a.html", model="none").claims
+    assert [claim.text for claim in claims] == ["It opened.", "It shut."]
+
+
+def test_a_saved_page_admits_no_script():
+    result = footnoted.verify(b"It opened.", model="none", out="out", format="html")
+    page = Path(result.files[1]).read_text("utf-8")
+    assert "default-src 'none'; style-src 'sha256-" in page and not re.search("script-src|<script", page)
 
 
 def test_a_cost_cap_leaves_claims_unsure(memo):
