@@ -29,7 +29,7 @@ class File:
         path = re.sub(r"^\w+://[^/]*|[?#].*", "", self.url)
         return unquote(path.rpartition("/")[2])
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 

@@ -216,6 +216,6 @@ SUFFIXES = frozenset(suffix for format in FORMATS for suffix in format.suffixes.
 
 
 def format_of(file: File) -> Format:
-    if not file.data.strip():
+    if not file.data or file.data.isspace():
         raise UnreadableError("empty")
     return next(format for format in FORMATS if format.takes(file))

@@ -1,13 +1,14 @@
 """HTML as the blocks that a person sees, and those blocks as sentences. For any format that holds HTML."""
 
 import re
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 
 from footnoted.language.sentences import split_sentences
 from footnoted.readers.body import Body, clean
 from footnoted.readers.webpage.appearance import as_seen
 from footnoted.readers.webpage.blocks import walk
-from footnoted.readers.webpage.tables import NO_HEADER, SCALE
+from footnoted.readers.webpage.tables import NO_HEADER, SCALE, TableReader
 from footnoted.readers.webpage.tree import HEADINGS, UNKNOWN, Block, Element, Row, parse
 from footnoted.text import shorten
 
@@ -17,16 +18,20 @@ _NOTE = re.compile(r"(?i)(?:\(|all |note|figures|amounts|values|in ).{0,120}")
 UNREAD_PICTURES = "passages that rest on a formula or an icon that is only drawn"
 
 
-def blocks_of(root: Element) -> list[Block]:
+def blocks_of(root: Element, divided: dict[object, TableReader] | None = None) -> list[Block]:
     """What a browser would show. The rest is cut out of the tree."""
     as_seen(root)
-    return list(walk(root))
+    return list(walk(root, {} if divided is None else divided))
 
 
-def take_down(blocks: list[Block], body: Body, base: str) -> None:
-    for at, block in enumerate(blocks):
+def take_down(blocks: Iterable[Block], body: Body, base: str) -> None:
+    caption, lent_header = "", list[str]()
+    for before, block, after in _with_neighbours(blocks):
         if block.rows is not None:
-            _take_down_table(block, blocks[max(0, at - 3) : at], blocks[at + 1 : at + 3], body)
+            if not block.goes_on:
+                body.paragraph(_without_unknown(block.text, body))
+                caption, lent_header = _caption(block, before, after), _header_above(block.rows, before)
+            _take_down_rows(block.rows, caption, lent_header, body)
         elif block.element.tag in HEADINGS:
             body.heading(_without_unknown(block.text, body))
         elif block.depth and block.text:
@@ -44,11 +49,16 @@ def _without_unknown(text: str, body: Body) -> str:
     return " ".join(sentence for sentence in split_sentences(text) if UNKNOWN not in sentence)
 
 
-def _take_down_table(table: Block, before: list[Block], after: list[Block], body: Body) -> None:
-    rows = table.rows or []
-    body.paragraph(_without_unknown(table.text, body))
-    caption = _caption(table, before, after)
-    lent_header = _header_above(rows, before)
+def _with_neighbours(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], Block, list[Block]]]:
+    """Each block between the three before it and the two after it. No others are held."""
+    rest = iter(blocks)
+    before, ahead = list[Block](), list(islice(rest, 3))
+    while ahead:
+        yield before, ahead[0], ahead[1:]
+        before, ahead = [*before[-2:], ahead[0]], [*ahead[1:], *islice(rest, 1)]
+
+
+def _take_down_rows(rows: list[Row], caption: str, lent_header: list[str], body: Body) -> None:
     for row in rows:
         cells = [cell.replace(UNKNOWN, "[picture]") for cell in row.cells]
         header = [name.replace(UNKNOWN, "[picture]") for name in row.header]

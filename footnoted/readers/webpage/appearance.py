@@ -7,7 +7,7 @@ from typing import Any
 from footnoted.readers.webpage.formulas import spell_formulas
 from footnoted.readers.webpage.icons import spell_icons
 from footnoted.readers.webpage.styles import Style, pixels, styles_of
-from footnoted.readers.webpage.tree import BLOCK_TAGS, Element, replace_content, text_of
+from footnoted.readers.webpage.tree import BLOCK_TAGS, UNSEEN, Element, replace_content, text_of
 from footnoted.readers.webpage.visibility import Visibility, is_out_of_sight, needless_noscripts
 
 # An attribute that tells how an inline element is set off from its neighbours: by a "gap", on a "line"
@@ -66,17 +66,16 @@ def _cut(root: Element, elements: list[Element], styles: dict[Element, Style]) -
 
     for element in elements:
         is_gone = "hidden" in element.attrib or styles.get(element, {}).get("display") == "none"
-        if (
-            element.tag in ("td", "th") and not is_gone
-        ):  # It keeps its place, or the row's figures would shift.
+        if element.tag in ("td", "th") and not is_gone:
+            # It keeps its place, or the row's figures would shift.
             del element[:]
             element.text = None
         elif element.tag in ("svg", "button", "select", "del", "s", "strike"):
             element.clear(keep_tail=True)
             element.tag = "blank"  # It took up room, so the figures on either side are two.
         else:
-            element.tag = "unseen"
-    etree.strip_elements(root, "unseen", with_tail=False)
+            element.tag = UNSEEN
+    etree.strip_elements(root, UNSEEN, with_tail=False)
 
 
 def _retag(element: Element, styles: dict[Element, Style]) -> None:
@@ -106,7 +105,7 @@ def _is_listing(element: Element) -> bool:
 
 def _spell_fields(root: Element) -> None:
     """What is filled into a labelled field is part of the text."""
-    labelled = set(root.xpath("//label/@for"))
+    labelled = set(root.xpath("descendant::label/@for"))
     for field in list(root.iter("input", "select", "textarea")):
         if field.tag == "select":
             value = ", ".join(map(text_of, field.xpath(".//option[@selected]")))

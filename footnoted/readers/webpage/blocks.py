@@ -6,7 +6,8 @@ from typing import Any
 
 from footnoted.readers.webpage.appearance import APART
 from footnoted.readers.webpage.formulas import subscript, superscript
-from footnoted.readers.webpage.tables import read_table
+from footnoted.readers.webpage.parts import identity_of, is_divided
+from footnoted.readers.webpage.tables import TableReader
 from footnoted.readers.webpage.tree import BLOCK_TAGS, HEADINGS, Block, Element
 
 # These only dress text, so `<b>1</b>5` is 15. Any other element, or one with a class, may stand apart.
@@ -22,7 +23,8 @@ _CODE_NAMES = re.compile(r"code|highlight|lang|source|prettyprint|syntax|brush|c
 _CODE_LINE = re.compile(r"^\s*(?:#|//|--|\$ |>>> |%|;|[\w.-]+\s*(?:=|: \S+$))|[{};]\s*$|\S {3,}\S.* {3,}\S")
 
 
-def walk(root: Element, in_cell: bool = False) -> Iterator[Block]:
+def walk(root: Element, divided: dict[object, TableReader], in_cell: bool = False) -> Iterator[Block]:
+    """`divided` keeps the tables that go on from one part of a page into the next."""
     from lxml import etree
 
     walker: Any = etree.iterwalk(root, events=("start", "end"))
@@ -48,7 +50,7 @@ def walk(root: Element, in_cell: bool = False) -> Iterator[Block]:
         if is_block:
             open_blocks.append(element)
             depth += _indent(element, tag)
-        if tag == "table" and not in_cell and (table := read_table(element, _read_cell)):
+        if tag == "table" and not in_cell and (table := _read_table(element, divided)):
             yield table
             walker.skip_subtree()
         elif tag in ("sup", "sub") and not any(child.tag in BLOCK_TAGS for child in element):
@@ -69,12 +71,21 @@ def _keeps_lines(open_blocks: list[Element]) -> bool:
     return open_blocks[-1].get(APART) == "lines" or any(each.tag == "pre" for each in open_blocks[-3:])
 
 
+def _read_table(table: Element, divided: dict[object, TableReader]) -> Block | None:
+    reader = divided.get(identity_of(table)) or TableReader(_read_cell)
+    block = reader.read(table)
+    if block and is_divided(table):
+        divided.clear()  # An earlier one has ended, and its reader holds on to its tree.
+        divided[identity_of(table)] = reader
+    return block
+
+
 def _read_cell(cell: Element) -> Block:
     if not len(cell):
         return Block(cell.text or "", cell)
     line = _Line("; ")
     links = []
-    for part in walk(cell, in_cell=True):
+    for part in walk(cell, {}, in_cell=True):
         line.gap = True
         line.add(part.text)
         links += part.links

@@ -34,7 +34,7 @@ def spell_formulas(root: Element) -> None:
         if (not text or UNKNOWN in text) and math.get("alttext"):
             text = from_tex(math.get("alttext"))
         _put(_wrapper(math), text)
-    for script in root.xpath("//script[starts-with(@type, 'math/tex')]"):
+    for script in root.xpath("descendant::script[starts-with(@type, 'math/tex')]"):
         # MathJax leaves the source behind what it has drawn.
         if (drawn := script.getprevious()) is None or drawn.tag != "formula":
             _put(script, from_tex(script.text or ""))

@@ -5,7 +5,8 @@ from collections import Counter
 from functools import lru_cache
 from typing import Literal
 
-from footnoted.readers.webpage.tree import HEADINGS, Element, text_of
+from footnoted.readers.webpage.parts import is_divided, is_titled, share_of
+from footnoted.readers.webpage.tree import HEADINGS, Element, length_without, names_of, text_of
 
 # A trimming belongs to an article without being its text: a byline, a photo's caption, a row of tags.
 Kind = Literal["furniture", "trimming", "comment"]
@@ -27,6 +28,7 @@ _LIKELY_NAMES = _any_word(
     signup feedback popup teasers? cta toolbar read-?(?:more|next) more-(?:on|from|stories)"""
 )
 _MENU_NAMES = _any_word("nav navbar navbox navigation menu footer")
+_MENU_PART = re.compile("nav|menu|footer")
 _NOTES = _any_word(
     "admonition warning caution danger important notes? notice tip hint callout footnotes? infobox"
 )
@@ -46,8 +48,8 @@ LONGEST_TRIMMING = 700
 def cut_menus(root: Element) -> None:
     """Menus are half the tags of many a page, so they go before any work is spent on them."""
     for element in list(root.iter("nav", "footer", "ul", "div")):
-        names = _names(element)
-        is_menu = element.tag in _FURNITURE_TAGS or (names and _MENU_NAMES.search(names))
+        may_be_named = _MENU_PART.search(names_of(element))  # This quick test spares most the slow one.
+        is_menu = element.tag in _FURNITURE_TAGS or (may_be_named and _MENU_NAMES.search(_names(element)))
         if is_menu and len(element) and _holds_only_links(element):
             for style in list(element.iter("style")):  # It holds for the whole page.
                 style.tail = None
@@ -60,11 +62,7 @@ def cut_menus(root: Element) -> None:
 def _holds_only_links(element: Element) -> bool:
     if next(element.iter("h1", "table", "p", "main", "article"), None) is not None:
         return False
-    lengths = [
-        len(text.strip())
-        for text in element.xpath(".//text()[not(ancestor::a or parent::script or parent::style)]")
-    ]
-    return element.find(".//a") is not None and sum(lengths) < 100
+    return element.find(".//a") is not None and length_without(element, "a") < 100
 
 
 def sort_out(root: Element, prose: Counter[Element]) -> dict[Element, Kind]:
@@ -84,9 +82,13 @@ def _kind(element: Element, prose: int, page_prose: int) -> Kind | None:
     names, tag = _names(element), element.tag
     if not names and tag not in _FURNITURE_TAGS and tag not in ("aside", "figure", "figcaption"):
         return None
-    share = prose / max(1, page_prose)
+    if is_divided(element):
+        share, has_headline = share_of(element), is_titled(element)
+    else:
+        share = prose / max(1, page_prose)
+        has_headline = share > 0.1 and element.find(".//h1") is not None
     # A wrapper of the article may be named "has-sidebar".
-    if tag in ("body", "main") or (share > 0.1 and element.find(".//h1") is not None):
+    if tag in ("body", "main") or (share > 0.1 and has_headline):
         return None
     if share <= 0.5 and _is_furniture(element, names):
         return "furniture"

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from footnoted.readers.webpage.tree import Element
+from footnoted.readers.webpage.tree import Element, linked_data
 
 Genre = Literal["article", "discussion", "unknown"]
 
@@ -21,12 +21,12 @@ _ADDRESS = re.compile(
 
 def genre_of(root: Element, url: str) -> Genre:
     """As the page or its address declares it."""
-    types = root.xpath("//script[@type='application/ld+json']/text() | //@itemtype")
-    generator = root.xpath("string(//meta[@name='generator']/@content)")
+    types = [*linked_data(root), *root.xpath("descendant-or-self::*/@itemtype")]
+    generator = root.xpath("string(descendant::meta[@name='generator']/@content)")
     is_on_forum = url.startswith("http") and _ADDRESS.search(url)
     if is_on_forum or _SOFTWARE.search(generator) or any(map(_DISCUSSION_TYPE.search, types)):
         return "discussion"
     is_article = root.xpath(
-        "//meta[starts-with(@property, 'article:') or @property='og:type' and @content='article']"
+        "descendant::meta[starts-with(@property, 'article:') or @property='og:type' and @content='article']"
     )
     return "article" if is_article or any(map(_ARTICLE_TYPE.search, types)) else "unknown"

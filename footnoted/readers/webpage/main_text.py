@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from footnoted.readers.webpage.furniture import Kind, sort_out
 from footnoted.readers.webpage.genres import Genre
+from footnoted.readers.webpage.parts import is_divided
 from footnoted.readers.webpage.tree import HEADINGS, Block, Element
 
 LABEL_LENGTH = 40  # A block no longer than this is a label, not prose.
@@ -31,10 +32,11 @@ def main_text(root: Element, blocks: list[Block], genre: Genre, is_own_file: boo
     blocks = [block for block in blocks if kinds.get(block.element) != "furniture"]
     replies = [block for block in blocks if kinds.get(block.element) == "comment"]
     text = [block for block in blocks if kinds.get(block.element) != "comment"]
+    is_whole = not is_divided(root)  # A part cannot tell where the page's text begins or how long it is.
     is_question = genre == "unknown" and _prose_of(replies) and _prose_of(text) <= LONGEST_QUESTION
-    if genre == "discussion" or is_question:
+    if genre == "discussion" or (is_question and is_whole):
         return MainText(blocks)
-    if not is_own_file:
+    if is_whole and not is_own_file:
         text = _article(root, text, kinds, is_declared=genre == "article")
     return MainText(text, has_unread_comments=_prose_of(replies) > 200)
 
@@ -181,8 +183,7 @@ def _prose_of(blocks: list[Block]) -> int:
 
 
 def _prose(block: Block) -> int:
-    length = len(block.text) + sum(len(cell) for row in block.rows or () for cell in row.cells)
-    return max(0, length - _linked(block) - LABEL_LENGTH)
+    return max(0, block.length - _linked(block) - LABEL_LENGTH)
 
 
 def _linked(block: Block) -> int:

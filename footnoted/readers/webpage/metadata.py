@@ -3,7 +3,7 @@
 import re
 
 from footnoted.readers.body import Body, garbled, iso_date
-from footnoted.readers.webpage.tree import Element
+from footnoted.readers.webpage.tree import Element, linked_data
 
 _DATE_NAMES = re.compile(
     r"(?:og:|article:)+published(?:_time)?|citation_(?:publication_|online_)?date"
@@ -11,13 +11,13 @@ _DATE_NAMES = re.compile(
     r"|(?:\w+[.:-])*(?:(?:published|publish|publication|pub)[_-]?(?:date|time|at)|date_?published)"
     r"|(?:dc\.|dcterms\.|sailthru\.)?date"
 )
-_MARKED_DATES = "(//time | //abbr)[@pubdate or contains(@class, 'publish')]"
+_MARKED_DATES = "(descendant::time | descendant::abbr)[@pubdate or contains(@class, 'publish')]"
 
 
 def describe(root: Element, url: str, body: Body) -> None:
     """Title, publisher and date, only as the page declares them."""
     meta: dict[str, str] = {}
-    for element in (*root.iter("meta"), *root.xpath("//@itemprop[.='datePublished']/..")):
+    for element in (*root.iter("meta"), *root.xpath("descendant::*/@itemprop[.='datePublished']/..")):
         for name in filter(None, map(element.get, ("property", "name", "itemprop"))):
             meta.setdefault(name.lower(), element.get("content") or element.get("datetime", ""))
 
@@ -29,7 +29,7 @@ def describe(root: Element, url: str, body: Body) -> None:
         body.title = re.sub(rf" [|–—·:-]+ {re.escape(body.publisher[:100])}$", "", body.title[:500])
 
     stamps = [value for name, value in meta.items() if _DATE_NAMES.fullmatch(name[:50])]
-    for script in root.xpath("//script[@type='application/ld+json']/text()"):
+    for script in linked_data(root):
         stamps += re.findall(r'"datePublished"\s*:\s*"([^"]{8,40})"', script)[:1]
     stamps += re.findall(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)/", url if url.startswith("http") else "")
     # Several marked dates belong to a list of articles, not to this page.

@@ -71,15 +71,15 @@ def styles_of(root: Element) -> dict[Element, Style]:
         for element in cascade.named.get("." + name, ()):
             if not _SHOWN_ON_WIDE_SCREENS.search(element.get("class")):
                 cascade.declare(element, declarations, _DEFAULT)
-    sheets = root.xpath("//style[not(ancestor::noscript or ancestor::template)]")
+    sheets = root.xpath("descendant::style[not(ancestor::noscript or ancestor::template)]")
     rules = [
         rule for sheet in sheets if _fits_screen(sheet.get("media", "")) for rule in _rules(sheet.text or "")
     ]
     rules = cascade.possible(rules)
-    inline = [(element, element.get("style")) for element in root.xpath("//*[@style]")]
+    inline = [(element, element.get("style")) for element in root.xpath("descendant-or-self::*/@style/..")]
     matters = _what_matters(root, [declarations for _, declarations in (*rules, *inline)])
     for selector, declarations in rules:
-        if matters.search(declarations):
+        if matters.search(declarations.lower()):
             cascade.apply(selector, declarations)
     for element, declarations in inline:
         cascade.declare(element, declarations, _INLINE)
@@ -87,7 +87,8 @@ def styles_of(root: Element) -> dict[Element, Style]:
 
 
 def has_all_sheets(root: Element) -> bool:
-    return not root.xpath("//link[contains(@rel, 'stylesheet')] | //style[contains(., '@import')]")
+    has_link = any("stylesheet" in link.get("rel", "") for link in root.iter("link"))
+    return not has_link and not any("@import" in (sheet.text or "") for sheet in root.iter("style"))
 
 
 def _what_matters(root: Element, declarations: list[str]) -> re.Pattern[str]:
@@ -97,7 +98,7 @@ def _what_matters(root: Element, declarations: list[str]) -> re.Pattern[str]:
         patterns.append("font")
     if has_all_sheets(root):
         patterns.append("color|background|position")
-    return re.compile("|".join(patterns), re.IGNORECASE)
+    return re.compile("|".join(patterns))
 
 
 class _Cascade:

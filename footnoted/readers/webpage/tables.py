@@ -1,11 +1,13 @@
 """A table's rows, each with the names of its columns and of its group."""
 
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from footnoted.errors import UnreadableError
+from footnoted.readers.webpage.parts import identity_of
 from footnoted.readers.webpage.tree import Block, Element, Row, text_of
 from footnoted.text import one_line, shorten
 
@@ -23,6 +25,8 @@ SCALE = re.compile(
 
 _FIGURE = re.compile(r"[^\w]*(?:[A-Z]{3} ?)?\d[\d\s.,]*[^\w]*(?:[^\W\d]{1,5}\W*)?")
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?:[-–/]\d{1,4}){0,2}\W*[a-zA-Z]?\W*|\d\d?[./]\d\d?[./]\d{2,4}")
+_CURRENCIES = ("$", "€", "£", "¥")
+_ENDINGS = (")", ")%", "%)", "%")
 _BOLD = re.compile(r"font-weight:\s*(?:bold|[6-9]00)")
 _SUM = re.compile(r"(?i)(?:grand )?total|summe|gesamt|合计|合計")
 
@@ -35,6 +39,9 @@ class _Cell:
     element: Element
 
 
+_BLANK = _Cell("", None)
+
+
 @dataclass(slots=True)
 class _Line:
     cells: list[_Cell]
@@ -45,58 +52,95 @@ class _Line:
         return [cell for cell in dict.fromkeys(self.cells) if cell.text]
 
 
-def read_table(table: Element, read_cell: Callable[[Element], Block]) -> Block | None:
-    """A table of data, with merged cells spelt out. None for one that only lays out the page."""
-    is_nesting = next(table.iterdescendants("table", "h1", "h2"), None) is not None
-    if is_nesting or table.get("role") == "presentation":
-        return None
-    caption = table.find("caption")
-    block = Block("" if caption is None else read_cell(caption).text.strip(), table)
-    lines = _grid(table, read_cell, block)
-    if not lines or max(len(line.filled) for line in lines) < 2:
-        return None
-    if len(lines) < 2 and not _is_marked_header(lines[0]):
-        return None
+class TableReader:
+    """Reads one table. If that is divided among the parts of a page, each goes on where the last ended."""
 
-    # Lines of one cell above the header are the table's title and its scale.
-    titles = [block.text]
-    while _is_title(lines):
-        titles += [cell.text for cell in lines.pop(0).filled]
-    block.text = " — ".join(filter(None, titles))
-    header_count = _count_header_lines(lines)
-    _close_up_columns(lines, header_count)
-    block.rows = _rows(lines, header_count)
-    return block
+    def __init__(self, read_cell: Callable[[Element], Block]) -> None:
+        self._read_cell = read_cell
+        self._rows_read = 0
+        self._section: object = None
+        self._hanging: dict[int, tuple[_Cell, float]] = {}  # By column: a cell from above, and its last row.
+        self._columns: _Columns | None = None
+        self._header: list[str] = []
+        self._groups = _Groups()
+
+    def read(self, table: Element) -> Block | None:
+        """A table of data, with merged cells spelt out. None for one that only lays out the page."""
+        is_nesting = next(table.iterdescendants("table", "h1", "h2"), None) is not None
+        if is_nesting or table.get("role") == "presentation":
+            return None
+        caption = table.find("caption")
+        block = Block("" if caption is None else self._read_cell(caption).text.strip(), table)
+        lines = self._grid(table, block)
+        if lines and self._columns:
+            self._columns.close_up(lines)
+            block.rows, block.goes_on = list(self._rows(lines)), True
+            return block
+        if not _holds_data(lines):
+            return None
+
+        # Lines of one cell above the header are the table's title and its scale.
+        titles = [block.text]
+        while _is_title(lines):
+            titles += [cell.text for cell in lines.pop(0).filled]
+        block.text = " — ".join(filter(None, titles))
+        count = _count_header_lines(lines)
+        self._columns = _Columns(lines, count)
+        self._header = _names(lines[:count])
+        block.rows = [Row(_texts(line), []) for line in lines[:count] if line.filled]
+        block.rows += self._rows(lines[count:])
+        return block
+
+    def _grid(self, table: Element, block: Block) -> list[_Line]:
+        lines: list[_Line] = []
+        hanging, size = self._hanging, 0
+        rows = sorted(table.iter("tr"), key=lambda row: {"thead": 0, "tfoot": 2}.get(row.getparent().tag, 1))
+        for number, row in enumerate(rows, self._rows_read):
+            if (section := identity_of(row.getparent())) != self._section:
+                hanging.clear()  # No cell reaches into another section.
+            self._section, self._rows_read = section, number + 1
+            cells: list[_Cell] = []
+            for element in [*row.iterchildren("td", "th"), None]:
+                while len(cells) in hanging and hanging[len(cells)][1] >= number:
+                    cells.append(hanging[len(cells)][0])
+                if element is None:
+                    break
+                content = self._read_cell(element)
+                if len(content.text) > LONGEST_CELL and len(one_line(content.text)) > LONGEST_CELL:
+                    return []
+                block.links += content.links
+                cell = _Cell(" ".join(content.text.split()), element)
+                height = math.inf if element.get("rowspan") == "0" else _span(element, "rowspan")
+                for _ in range(min(_span(element, "colspan"), MAX_COLUMNS)):
+                    if height > 1:
+                        hanging[len(cells)] = (cell, number + height - 1)
+                    cells.append(cell)
+            lines.append(_Line(cells, row))
+            if (size := size + len(cells)) > MAX_CELLS:
+                raise UnreadableError(f"too large: a table of over {MAX_CELLS:,} cells")
+        return lines
+
+    def _rows(self, lines: list[_Line]) -> Iterator[Row]:
+        new_header: list[_Line] = []
+        for line in lines:
+            self._groups.enter(line)
+            if not line.filled:
+                continue
+            if _is_label(line) and _names_group(line):
+                self._groups.open(line)
+                yield Row([line.filled[0].text], [])
+            elif _is_later_header(line):
+                new_header.append(line)
+                self._header = _names(new_header)
+                yield Row(_texts(line), [])
+            else:
+                new_header, header = [], self._header if any(self._header) else []
+                yield Row(_texts(line), header, " — ".join(self._groups.names + [NO_HEADER] * (not header)))
+                self._groups.passed(line)
 
 
-def _grid(table: Element, read_cell: Callable[[Element], Block], block: Block) -> list[_Line]:
-    lines: list[_Line] = []
-    hanging: dict[int, tuple[_Cell, int]] = {}  # By column: a cell from above, and its last row.
-    size = 0
-    rows = sorted(table.iter("tr"), key=lambda row: {"thead": 0, "tfoot": 2}.get(row.getparent().tag, 1))
-    for number, row in enumerate(rows):
-        if number and row.getparent() is not rows[number - 1].getparent():
-            hanging.clear()  # No cell reaches into another section.
-        cells: list[_Cell] = []
-        for element in [*row.iterchildren("td", "th"), None]:
-            while len(cells) in hanging and hanging[len(cells)][1] >= number:
-                cells.append(hanging[len(cells)][0])
-            if element is None:
-                break
-            content = read_cell(element)
-            if len(content.text) > LONGEST_CELL and len(one_line(content.text)) > LONGEST_CELL:
-                return []
-            block.links += content.links
-            cell = _Cell(" ".join(content.text.split()), element)
-            last_row = len(rows) if element.get("rowspan") == "0" else number + _span(element, "rowspan") - 1
-            for _ in range(min(_span(element, "colspan"), MAX_COLUMNS)):
-                if last_row > number:
-                    hanging[len(cells)] = (cell, last_row)
-                cells.append(cell)
-        lines.append(_Line(cells, row))
-        if (size := size + len(cells)) > MAX_CELLS:
-            raise UnreadableError(f"too large: a table of over {MAX_CELLS:,} cells")
-    return lines
+def _holds_data(lines: list[_Line]) -> bool:
+    return any(len(line.filled) > 1 for line in lines) and (len(lines) > 1 or _is_marked_header(lines[0]))
 
 
 def _span(cell: Element, name: str) -> int:
@@ -171,42 +215,50 @@ def _looks_like_header(lines: list[_Line], at: int) -> bool:
     return figures_follow and (continues or (divides and (is_bold or len(above.filled) < len(line.filled))))
 
 
-def _close_up_columns(lines: list[_Line], header_count: int) -> None:
-    """Financial statements give "$", ")" and mere spacing columns of their own."""
-    blank = _Cell("", None)
-    width = max(len(line.cells) for line in lines)
+class _Columns:
+    """Financial statements give "$", ")" and mere spacing columns of their own. These are closed up."""
+
+    def __init__(self, lines: list[_Line], header_count: int) -> None:
+        """The first lines are closed up at once, and decide for any that follow."""
+        self._width = max(len(line.cells) for line in lines)
+        self._names = dict(enumerate(lines[header_count - 1].cells if header_count else ()))
+        self._closed: list[int] = []
+        for line in lines[:header_count]:
+            self._pad(line)
+        self.close_up(lines[header_count:])
+        for column in range(self._width - 1, 0, -1):
+            if _are_one_column(lines, header_count, column):
+                self._closed.append(column)
+                _close(lines, column)
+
+    def close_up(self, lines: list[_Line]) -> None:
+        for line in lines:
+            self._pad(line)
+            for left, right in pairwise(line.filled):
+                if left.text in _CURRENCIES and self._is_one_figure(right, line, left, right):
+                    left.text, right.text = "", left.text + right.text
+                elif right.text in _ENDINGS and self._is_one_figure(left, line, left, right):
+                    left.text, right.text = left.text + right.text, ""
+        for column in self._closed:
+            _close(lines, column)
+
+    def _pad(self, line: _Line) -> None:
+        line.cells += [_BLANK] * (self._width - len(line.cells))
+
+    def _is_one_figure(self, figure: _Cell, line: _Line, left: _Cell, right: _Cell) -> bool:
+        """False where a sign has a column with a name of its own, such as "Unit"."""
+        one, other = (self._names.get(line.cells.index(cell), _BLANK) for cell in (left, right))
+        return _is_figure(figure.text) and (one is other or not (one.text and other.text))
+
+
+def _close(lines: list[_Line], column: int) -> None:
     for line in lines:
-        line.cells += [blank] * (width - len(line.cells))
-    for line in lines[header_count:]:
-        filled = line.filled
-        for left, right in pairwise(filled):
-            if (
-                left.text in ("$", "€", "£", "¥")
-                and _is_figure(right.text)
-                and _shares_name(lines, header_count, line, left, right)
-            ):
-                left.text, right.text = "", left.text + right.text
-            elif (
-                right.text in (")", ")%", "%)", "%")
-                and _is_figure(left.text)
-                and _shares_name(lines, header_count, line, left, right)
-            ):
-                left.text, right.text = left.text + right.text, ""
-
-    for column in range(width - 1, 0, -1):
-        if _are_one_column(lines, header_count, column):
-            for line in lines:
-                right = line.cells.pop(column)
-                if right.text:
-                    line.cells[column - 1] = right
-
-
-def _shares_name(lines: list[_Line], header_count: int, line: _Line, left: _Cell, right: _Cell) -> bool:
-    """False where a sign has a column with a name of its own, such as "Unit"."""
-    if not header_count:
-        return True
-    names = [lines[header_count - 1].cells[line.cells.index(cell)] for cell in (left, right)]
-    return names[0] is names[1] or not all(name.text for name in names)
+        left, right = line.cells[column - 1], line.cells.pop(column)
+        if left.text and right.text and left is not right:  # Only in lines that had no say.
+            is_sign = left.text in _CURRENCIES or right.text in _ENDINGS
+            right = _Cell(("" if is_sign else "; ").join([left.text, right.text]), right.element)
+        if right.text:
+            line.cells[column - 1] = right
 
 
 def _are_one_column(lines: list[_Line], header_count: int, column: int) -> bool:
@@ -219,31 +271,6 @@ def _are_one_column(lines: list[_Line], header_count: int, column: int) -> bool:
     return all(left is right or not right.text for left, right in pairs) or not any(
         left.text for left, _ in pairs
     )
-
-
-def _rows(lines: list[_Line], header_count: int) -> list[Row]:
-    header = _names(lines[:header_count])
-    rows = [Row(_texts(line), []) for line in lines[:header_count] if line.filled]
-    remark = "" if any(header) else NO_HEADER
-    groups = _Groups()
-    new_header: list[_Line] = []
-    for line in lines[header_count:]:
-        groups.enter(line)
-        if not line.filled:
-            continue
-        if _is_label(line) and _names_group(line):
-            groups.open(line)
-            rows.append(Row([line.filled[0].text], []))
-        elif _is_later_header(line):
-            new_header.append(line)
-            header, remark = _names(new_header), ""
-            rows.append(Row(_texts(line), []))
-        else:
-            new_header = []
-            context = " — ".join(filter(None, [*groups.names, remark]))
-            rows.append(Row(_texts(line), header if any(header) else [], context))
-            groups.passed(line)
-    return rows
 
 
 def _is_later_header(line: _Line) -> bool:
@@ -271,15 +298,15 @@ class _Groups:
     def __init__(self) -> None:
         self._open: list[tuple[object, str]] = []  # The look and the text of each, outermost first.
         self._has_rows = False
-        self._section: Element = None
+        self._section: object = None
 
     @property
     def names(self) -> list[str]:
         return [name for _, name in self._open]
 
     def enter(self, line: _Line) -> None:
-        section = line.element.getparent()
-        if self._has_rows and section is not self._section:
+        section = identity_of(line.element.getparent())
+        if self._has_rows and section != self._section:
             self._open = []
         self._section = section
 
@@ -317,11 +344,8 @@ def _texts(line: _Line) -> list[str]:
     for column, cell in enumerate(line.cells):
         is_repeat = column > 0 and cell is line.cells[column - 1]
         is_from_above = cell.text and cell.element.getparent() is not line.element
-        texts.append(
-            ""
-            if is_repeat and len(cell.text) >= 60
-            else shorten(cell.text, 200)
-            if is_from_above
-            else cell.text
-        )
+        if is_repeat and len(cell.text) >= 60:
+            texts.append("")
+        else:
+            texts.append(shorten(cell.text, 200) if is_from_above else cell.text)
     return texts

@@ -1,6 +1,7 @@
 """HTML as a tree, and the blocks into which a tree is read."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,7 @@ BLOCK_TAGS = HEADINGS | set(
 
 # Stands in a text for something that a person sees and we cannot read. Its sentence is left out.
 UNKNOWN = "\ufdd2"
+UNSEEN = "unseen"  # The tag of an element that is to be cut out.
 
 _CONTROLS = bytes([*range(9), 11, *range(14, 32)])
 
@@ -40,28 +42,65 @@ class Block:
     depth: int = 0  # Of list nesting.
     links: list[tuple[str, str]] = field(default_factory=list)  # Each with its target and its text.
     rows: list[Row] | None = None  # A table's; `text` is then its caption.
+    goes_on: bool = False  # Its rows are more of the table with which the page's last part ended.
+
+    @property
+    def length(self) -> int:
+        return len(self.text) + sum(len(cell) for row in self.rows or () for cell in row.cells)
 
 
 def parse(html: str) -> Element:
-    """Parse in pieces, so that a page of endless tags is refused before it fills the memory."""
+    if len(html) > MAX_TAGS:
+        *_, (root, _) = growing(html)
+        return root
+    parser = _parser(events=[])  # To be told of each tag takes time, and these cannot be too many.
+    for piece in _pieces(html):
+        parser.feed(piece)
+    return _finished(parser)
+
+
+def growing(html: str) -> Iterator[tuple[Element, int]]:
+    """The tree after each piece of the text, with the number of its tags and attributes so far.
+
+    So a page of endless tags is refused before it fills the memory.
+    """
+    parser, root = _parser(events=["start"]), None
+    tags = attributes = 0
+    for piece in _pieces(html):
+        parser.feed(piece)
+        for _, element in parser.read_events():
+            root = element if root is None else root
+            tags += 1
+            attributes += len(element.attrib)
+        if tags > MAX_TAGS or attributes > MAX_ATTRIBUTES:
+            raise UnreadableError(f"too large: over {MAX_TAGS:,} tags or {MAX_ATTRIBUTES:,} attributes")
+        if root is not None:
+            yield root, tags + attributes
+    yield _finished(parser), tags + attributes
+
+
+def _parser(events: list[str]) -> Any:
     from lxml import etree
     from lxml.html import HtmlElement
 
     library: Any = etree
     parser = library.HTMLPullParser(
-        ["start"], encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+        events, encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
     parser.set_element_class_lookup(library.ElementDefaultClassLookup(element=HtmlElement))
+    return parser
+
+
+def _pieces(html: str) -> Iterator[bytes]:
     html = re.sub(r"</(?i:body|html)\s*>", "", html).strip() or "<p>"
     html = re.sub(r"<[a-zA-Z][^<>]{5000,}+", _without_endless_attributes, html)
-    tags = attributes = 0
     for start in range(0, len(html), 65_536):
-        parser.feed(html[start : start + 65_536].encode(errors="ignore").translate(None, _CONTROLS))
-        for _, element in parser.read_events():
-            tags += 1
-            attributes += len(element.attrib)
-        if tags > MAX_TAGS or attributes > MAX_ATTRIBUTES:
-            raise UnreadableError(f"too large: over {MAX_TAGS:,} tags or {MAX_ATTRIBUTES:,} attributes")
+        yield html[start : start + 65_536].encode(errors="ignore").translate(None, _CONTROLS)
+
+
+def _finished(parser: Any) -> Element:
+    from lxml.html import HtmlElement
+
     root = parser.close()
     return HtmlElement() if root is None else root
 
@@ -74,6 +113,27 @@ def _without_endless_attributes(tag: re.Match[str]) -> str:
 
 def text_of(element: Element) -> str:
     return " ".join(element.text_content().split())
+
+
+def length_without(element: Element, *tags: str) -> int:
+    """How much text it holds outside these tags, scripts and styles. Indentation does not count."""
+    from lxml import etree
+
+    length = 0
+    walker: Any = etree.iterwalk(element, events=("start",))
+    for _, each in walker:
+        if each is not element:
+            length += len((each.tail or "").strip())
+        if each.tag in (*tags, "script", "style"):
+            walker.skip_subtree()
+        else:
+            length += len((each.text or "").strip())
+    return length
+
+
+def linked_data(root: Element) -> list[str]:
+    """What the page says about itself in JSON-LD."""
+    return [each.text or "" for each in root.iter("script") if each.get("type") == "application/ld+json"]
 
 
 def names_of(element: Element) -> str:

@@ -4,19 +4,25 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
+from footnoted.readers.webpage.parts import is_divided, is_titled, share_of
 from footnoted.readers.webpage.styles import Style, has_all_sheets, pixels
-from footnoted.readers.webpage.tree import HEADINGS, Element, names_of, text_of
+from footnoted.readers.webpage.tree import HEADINGS, Element, length_without, names_of, text_of
 
 _NEVER_SHOWN = frozenset(
     """audio canvas datalist dialog iframe noembed noframes object rp rt script select style svg template
     textarea title video""".split()  # noqa: SIM905
 )
 _STRUCK = frozenset(["del", "s", "strike"])
+_MAY_HIDE = frozenset(["hidden", "aria-hidden"])
 _CONSENT = re.compile(
     r"(?:cookies?|consent|gdpr)[-_]?(?:banner|bar|box|consent|dialog|law|message|modal|notice|popup|wall)"
     r"|onetrust|cookiebot|didomi|qc-cmp|cc-window|(?<!\S)cookies?(?!\S)"
 )
 _FOLD_NAMES = re.compile(r"accordion|collaps|faq|answer|tab-?pane|toggle|expand|panel|spoiler")
+_CONTROLS = (
+    "descendant::button | descendant::a[@aria-expanded or @data-toggle or @data-bs-toggle]"
+    " | descendant::*/@aria-controls/.."
+)
 _CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "aria-owns")
 _ASKS_FOR_SCRIPTS = re.compile(r"(?i)java\s?script|\bJS\b|browser")
 _COLOURS = {"white": "#ffffff", "black": "#000000", "red": "#ff0000", "blue": "#0000ff", "gray": "#808080"}
@@ -24,6 +30,7 @@ _NO_SHAPE = re.compile(
     r"rect\((?:[01](?:px)?,?){4}\)|inset\((?:50|100)%\)|circle\(0\w*\)|scale[xy]?\(0[,)]|translate\w*\(-\d{4}"
 )
 _INKS = ("visibility", "font-size", "color")
+_SETS_INK = frozenset([*_INKS, "background"])
 _FAR_AWAY = -900  # Pixels.
 
 
@@ -34,9 +41,7 @@ class Visibility:
         # With a sheet that we do not have, any background may lie behind a text.
         self._has_all_sheets = has_all_sheets(root)
         self._controlled: set[str] = set()  # The ids of the panels that a button unfolds.
-        for control in root.xpath(
-            "//button | //a[@aria-expanded or @data-toggle or @data-bs-toggle] | //*[@aria-controls]"
-        ):
+        for control in root.xpath(_CONTROLS):
             for name in (*_CONTROL_ATTRIBUTES, "href"):
                 self._controlled.update(control.get(name, "").replace("#", " ").split())
 
@@ -50,6 +55,8 @@ class Visibility:
         style = self._styles.get(element, {})
         if tag == "body" or not (style or element.attrib):
             return False
+        if not style and _MAY_HIDE.isdisjoint(element.keys()):
+            return _is_overlay(element) and not self._wraps_page(element)
         if "line-through" in style.get("text-decoration", ""):
             return True
         if _is_folded(element, style) or self._is_marked_hidden(element):
@@ -80,7 +87,7 @@ class Visibility:
         style = self._styles.get(element, {})
         if element.tag == "font" and (colour := element.get("color")):
             style = {"color": colour.lower(), **style}
-        if not style.keys() & {"font-size", "color", "background", "visibility"}:
+        if _SETS_INK.isdisjoint(style):
             return inherited
         if not inherited and not _may_be_invisible(style, self._has_all_sheets):
             return False
@@ -136,6 +143,8 @@ class Visibility:
 
     def _wraps_page(self, element: Element) -> bool:
         """A wrapper of the whole page may be hidden until its scripts have run."""
+        if is_divided(element):
+            return is_titled(element) and share_of(element) > 0.5
         if next(element.iter("h1", "main", "article"), None) is None:
             return False
         return bool(element.xpath("count(.//p) * 2 > count(//p) or count(//p) = 0"))
@@ -161,10 +170,9 @@ def needless_noscripts(root: Element) -> list[Element]:
     fallbacks = list(root.iter("noscript"))
     lengths = {each: len(text_of(each)) for each in fallbacks}
     useful = [e for e in fallbacks if lengths[e] > 400 or not _ASKS_FOR_SCRIPTS.search(e.text_content())]
-    if useful_length := sum(lengths[each] for each in useful):
-        rest = root.xpath("//body//text()[not(ancestor::noscript or ancestor::a or ancestor::footer)]")
-        if useful_length > sum(len(text.strip()) for text in rest):
-            return list(set(fallbacks) - set(useful))
+    useful_length = sum(lengths[each] for each in useful)
+    if useful_length and useful_length > length_without(root, "head", "noscript", "a", "footer"):
+        return list(set(fallbacks) - set(useful))
     return fallbacks
 
 

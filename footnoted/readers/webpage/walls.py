@@ -4,9 +4,10 @@ import re
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body
-from footnoted.readers.webpage.tree import Block, Element
+from footnoted.readers.webpage.tree import Block, Element, linked_data
 
 # An article may be about any of these, so only a short page is taken for one.
+SURELY_A_PAGE = 4500
 SHORT_PAGE = 1500
 NOTICE = 500
 
@@ -67,12 +68,17 @@ _PAY_SENTENCE = _any_of(
 )
 _PAY_WORD = re.compile("read|unlock|subscri|member|article|abonn|lesen|exclusivo|abbonati|会員")
 _NOT_FREE = re.compile(r'(?i)"isAccessibleForFree"\s*:\s*"?false')
+_MARKED_NOT_FREE = (
+    "descendant::meta[@property='article:content_tier' and @content='locked'"
+    " or @itemprop='isAccessibleForFree' and (@content='false' or @content='False')]"
+)
 
 
 def refuse_stand_in(body: Body) -> None:
     """Raise UnreadableError if what was read is not the page that was asked for."""
+    if (length := sum(len(sentence.text) for sentence in body.sentences)) > SURELY_A_PAGE:
+        return
     opening = [sentence.text for sentence in body.sentences[:6]]
-    length = sum(len(sentence.text) for sentence in body.sentences)
     titles = [part for title in (body.title, *opening[:1]) for part in re.split(r" [|–—·-] ", title[:200])]
     titles = [_TITLE_PADDING.sub("", title) for title in titles]
 
@@ -82,7 +88,7 @@ def refuse_stand_in(body: Body) -> None:
     ):
         has_title = any(map(usual_title.fullmatch, titles))
         has_sentence = any(map(usual_sentence.search, opening))
-        longest = 3 * SHORT_PAGE if has_title and has_sentence else SHORT_PAGE if has_title else NOTICE
+        longest = SURELY_A_PAGE if has_title and has_sentence else SHORT_PAGE if has_title else NOTICE
         if (has_title or has_sentence) and length <= longest:
             raise UnreadableError(reason)
     if len(body.sentences) < 5 and any(map(_NEEDS_SCRIPTS.search, opening)):
@@ -90,12 +96,7 @@ def refuse_stand_in(body: Body) -> None:
 
 
 def declares_paywall(root: Element) -> bool:
-    return any(map(_NOT_FREE.search, root.xpath("//script[@type='application/ld+json']/text()"))) or bool(
-        root.xpath(
-            "//meta[@property='article:content_tier' and @content='locked'"
-            " or @itemprop='isAccessibleForFree' and (@content='false' or @content='False')]"
-        )
-    )
+    return any(map(_NOT_FREE.search, linked_data(root))) or bool(root.xpath(_MARKED_NOT_FREE))
 
 
 def asks_to_pay(block: Block) -> bool:
