@@ -26,6 +26,13 @@ def shade_of(colour: Sequence[int]) -> int:
     return (30 * red + 59 * green + 11 * blue) // 100
 
 
+def lost_in(behind: Colour, text: str) -> tuple[str, str]:
+    """What a person sees in the place of text of the same colour, and what Source Notes call it."""
+    if shade_of(behind) < PALEST_BAR:
+        return re.sub(r"\S(?:.*\S)?", BAR, text, flags=re.S), "blacked-out text"
+    return "\t", "white text"  # A gap, which keeps the digits around it apart.
+
+
 def are_alike(one: Sequence[int] | None, other: Sequence[int] | None) -> bool:
     """A colour that is not known is like no other."""
     if one is None or other is None:

@@ -1,12 +1,13 @@
 """Word documents. The XML is read directly: python-docx skips tracked insertions and unpacks every image."""
 
-import io
 import re
-import zipfile
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body
 from footnoted.readers.cells import caption_from, kept_apart
+from footnoted.readers.office.archive import Archive, link_id
+from footnoted.readers.office.charts import take_down_chart
+from footnoted.readers.office.drawn_text import take_down_paragraphs
 from footnoted.readers.wordml.backgrounds import Backgrounds
 from footnoted.readers.wordml.elements import Element, find, inside, name_of
 from footnoted.readers.wordml.numbering import Numbering
@@ -14,41 +15,39 @@ from footnoted.readers.wordml.runs import Runs
 from footnoted.readers.wordml.styles import Settings, Styles
 from footnoted.readers.wordml.tables import rows_of, take_down_table
 
-MAX_UNPACKED_BYTES = 200_000_000
-MAX_NODES = 6_000_000
-MAX_PARTS = 10_000
+_UNREAD = {
+    **dict.fromkeys(["blip", "imagedata"], "pictures"),
+    **dict.fromkeys(["altChunk", "OLEObject"], "embedded objects"),
+    "commentReference": "comments",
+    "delText": "tracked deletions",
+}
 
 
 def read_word(data: bytes) -> Body:
-    if data.count(b"PK\x01\x02") > MAX_PARTS:
-        raise UnreadableError(f"too large: an archive of over {MAX_PARTS:,} files")
-    body = Body()
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        names = archive.namelist()
-        main = next((name for name in names if re.fullmatch(r"word/document\d*\.xml", name)), None)
-        if main is None:
-            raise UnreadableError("an archive or Office file, but no Word document")
-        document, styles = _part(archive, main), Styles(_part(archive, "word/styles.xml"))
-        margins = [
-            _part(archive, name) for name in names if re.fullmatch(r"word/(head|foot)er\d*\.xml", name)
-        ]
-        runs = Runs(styles, Backgrounds(styles, document, margins), body)
-        reader = _Reader(styles, Numbering(_part(archive, "word/numbering.xml")), runs, body)
-        reader.read(document)
-        for name, heading in (("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")):
-            notes = _part(archive, name)
-            if notes is not None and notes.find(".//{*}t") is not None:
-                body.heading(heading)
-                reader.read(notes)
-    if not body.sentences and any(name.startswith("word/media/") for name in names):
+    archive, body = Archive(data), Body()
+    main = archive.named(r"word/document\d*\.xml")[0]
+    document = _part(archive, main, body)
+    styles = Styles(archive.tree("word/styles.xml"))
+    margins = list(map(archive.tree, archive.named(r"word/(head|foot)er\d*\.xml")))
+    runs = Runs(styles, Backgrounds(styles, document, margins), body)
+    reader = _Reader(archive, main, styles, runs, body)
+    reader.read(document)
+    for name, heading in (("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")):
+        notes = _part(archive, name, body)
+        if notes.find(".//{*}t") is not None:
+            body.heading(heading)
+            reader.read(notes)
+    if not body.sentences and archive.named("word/media/.*"):
         raise UnreadableError("scanned: no text layer")
     return body
 
 
 class _Reader:
-    def __init__(self, styles: Styles, numbering: Numbering, runs: Runs, body: Body) -> None:
+    def __init__(self, archive: Archive, main: str, styles: Styles, runs: Runs, body: Body) -> None:
+        self._archive = archive
+        self._related = {key: part for key, (_, part) in archive.related(main).items()}
         self._styles = styles
-        self._numbering = numbering
+        self._numbering = Numbering(archive.tree("word/numbering.xml"))
         self._runs = runs
         self._body = body
         self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
@@ -77,8 +76,23 @@ class _Reader:
             self._body.paragraph(text)
         if text:
             self._above.append(text)
-        for box in inside(paragraph, "txbxContent"):
-            self.read(box)
+        self._insets(paragraph)
+
+    def _insets(self, holder: Element) -> None:
+        """What a paragraph or a row holds beside its own text."""
+        for inset in inside(holder, "txbxContent", "tbl", "chart", "relIds"):
+            match name_of(inset):
+                case "txbxContent":
+                    self.read(inset)
+                case "tbl":
+                    self._table(inset)
+                case "chart":
+                    take_down_chart(self._linked(inset, "id"), self._body, caption_from(self._above))
+                case _:  # SmartArt.
+                    take_down_paragraphs(self._linked(inset, "dm"), self._body)
+
+    def _linked(self, link: Element, name: str) -> Element:
+        return self._archive.tree(self._related.get(link_id(link, name), ""))
 
     def _numbered_text(self, paragraph: Element, settings: Settings) -> str:
         number = self._numbering.count(settings)
@@ -86,7 +100,9 @@ class _Reader:
         if not number or not text:
             return text
         # "4.2." would end a sentence, and "4" before "100 shares" would read as one figure.
-        if re.search(r"\..*\.$|[^\d.]\.$|\D\d+\.$|\d{3}\.$", number):
+        if re.fullmatch(r"[a-zA-Z]\.", number):  # Without its stop, "a" would read as a word.
+            number = f"{number[0]})"
+        elif re.search(r"\..*\.$|[^\d.]\.$|\D\d+\.$|\d{3}\.$", number):
             number = number.removesuffix(".")
         return f"{number}) {text}" if number[-1].isdigit() and text[0].isdigit() else f"{number} {text}"
 
@@ -99,11 +115,7 @@ class _Reader:
         take_down_table(rows, caption_from(self._above), self._body)
         self._above = []
         for row in inside(table, "tr"):
-            for inner in inside(row, "tbl", "txbxContent"):
-                if name_of(inner) == "tbl":
-                    self._table(inner)
-                else:
-                    self.read(inner)
+            self._insets(row)
 
     def _cell_text(self, cell: Element) -> str:
         lines = []
@@ -127,23 +139,10 @@ def _holds_long_text(table: Element) -> bool:
     return any(sum(map(len, cell.itertext("{*}t"))) > 100 for cell in table.iter("{*}tc"))
 
 
-def _part(archive: zipfile.ZipFile, name: str) -> Element | None:
-    from lxml import etree
-
-    if name not in archive.namelist():
-        return None
-    entry = archive.getinfo(name)
-    if entry.flag_bits & 1:
-        raise UnreadableError("locked with a password")
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise UnreadableError("broken: not packed as Word packs it")
-    with archive.open(entry) as file:
-        xml = file.read(MAX_UNPACKED_BYTES + 1)
-    if len(xml) > MAX_UNPACKED_BYTES or xml.count(b"<") - xml.count(b"</") + xml.count(b"=") > MAX_NODES:
-        raise UnreadableError("too large once unpacked")
-    root = etree.fromstring(
-        xml, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-    )
+def _part(archive: Archive, name: str, body: Body) -> Element:
+    root = archive.tree(name)
+    for element in root.iter(*(f"{{*}}{tag}" for tag in _UNREAD)):
+        body.leave_out(_UNREAD[name_of(element)])
     _remove_what_is_not_text(root)
     return root
 

@@ -5,7 +5,7 @@ from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
-from office_files import archive, pptx, shape
+from office_files import RELATIONSHIPS, archive, links, open_document, pptx, shape
 
 import footnoted
 from footnoted.errors import UnreadableError
@@ -69,6 +69,48 @@ def test_changes_comments_and_notes_do_not_alter_an_opendocument_text():
     assert any(text.startswith("It has 48 valves") and "pumps" not in text for text in sentences)
     assert sentences["Counted in May."].heading == "Footnotes"
     assert sentences["Water | | 40"].lead_in == "Charges in euros: — Item | 2022 | 2023"
+
+
+def test_a_chart_in_word_gives_the_values_that_it_shows():
+    def series(name, value):
+        category = '<cat><strRef><pt idx="0"><v>East</v></pt></strRef></cat>'
+        return f'<ser><tx><v>{name}</v></tx>{category}<val><numRef><pt idx="0"><v>{value}</v></pt></numRef></val></ser>'
+
+    bars = (
+        f'<barChart>{series("Sales", 1900)}<axId val="2"/><extLst>{series("Filtered", 7)}</extLst></barChart>'
+    )
+    axis = '<valAx><axId val="2"/><dispUnits><builtInUnit val="thousands"/></dispUnits></valAx>'
+    parts = {
+        "word/document.xml": f'<document xmlns:r="{RELATIONSHIPS}"><p><r><chart r:id="r0"/></r></p></document>',
+        "word/_rels/document.xml.rels": links(("chart", "chart.xml")),
+        "word/chart.xml": f"<chartSpace><plotArea>{bars}{axis}</plotArea></chartSpace>",
+    }
+    row = read(archive(parts), "a.docx").sentences[-1]
+    assert (row.text, row.lead_in) == ("East | 1.9", "Values of a chart — Category | Sales (× 1,000)")
+
+
+def test_opendocument_text_is_left_out_where_it_has_the_colour_behind_it():
+    styles = (
+        '<style:style style:name="white"><style:text-properties color="#ffffff"/></style:style>'
+        '<style:style style:name="navy"><style:paragraph-properties background-color="#003366"/>'
+        '<style:text-properties background-color="transparent"/></style:style>'
+    )
+    words = 'It is <text:span text:style-name="white">not </text:span>due.'
+    content = f'<text:p>{words}</text:p><text:p text:style-name="navy">{words}</text:p>'
+    page = read(open_document("text", content, styles), "a.odt")
+    assert (list(by_text(page)), page.omissions) == (["It is due.", "It is not due."], ["white text"])
+
+
+def test_an_inner_table_follows_its_outer_one():
+    def table(*rows):
+        cells = ("".join(f"<table:table-cell>{cell}</table:table-cell>" for cell in row) for row in rows)
+        return f"<table:table>{''.join(f'<table:table-row>{row}</table:table-row>' for row in cells)}</table:table>"
+
+    firm, sales, acme, year, figure = (
+        f"<text:p>{text}</text:p>" for text in ("Firm", "Sales", "Acme", 2022, 15)
+    )
+    page = read(open_document("text", table([firm, sales], [acme, table([year, figure])])), "a.odt")
+    assert list(by_text(page)) == ["Firm | Sales", "Acme", "2022 | 15"]
 
 
 BOOK = {

@@ -1,8 +1,12 @@
 """Spreadsheets and CSV are quoted as displayed, each row under its true header."""
 
+import io
+from datetime import datetime
 from pathlib import Path
 
+import openpyxl
 import pytest
+import xlsxwriter
 from loopback import Response
 from office_files import open_document, xlsx
 
@@ -137,6 +141,47 @@ def test_a_grid_keeps_places_and_tells_a_missing_result_from_an_empty_one():
 )
 def test_a_row_carries_its_true_header(text, row, lead_in):
     assert lead_ins(text)[row] == lead_in
+
+
+@pytest.mark.parametrize(
+    ("value", "look", "row"),
+    [
+        (5, {"font_color": "white"}, "Fee | | 7"),
+        (5, {"bg_color": "black"}, "Fee | █ | 7"),
+        (5, {"font_color": "white", "bg_color": "navy"}, "Fee | 5 | 7"),
+        (5, {"font_color": "white", "num_format": "[Red]0"}, "Fee | 5 | 7"),
+        ("none", {"num_format": "0;-0;0;General"}, "Fee | none | 7"),
+    ],
+)
+def test_a_cell_reads_as_its_style_shows_it(value, look, row):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["Item", "Plan", "Actual"])
+        sheet.write_row("A2", ["Fee", "", 7])
+        sheet.write("B2", value, book.add_format(look))
+    assert read(file.getvalue(), "a.xlsx").sentences[-1].text == row
+
+
+@pytest.mark.parametrize("painter", ["rule", "table"])
+def test_white_text_stays_where_a_rule_or_a_table_may_colour_its_cell(painter):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        if painter == "rule":
+            sheet.conditional_format(
+                "A2", {"type": "no_blanks", "format": book.add_format({"bg_color": "red"})}
+            )
+        else:
+            sheet.add_table("A1:A2")
+        sheet.write("A2", "Overdue", book.add_format({"font_color": "white"}))
+    assert "Overdue" in read(file.getvalue(), "a.xlsx").text
+
+
+def test_a_date_that_is_stored_as_text_takes_its_format():
+    book = openpyxl.Workbook(iso_dates=True)
+    book.active["A1"] = datetime(2024, 3, 1)
+    book.active["A1"].number_format = "d mmm yyyy"
+    book.save(file := io.BytesIO())
+    assert xlsx_grids(file.getvalue()).sheets[0].rows == {1: ["1 Mar 2024"]}
 
 
 def test_bombs_are_refused():

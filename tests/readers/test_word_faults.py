@@ -277,3 +277,25 @@ def test_white_text_on_a_colour_is_quoted(body):
 )
 def test_blacked_out_text_is_a_bar(look, shown):
     assert texts(read(paragraph("It is ", run("7", look), run("50 ", look), "euros."))) == [shown]
+
+
+def test_figures_on_two_lines_or_tab_stops_stay_apart():
+    figures = paragraph("Rent 12", "<w:r><w:tab/></w:r>", "450", "<w:r><w:br/></w:r>", "300 ships")
+    assert texts(read(figures)) == ["Rent 12; 450; 300 ships"]
+
+
+def test_a_clauses_letter_is_not_taken_for_a_word():
+    numbering = f'<w:abstractNum w:abstractNumId="1">{level(0, "lowerLetter", "%1.")}</w:abstractNum>'
+    numbering += '<w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num>'
+    assert texts(read(clause("tenant pays.", 0), numbering=numbering)) == ["a) tenant pays."]
+
+
+def test_an_emoji_is_read():
+    tick = '<w:r><o:AlternateContent><o:Choice><o:symEx o:char="2705"/></o:Choice></o:AlternateContent></w:r>'
+    assert texts(read(paragraph("Paid ", tick))) == ["Paid ✅"]
+
+
+def test_what_is_not_read_is_named():
+    unread = "<w:r><w:commentReference/><o:blip/></w:r><w:del><w:r><w:delText>5</w:delText></w:r></w:del>"
+    page = read(paragraph("It is due.", unread, run("Secret", "<w:vanish/>")))
+    assert page.omissions == ["comments", "pictures", "tracked deletions", "hidden text"]

@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from typing import IO, Any
@@ -27,6 +28,9 @@ class Archive:
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._parts
+
+    def named(self, pattern: str) -> list[str]:
+        return [name for name in self._parts if re.fullmatch(pattern, name)]
 
     def open(self, name: str) -> IO[bytes]:
         """Each opening counts, since a file may point to one part any number of times."""

@@ -4,8 +4,8 @@ from footnoted.readers.body import Body
 from footnoted.readers.cells import caption_from
 from footnoted.readers.office.archive import Element, attributes_of, tag_of
 from footnoted.readers.office.odt_numbering import Numbering
-from footnoted.readers.office.opendocument import Styles, TableReader, open_document
-from footnoted.readers.office.runs import without_unknown
+from footnoted.readers.office.opendocument import DRAWINGS, Styles, TableReader, open_document
+from footnoted.readers.office.runs import PLAIN, Look, without_unknown
 from footnoted.readers.sheets.tables import take_down_sheet
 
 _NOT_TEXT = ("tracked-changes", "annotation", "forms", "table-of-content", "title", "desc")
@@ -49,8 +49,8 @@ class _Reader:
                     self.blocks(item, depth + 1, number)
             elif tag == "table":
                 self._table(element)
-            elif tag == "image":
-                self._body.leave_out("pictures")
+            elif tag in ("image", "object"):
+                self._body.leave_out("pictures" if tag == "image" else "embedded objects")
             elif tag not in _NOT_TEXT:
                 self.blocks(element, depth)
 
@@ -59,7 +59,7 @@ class _Reader:
         is_heading = tag_of(element) == "h"
         if is_heading and not depth:
             label = self._numbering.heading(element)
-        if text := without_unknown(self._styles.text([element]), body):
+        if text := without_unknown(self._styles.text([element], self._around(element)), body):
             text = f"{label} {text}"
         style = attributes.get("style-name", "")
         if "Title" in (style, self._styles.properties(style).get("parent-style-name")):
@@ -74,18 +74,25 @@ class _Reader:
             self._above = [] if is_heading else [*self._above[-5:], text.strip()]
         self._asides(element)
 
+    def _around(self, element: Element) -> Look:
+        """What lies behind a text box or an inner table is not known."""
+        is_inset = any(tag_of(holder) in (*DRAWINGS, "table") for holder in element.iterancestors())
+        return PLAIN if is_inset else self._styles.paper
+
     def _asides(self, parent: Element) -> None:
-        """Text boxes follow the paragraph that holds them, and footnotes wait for the end."""
+        """Text boxes and inner tables follow what holds them, and footnotes wait for the end."""
         for child in parent:
             if tag_of(child) == "note-body":
                 self.notes.append(child)
-            elif tag_of(child) in ("frame", "custom-shape"):
+            elif tag_of(child) in DRAWINGS:
                 self.blocks(child)
+            elif tag_of(child) == "table":
+                self._table(child)
             elif tag_of(child) != "annotation":
                 self._asides(child)
 
     def _table(self, table: Element) -> None:
-        reader = TableReader(self._styles)
+        reader = TableReader(self._styles, self._around(table))
         for element in table.iter("{*}table-column", "{*}table-row"):
             if next(element.iterancestors("{*}table")) is table:
                 reader.add(element)

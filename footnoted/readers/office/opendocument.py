@@ -4,13 +4,19 @@ import re
 from collections.abc import Callable, Iterator
 
 from footnoted.errors import UnreadableError
+from footnoted.readers.colours import WHITE, from_hex
 from footnoted.readers.office.archive import Archive, Element, attributes_of, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font
 from footnoted.readers.sheets.grid import UNCALCULATED, Merge, Sheet
 from footnoted.readers.webpage.tree import UNKNOWN
 
 MAX_COLUMNS = 16_384
+DRAWINGS = ("frame", "custom-shape", "g")
 
+_BACKDROPS = [
+    *(f"{{*}}{kind}-properties" for kind in ("page-layout", "drawing-page", "section", "table", "table-row")),
+    *("{*}graphic-properties", "{*}background-image"),
+]
 _STRIKES = ("text-line-through-style", "text-line-through-type")
 # These stand inside a paragraph's mark-up, but not in its line of text.
 _ASIDE = frozenset(
@@ -35,14 +41,20 @@ class Styles:
         self._own: dict[str, dict[str, str]] = {}
         self._inherited: dict[str, dict[str, str]] = {}
         self._deleting: set[str] = set()
+        self.paper = Look(behind=WHITE)
         self.deletions: set[str] = set()  # Ids of tracked deletions.
 
     def learn(self, root: Element) -> None:
         for style in root.iter("{*}style"):
             properties = attributes_of(style)
             for part in style:
-                properties |= attributes_of(part)
+                own = attributes_of(part)
+                if own.get("background-color") == "transparent" and "background-color" in properties:
+                    del own["background-color"]  # The paragraph's or the cell's shows through the text's.
+                properties |= own
             self._own[attributes_of(style).get("name", "")] = properties
+        if any(map(_paints_behind_text, root.iter(*_BACKDROPS))):
+            self.paper = PLAIN
 
     def properties(self, name: str) -> dict[str, str]:
         if name not in self._inherited:
@@ -51,11 +63,11 @@ class Styles:
                 self._inherited[name] = self.properties(own.get("parent-style-name", "")) | own
         return self._inherited[name]
 
-    def look(self, style: str, around: Look = PLAIN) -> Look:
+    def look(self, style: str, around: Look) -> Look:
         found = self.properties(style)
         if not found:
             return around
-        is_unseen, shift, font, is_bold = around
+        is_unseen, shift, font, is_bold, ink, behind = around
         # LibreOffice writes either of the two, or both.
         if lines := [found[name] for name in _STRIKES if name in found]:
             is_unseen = "none" not in lines
@@ -65,9 +77,15 @@ class Styles:
             font = sign_font(re.sub(r"(?<=[a-z])\d+$", "", found["font-name"]))  # "Symbol1" is Symbol.
         if "font-weight" in found:
             is_bold = found["font-weight"] in ("bold", "600", "700", "800", "900")
-        return Look(is_unseen or found.get("display") == "none", shift, font, is_bold)
+        if "color" in found or "use-window-font-color" in found:
+            ink = None if found.get("use-window-font-color") == "true" else from_hex(found.get("color"))
+        if found.get("background-color", "transparent") != "transparent":
+            behind = from_hex(found["background-color"])
+        if "apply-style-name" in found or found.get("fill", "none") not in ("none", "solid"):
+            behind = None  # A conditional style, or a pattern.
+        return Look(is_unseen or found.get("display") == "none", shift, font, is_bold, ink, behind)
 
-    def text(self, paragraphs: list[Element], around: Look = PLAIN) -> str:
+    def text(self, paragraphs: list[Element], around: Look) -> str:
         runs = (run for one in paragraphs for run in [*self._runs(one, around), ("\n", PLAIN)])
         return joined(runs, self._leave_out)
 
@@ -99,9 +117,10 @@ class Styles:
 class TableReader:
     """Takes a table's column and row elements in order, and fills a sheet."""
 
-    def __init__(self, styles: Styles) -> None:
+    def __init__(self, styles: Styles, around: Look) -> None:
+        self._around = around
         self.sheet = Sheet()
-        self.has_uncalculated = self.has_comments = False
+        self.has_uncalculated = self.has_comments = self.has_drawings = False
         self._styles = styles
         self._column_styles: list[str] = []
         self._next_row = 1
@@ -135,7 +154,7 @@ class TableReader:
                 len(cell) or "formula" in attributes or "value" in attributes
             ):
                 usual = self._column_styles[column] if column < len(self._column_styles) else ""
-                look = self._styles.look(attributes.get("style-name", usual))
+                look = self._styles.look(attributes.get("style-name", usual), self._around)
                 if text := self._text(cell, attributes, look):
                     cells += [""] * (column - len(cells)) + [text] * count
                     is_bold = is_bold and look.is_bold
@@ -145,7 +164,9 @@ class TableReader:
 
     def _text(self, cell: Element, attributes: dict[str, str], look: Look) -> str:
         paragraphs = list(_paragraphs(cell))
-        self.has_comments |= len(cell) > len(paragraphs) and cell.find("{*}annotation") is not None
+        if len(cell) > len(paragraphs):
+            self.has_comments |= cell.find("{*}annotation") is not None
+            self.has_drawings |= any(tag_of(child) in DRAWINGS for child in cell)
         if paragraphs:
             return self._styles.text(paragraphs, look)
         if "formula" in attributes and "value-type" not in attributes:
@@ -159,10 +180,19 @@ class TableReader:
             self.sheet.merges.append(Merge(self._next_row, column, self._next_row + down, column + across))
 
 
+def _paints_behind_text(properties: Element) -> bool:
+    """A page, a section, a row or a drawing. Which text lies on it is not worked out."""
+    found = attributes_of(properties)
+    if tag_of(properties) == "graphic-properties":
+        return found.get("run-through") == "background"
+    is_plain = found.get("background-color", "#ffffff").lower() in ("transparent", "#ffffff")
+    return not is_plain or found.get("fill", "none") != "none" or "href" in found
+
+
 def _paragraphs(parent: Element) -> Iterator[Element]:
     for child in parent:
         tag = tag_of(child)
         if tag in ("p", "h"):
             yield child
-        elif tag not in _ASIDE and tag != "frame":
+        elif tag not in _ASIDE and tag not in ("frame", "table"):
             yield from _paragraphs(child)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from footnoted.language.sentences import split_sentences
 from footnoted.readers import symbols
 from footnoted.readers.body import Body, raised
+from footnoted.readers.colours import BAR, Colour, are_alike, lost_in
 from footnoted.readers.webpage.tree import UNKNOWN
 
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -18,6 +19,12 @@ class Look(NamedTuple):
     shift: int = 0  # Above or below the line, by its sign.
     font: str = ""  # Named only if it draws other signs than letters.
     is_bold: bool = False
+    ink: Colour | None = None
+    behind: Colour | None = None
+
+    @property
+    def is_lost(self) -> bool:
+        return are_alike(self.ink, self.behind)
 
 
 PLAIN = Look()
@@ -26,7 +33,11 @@ PLAIN = Look()
 def joined(runs: Iterable[tuple[str, Look]], leave_out: Callable[[str], None]) -> str:
     seen = []
     for text, look in runs:
-        if not look.is_unseen:
+        if look.behind and look.is_lost and text.strip() and not look.is_unseen:
+            text, reason = lost_in(look.behind, text)
+            leave_out(reason)
+            seen.append((text, 0))
+        elif not look.is_unseen:
             seen.append((_in_font(text, look.font), look.shift))
         elif text.strip():
             leave_out("struck-out or hidden text")
@@ -47,8 +58,10 @@ def joined(runs: Iterable[tuple[str, Look]], leave_out: Callable[[str], None]) -
 
 def on_one_line(text: str) -> str:
     """With only a space between them, 12 above 450 would read as 12 450."""
-    if "\n" not in text and "\t" not in text:
+    if "\n" not in text and "\t" not in text and BAR not in text:
         return text.strip()
+    text = re.sub(rf"{BAR}(?:\s*+{BAR})++", BAR, text)  # One for all the runs under it.
+    text = re.sub(r"\t(?<!\s\t)\s*+(?=[.,;:](?!\d))", "", text)
     return " ".join(re.sub(r"(?<=\d) *+[\n\t]\s*+(?=\d)", "; ", text).split())
 
 

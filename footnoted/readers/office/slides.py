@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from footnoted.readers.body import Body
 from footnoted.readers.cells import states_scale
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
-from footnoted.readers.office.charts import chart_sheet, chart_title
-from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font, without_unknown
+from footnoted.readers.office.charts import take_down_chart
+from footnoted.readers.office.drawn_text import take_down_paragraphs, text_of
 from footnoted.readers.sheets.grid import Merge, Sheet
 from footnoted.readers.sheets.tables import take_down_sheet
 from footnoted.readers.webpage.tree import UNKNOWN
@@ -62,9 +62,9 @@ class _Slide:
                 body.leave_out("text beside the edge of a slide")
 
         titles = [shape for shape in shapes if _role(shape.element) in _TITLES]
-        title = " ".join(self._text(shape.element) for shape in titles).replace(UNKNOWN, "…").strip()
+        title = " ".join(text_of(shape.element, self._body) for shape in titles).replace(UNKNOWN, "…").strip()
         # "In millions" may stand anywhere on the slide.
-        texts = (self._text(shape.element) for shape in shapes if tag_of(shape.element) == "sp")
+        texts = (text_of(shape.element, self._body) for shape in shapes if tag_of(shape.element) == "sp")
         self._scale = next((text for text in texts if len(text) < 100 and states_scale(text)), "")
         body.start_part(f"Slide {number}")
         body.heading(title)
@@ -76,7 +76,7 @@ class _Slide:
         notes = self._archive.tree(self._archive.related_of_kind(self._part, "notesSlide"))
         for element in notes.iter("{*}sp"):
             if _role(element) not in (*_FURNITURE, "ftr"):
-                self._paragraphs(element)
+                take_down_paragraphs(element, self._body)
         if any(kind == "comments" for kind, _ in self._related.values()):
             body.leave_out("comments")
 
@@ -115,33 +115,15 @@ class _Slide:
             for shape in _in_reading_order(list(self._shapes(element))):
                 self._shape(shape.element)
         elif tag == "sp":
-            self._paragraphs(element)
+            take_down_paragraphs(element, self._body)
         elif (table := element.find(".//{*}tbl")) is not None:
             take_down_sheet(self._table(table), self._body, caption=self._scale)
         elif (link := element.find(".//{*}chart")) is not None:
-            chart = self._archive.tree(self._related[link_id(link)][1])
-            sheet = chart_sheet(chart)
-            take_down_sheet(sheet, self._body, caption=chart_title(chart))
-            if not sheet.rows:
-                self._body.leave_out("charts of a kind that is not read")
+            take_down_chart(self._archive.tree(self._related[link_id(link)][1]), self._body, self._scale)
         elif (link := element.find(".//{*}relIds")) is not None:  # SmartArt.
-            self._paragraphs(self._archive.tree(self._related[link_id(link, "dm")][1]))
+            take_down_paragraphs(self._archive.tree(self._related[link_id(link, "dm")][1]), self._body)
         else:
             self._body.leave_out("embedded objects")
-
-    def _paragraphs(self, shape: Element) -> None:
-        for paragraph in shape.iter("{*}p"):
-            text = without_unknown(joined(_runs(paragraph), self._body.leave_out), self._body)
-            properties = paragraph.find("{*}pPr")
-            depth = 0 if properties is None else min(8, int(properties.get("lvl", 0)))
-            if depth:
-                self._body.item(text, depth)
-            else:
-                self._body.paragraph(text)
-
-    def _text(self, shape: Element) -> str:
-        runs = (run for paragraph in shape.iter("{*}p") for run in [*_runs(paragraph), ("\n", PLAIN)])
-        return joined(runs, self._body.leave_out)
 
     def _table(self, table: Element) -> Sheet:
         sheet = Sheet()
@@ -150,7 +132,7 @@ class _Slide:
             cells = []
             for column, cell in enumerate(row.iterfind("{*}tc")):
                 is_covered = cell.get("hMerge") in _YES or cell.get("vMerge") in _YES
-                cells.append("" if is_covered else self._text(cell))
+                cells.append("" if is_covered else text_of(cell, self._body))
                 down, across = int(cell.get("rowSpan", 1)) - 1, int(cell.get("gridSpan", 1)) - 1
                 if down or across:
                     sheet.merges.append(Merge(number, column, number + down, column + across))
@@ -161,30 +143,6 @@ class _Slide:
 def _role(shape: Element) -> str:
     placeholder = shape.find("*/{*}nvPr/{*}ph")
     return "" if placeholder is None else str(placeholder.get("type", "body"))
-
-
-def _runs(paragraph: Element) -> Iterator[tuple[str, Look]]:
-    for run in paragraph:
-        tag = tag_of(run)
-        if tag == "br":
-            yield "\n", PLAIN
-        elif tag in ("m", "AlternateContent"):  # An equation.
-            yield UNKNOWN, PLAIN
-        elif tag in ("r", "fld"):
-            yield from _run(run.findtext("{*}t", ""), run.find("{*}rPr"))
-
-
-def _run(text: str, properties: Element) -> Iterator[tuple[str, Look]]:
-    if properties is None:
-        yield text, PLAIN
-        return
-    baseline = float(properties.get("baseline", "0").rstrip("%"))
-    is_struck = properties.get("strike", "noStrike") != "noStrike"
-    look = Look(is_struck or properties.find("{*}noFill") is not None, (baseline > 0) - (baseline < 0))
-    fonts = {tag_of(font): sign_font(font.get("typeface", "")) for font in properties}
-    for sign in text if any(fonts.values()) else [text]:
-        # Inserted symbols are stored as private characters, and have a font of their own.
-        yield sign, look._replace(font=fonts.get("sym" if "\uf000" <= sign <= "\uf0ff" else "latin", ""))
 
 
 def _in_reading_order(shapes: Sequence[_Shape]) -> list[_Shape]:

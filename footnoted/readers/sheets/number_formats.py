@@ -65,7 +65,9 @@ def displayed_text(text: str, format: str) -> str:
     sections = _sections(format)
     if len(sections) < 4 and "@" not in sections[-1].tokens:
         return text
-    return "".join(text if token == "@" else token[1:] for token in sections[-1].tokens).strip()
+    return "".join(
+        text if token in ("@", "general") else _literal(token) for token in sections[-1].tokens
+    ).strip()
 
 
 @lru_cache(maxsize=1024)

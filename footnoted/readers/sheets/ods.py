@@ -2,9 +2,10 @@
 
 from footnoted.readers.office.archive import attributes_of, tag_of
 from footnoted.readers.office.opendocument import Styles, TableReader, open_document
+from footnoted.readers.office.runs import PLAIN
 from footnoted.readers.sheets.grid import Workbook
 
-_PARTS = ("{*}automatic-styles", "{*}table-column", "{*}table-row", "{*}table")
+_PARTS = ("{*}automatic-styles", "{*}shapes", "{*}table-column", "{*}table-row", "{*}table")
 
 
 def ods_grids(data: bytes) -> Workbook:
@@ -12,18 +13,19 @@ def ods_grids(data: bytes) -> Workbook:
     book = Workbook()
     styles = Styles(book.leave_out)
     styles.learn(archive.tree("styles.xml"))
-    table = TableReader(styles)
+    table = TableReader(styles, PLAIN)
     for element in archive.stream("content.xml", *_PARTS):
         tag = tag_of(element)
         if tag == "automatic-styles":
             styles.learn(element)
+            table = TableReader(styles, styles.paper)
+        elif tag == "shapes":
+            table.has_drawings = True
         elif tag != "table":
             table.add(element)
         else:
             _add_sheet(table, attributes_of(element), styles, book)
-            table = TableReader(styles)
-    if "Object 1/content.xml" in archive:
-        book.leave_out("charts")
+            table = TableReader(styles, styles.paper)
     return book
 
 
@@ -35,5 +37,7 @@ def _add_sheet(table: TableReader, attributes: dict[str, str], styles: Styles, b
     book.add(table.sheet)
     if table.has_uncalculated:
         book.uncalculated()
+    if table.has_drawings:
+        book.leave_out("charts, pictures and text boxes")
     if table.has_comments:
         book.leave_out("comments on cells")

@@ -5,9 +5,10 @@ hidden, and a second load to tell an empty cell from a formula that was never ca
 """
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from datetime import datetime, timedelta
+from functools import cache, lru_cache, partial
 
+from footnoted.readers.colours import BLACK, WHITE, Colour, from_hex
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, on_one_line, sign_font
 from footnoted.readers.sheets.grid import Merge, Sheet, Workbook
@@ -15,8 +16,14 @@ from footnoted.readers.sheets.number_formats import BUILT_IN, displayed, display
 
 LAST_COLUMN = 16_384
 
+_OWN_COLOUR = re.compile(r"\[[A-Za-z]{3}")  # As in the format "[Red]0".
 _YES = ("1", "true")
 _UNREAD_PARTS = {"comments": "comments on cells", "drawing": "charts, pictures and text boxes"}
+_PAINTING_PARTS = {"table", "pivotTable", "image"}  # They colour cells whose own style does not.
+_NUMBERED_COLOURS = {
+    **dict.fromkeys([("theme", "0"), ("indexed", "1"), ("indexed", "9")], WHITE),
+    **dict.fromkeys([("theme", "1"), ("indexed", "0"), ("indexed", "8")], BLACK),
+}
 
 _Text = str | list[tuple[str, Look | None]]  # A run with no look of its own has its cell's.
 
@@ -35,7 +42,9 @@ class _Reader:
         self._awaits_calculation = any(
             part.get("fullCalcOnLoad") in _YES for part in self._root.iter("{*}calcPr")
         )
-        self._styles = list(_styles(archive.tree(archive.related_of_kind(self._main, "styles"))))
+        style_part = archive.tree(archive.related_of_kind(self._main, "styles"))
+        self._styles_if_painted = cache(partial(_styles, style_part))
+        self._styles: list[tuple[str, Look]] = []  # For the sheet in hand.
         strings = archive.related_of_kind(self._main, "sharedStrings")
         self._strings = list(map(_text, archive.stream(strings, "{*}si"))) if strings in archive else []
 
@@ -46,10 +55,11 @@ class _Reader:
                 self._book.hidden_sheets += 1
                 continue
             part = parts[link_id(entry)][1]
+            kinds = [kind for kind, _ in self._archive.related(part).values()]
+            self._styles = self._styles_if_painted(not _PAINTING_PARTS.isdisjoint(kinds))
             self._book.add(self._sheet(entry.get("name", ""), part))
-            for kind, _ in self._archive.related(part).values():
-                if kind in _UNREAD_PARTS:
-                    self._book.leave_out(_UNREAD_PARTS[kind])
+            for kind in filter(_UNREAD_PARTS.__contains__, kinds):
+                self._book.leave_out(_UNREAD_PARTS[kind])
         return self._book
 
     def _sheet(self, name: str, part: str) -> Sheet:
@@ -105,31 +115,67 @@ class _Reader:
             content = self._strings[int(value)]
         elif kind == "n":
             content = displayed(float(value), format, self._from_1904)
+        elif kind == "d":
+            content = _iso_as_displayed(value, format)
         elif kind == "b":
             content = "TRUE" if value in _YES else "FALSE"
 
-        if isinstance(content, str) and not (look.is_unseen or look.shift or look.font):
+        if isinstance(content, str) and not (look.is_unseen or look.shift or look.font or look.is_lost):
             text = on_one_line(content)
         else:
             runs = [(content, None)] if isinstance(content, str) else content
-            text = joined(((text, own or look) for text, own in runs), self._book.leave_out)
-        return text if kind == "n" else displayed_text(text, format)
+            text = joined(
+                ((text, (own or look)._replace(behind=look.behind)) for text, own in runs),
+                self._book.leave_out,
+            )
+        return text if kind in ("n", "d") or not text else displayed_text(text, format)
 
 
-def _styles(root: Element) -> Iterator[tuple[str, Look]]:
+def _iso_as_displayed(text: str, format: str) -> str:
+    """Strict files store a date as text, and not as a count of days."""
+    try:
+        moment = datetime.fromisoformat(text).replace(tzinfo=None)
+    except ValueError:  # A time of day, or a length of time.
+        return text
+    days = (moment - datetime(1899, 12, 30)) / timedelta(days=1)
+    return displayed(days, format) if days > 60 and format != "General" else text.removesuffix("T00:00:00")
+
+
+def _styles(root: Element, is_painted: bool) -> list[tuple[str, Look]]:
+    # A conditional rule may bring white text to light.
+    is_painted |= any(root.find(f"{{*}}dxfs//{{*}}{tag}") is not None for tag in ("fill", "font/{*}color"))
+    fills = {} if is_painted else dict(enumerate(map(_fill, root.iterfind("{*}fills/{*}fill"))))
     own = {int(one.get("numFmtId")): one.get("formatCode") for one in root.iterfind("{*}numFmts/{*}numFmt")}
     formats = BUILT_IN | own
     looks = dict(enumerate(map(_look, root.iterfind("{*}fonts/{*}font"))))
+    styles = []
     for style in root.iterfind("{*}cellXfs/{*}xf"):
         format = formats.get(int(style.get("numFmtId", 0)), "General")
-        yield format, looks.get(int(style.get("fontId", 0)), PLAIN)
+        behind = None if _OWN_COLOUR.search(format) else fills.get(int(style.get("fillId", 0)))
+        styles.append((format, looks.get(int(style.get("fontId", 0)), PLAIN)._replace(behind=behind)))
+    return styles
+
+
+def _fill(fill: Element) -> Colour | None:
+    patterns = {one.get("patternType", "none"): one for one in fill.iterfind("{*}patternFill")}
+    if "solid" in patterns:
+        return _colour(patterns["solid"].find("{*}fgColor"))
+    return WHITE if "none" in patterns else None
+
+
+def _colour(element: Element) -> Colour | None:
+    if element is None or float(element.get("tint", 0)):
+        return None
+    numbered = (_NUMBERED_COLOURS.get(pair) for pair in element.items())
+    return from_hex(element.get("rgb", "")[-6:]) or next(filter(None, numbered), None)
 
 
 def _look(font: Element) -> Look:
     values = {tag_of(part): part.get("val", "1") for part in font}
     shift = {"superscript": 1, "subscript": -1}.get(values.get("vertAlign", ""), 0)
     name = sign_font(values.get("name") or values.get("rFont", ""))
-    return Look(values.get("strike") in _YES, shift, name, values.get("b") in _YES)
+    ink = _colour(font.find("{*}color"))
+    return Look(values.get("strike") in _YES, shift, name, values.get("b") in _YES, ink)
 
 
 def _text(item: Element) -> _Text:

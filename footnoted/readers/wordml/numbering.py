@@ -39,10 +39,8 @@ class _List:
 
 
 class Numbering:
-    def __init__(self, root: Element | None) -> None:
+    def __init__(self, root: Element) -> None:
         self._lists: dict[str, _List] = {}
-        if root is None:
-            return
         definitions = {attribute(each, "abstractNumId"): each for each in root.iterfind("{*}abstractNum")}
         by_style = {value(each, "styleLink"): key for key, each in definitions.items()}
         shared_counts: dict[str, dict[int, int]] = {}

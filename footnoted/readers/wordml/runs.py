@@ -6,7 +6,8 @@ from enum import Enum, auto
 from itertools import groupby
 
 from footnoted.readers.body import Body
-from footnoted.readers.colours import BAR, PALEST_BAR, shade_of
+from footnoted.readers.colours import lost_in
+from footnoted.readers.office.runs import on_one_line
 from footnoted.readers.symbols import UNKNOWN, as_shown, codes_of
 from footnoted.readers.webpage.formulas import subscript, superscript
 from footnoted.readers.wordml.backgrounds import Backgrounds
@@ -25,7 +26,7 @@ from footnoted.readers.wordml.styles import Settings, Styles
 
 MAX_MARK_LENGTH = 12  # Longer text that was moved up or down is no exponent or note mark.
 
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _TAKE_UP_ROOM = {"footnoteReference", "endnoteReference", "drawing", "pict", "object", "AlternateContent"}
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:.*\\f\s*"([^"]+)")?', re.I)
 _EQUATION_FIELD = re.compile(r"\s*EQ\b", re.I)
@@ -36,8 +37,6 @@ class _Kind(Enum):
     RAISED = auto()
     LOWERED = auto()
     STRUCK = auto()
-    UNSEEN = auto()  # It leaves a gap.
-    BARRED = auto()
     EQUATION = auto()
     OBJECT = auto()  # A picture or a footnote's mark: no text, but it parts the digits around it.
 
@@ -60,7 +59,7 @@ class Runs:
             after = next((later[0] for _, later in pieces[at + 1 : at + 3] if later), "")
             if text := self._shown(kind, text, before, after):
                 shown.append(text)
-        return side_by_side(shown)
+        return on_one_line(side_by_side(shown))
 
     def is_bold(self, paragraph: Element) -> bool:
         settings = self._styles.of_paragraph(paragraph)
@@ -76,13 +75,9 @@ class Runs:
                 return subscript(text, before, after)
             case _Kind.STRUCK:
                 self._body.leave_out("struck-out text")
-                if " " in text:
+                if re.search(r"\s", text):
                     return " " * (before.isalnum() and after.isalnum())
                 return UNKNOWN * between_digits  # One figure that was corrected, or two?
-            case _Kind.UNSEEN:
-                return " " * (after.isalnum() and before != " ")
-            case _Kind.BARRED:
-                return re.sub(r"\S(?:.*\S)?", BAR, text, flags=re.S)
             case _Kind.OBJECT:
                 return " " * between_digits
             case _Kind.EQUATION:
@@ -103,9 +98,9 @@ class Runs:
                 continue
             text = self._characters(element, look)
             if text.strip() and (behind := self._backgrounds.hiding(element, look)):
-                is_bar = shade_of(behind) < PALEST_BAR
-                self._body.leave_out("blacked-out text" if is_bar else "white text")
-                yield _Kind.BARRED if is_bar else _Kind.UNSEEN, text
+                text, reason = lost_in(behind, text)
+                self._body.leave_out(reason)
+                yield _Kind.PLAIN, text
             elif text:
                 yield _kind(look, text), text
             elif any(name_of(child) in _TAKE_UP_ROOM for child in element):
@@ -127,6 +122,8 @@ class Runs:
                     text += _in_fonts(child.text or "", look)
                 case "sym":
                     text += _symbol(attribute(child, "char"), attribute(child, "font"))
+                case "AlternateContent" if (emoji := find(child, "Choice/symEx")) is not None:
+                    text += _symbol(attribute(emoji, "char"), attribute(emoji, "font"))
                 case "ruby":
                     text += "".join(each.text or "" for each in child.iter("{*}t"))
                 case "fldChar":
@@ -165,7 +162,7 @@ def _in_fonts(text: str, look: Settings) -> str:
 
 
 def _symbol(hexadecimal: str, font: str) -> str:
-    is_code = re.fullmatch("[0-9A-Fa-f]{1,4}", hexadecimal)
+    is_code = re.fullmatch("[0-9A-Fa-f]{1,5}", hexadecimal)
     return as_shown(chr(int(hexadecimal, 16)), font) if is_code else UNKNOWN
 
 

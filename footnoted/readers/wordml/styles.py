@@ -11,8 +11,8 @@ _BUILT_IN = {name: {"vertAlign": "superscript"} for name in ("FootnoteReference"
 
 
 class Styles:
-    def __init__(self, root: Element | None) -> None:
-        styles = [] if root is None else root.findall("{*}style")
+    def __init__(self, root: Element) -> None:
+        styles = root.findall("{*}style")
         self._elements = {attribute(style, "styleId"): style for style in styles}
         self._resolved: dict[str, Settings] = {}
         defaults = (style for style in styles if is_on(attribute(style, "default") or None))
