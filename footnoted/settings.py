@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
@@ -267,6 +268,13 @@ class Settings:
 
     def without_keys(self, text: str) -> str:
         """`text` without the secrets that these settings hold."""
+        for secret, stand_in in self._secrets.items():
+            text = text.replace(secret, stand_in)
+        return text
+
+    @cached_property
+    def _secrets(self) -> dict[str, str]:
+        """Each with what stands in for it."""
         secrets = {self.services.get(variable, ""): f"<{variable}>" for variable in KEY_VARIABLES}
         for variable in SERVICE_KEYS:
             # Any parameter of a service's address may be its key, whatever it is called.
@@ -274,11 +282,8 @@ class Settings:
                 secrets[f"{name}={value}"] = f"{name}=<hidden>"
                 if len(value) >= 16 or _SECRET_PARAMETER.match(f"?{name}={value}"):
                     secrets[value] = secrets[unquote(value)] = "<hidden>"
-        for secret, stand_in in secrets.items():
-            # Shorter ones are placeholders for local servers, such as "ollama", and occur in plain prose.
-            if len(secret) >= 8:
-                text = text.replace(secret, stand_in)
-        return text
+        # Shorter ones are placeholders for local servers, such as "ollama", and occur in plain prose.
+        return {secret: stand_in for secret, stand_in in secrets.items() if len(secret) >= 8}
 
     def redact(self, text: str) -> str:
         """A message without keys, nor the secrets that any address may carry. Never for evidence."""

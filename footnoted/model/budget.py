@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 
 from footnoted.calls import Journal, Stage, read_records
 from footnoted.errors import LimitError, UsageError
@@ -118,6 +119,7 @@ class Budget:
 
         `worst_cost` prices the call with so many tokens of thinking, and `room` is how many it would like.
         """
+        worst_cost = cache(worst_cost)  # A listed price is slow to work out.
         allowed = self.max_cost - self.cost_reserve * LEAVES[stage]
         room = _affordable(worst_cost, room, worst_cost(0) + allowed * THINKING_SHARE)
         with self._changed:

@@ -4,6 +4,7 @@ import re
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
@@ -54,6 +55,7 @@ def with_path(base: str, path: str) -> str:
     return f"{start.rstrip('/')}{path}{mark}{query}"
 
 
+@lru_cache(maxsize=1024)
 def page_key(url: str) -> str:
     """Equal for two addresses of one page."""
     parts = _split(url)
