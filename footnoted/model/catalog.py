@@ -78,11 +78,12 @@ def _thinking(name: str, url: str) -> Thinking:
 def _listing(name: str, url: str) -> Any:
     from genai_prices.data_snapshot import get_snapshot
 
+    name = name.lower().removeprefix("models/")  # As Gemini's server lists them.
     # An open model's price and window depend on who serves it. A closed one's hold through any proxy.
     is_closed = name.startswith(("gpt-", "o1", "o3", "o4", "claude-", "gemini-")) and "oss" not in name
     for provider_url in [url, None] if is_closed else [url]:
         try:
-            return get_snapshot().find_provider_model(name.lower(), None, None, provider_url)
+            return get_snapshot().find_provider_model(name, None, None, provider_url)
         except LookupError:
             continue
     return None

@@ -28,6 +28,11 @@ def test_cost_comes_from_reported_usage(world):
     assert usage.input_tokens == sum(len(prompt) // 4 + 1 for prompt in world.prompts())
 
 
+def test_a_model_is_priced_under_the_name_that_its_server_lists():
+    url = "https://generativelanguage.googleapis.com/v1beta/openai/"
+    assert look_up("models/gemini-2.5-flash", url, None, None).cost(1000, 1000) > 0
+
+
 def test_an_unknown_price_is_unknown_and_cannot_be_capped(world):
     with pytest.raises(UsageError, match="--price"):
         footnoted.research("tides", model="mystery", max_cost=1)
