@@ -216,9 +216,9 @@ def _sum_and_average(name: str, values: Sequence[Decimal], unit: str) -> str:
 def _total_rows(table: _Table, columns: dict[int, Numbers]) -> set[int]:
     """Told by their label or their arithmetic. "Total Wine" needs both, since it may be a shop."""
     last = len(table.rows) - 1
-    labels = [[cell for cell in row.split("\t", 3)[:3] if cell] for row in table.rows]
-    named = {row for row, cells in enumerate(labels) if any(map(_IS_TOTAL.fullmatch, cells[:1]))}
-    likely = {row for row, cells in enumerate(labels) if any(map(names_a_total, cells))}
+    rows = enumerate([cell for cell in row.split("\t", 3)[:3] if cell] for row in table.rows)
+    labels = {row: cells for row, cells in rows if any(map(names_a_total, cells))}
+    named, likely = {row for row, cells in labels.items() if _IS_TOTAL.fullmatch(cells[0])}, set(labels)
     # One "Total" or "Max" in the thick of a table may be a company or a person.
     repeated = {row for row in named if not _MAY_BE_NAME.fullmatch(labels[row][0])}
     totals = repeated if len(repeated) > 1 else repeated & {0}

@@ -81,7 +81,7 @@ def numbers_in(cells: Sequence[str], table_marks: set[str]) -> Numbers | None:
     return Numbers(values, next(iter(units)), obstacle, assumption)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def _written(cell: str) -> _Written | None:
     if cell.isdecimal() and len(cell) < 30:
         return _Written(cell, "", False, "", (".", ","))
@@ -97,6 +97,7 @@ def _written(cell: str) -> _Written | None:
     return _Written(found["digits"], found["power"] or "", is_negative, unit, marks)
 
 
+@lru_cache(maxsize=16_384)  # Cells that repeat share one number, which saves memory too.
 def _value(written: _Written, mark: str) -> Decimal:
     digits = written.digits.translate(_PLAIN[mark if mark in written.marks else written.marks[0]])
     return Decimal(f"{'-' * written.is_negative}{digits}E{written.power or 0}")
