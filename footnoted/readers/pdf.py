@@ -33,6 +33,7 @@ _PDFIUM = Lock()  # The library is not thread-safe.
 _STREAM = re.compile(rb">>\s{0,4}stream\r?\n?")
 _EMPTY_STREAM = zlib.compress(b" ")
 _NOT_PAGE_CONTENT = re.compile(rb"/Subtype\s*/Image|/Type\s*/EmbeddedFile")
+_FONT = re.compile(rb"/Length1|/Subtype\s*/(?:OpenType|CIDFontType0C)")
 _JUNK_TITLE = re.compile(r"(?i)^(?:untitled|microsoft |powerpoint|slide \d|\S*$)|\.\w{3,4}$")
 
 
@@ -44,6 +45,8 @@ def read_pdf(file: File) -> Body:
         try:
             with closing(pypdfium2.PdfDocument(data)) as document:
                 title = document.get_metadata_value("Title") if len(document) else ""
+                if document.count_attachments():
+                    body.leave_out("attached files")
                 pages = _Pages(document)
                 unread = _read_scans(document, pages, file)
         except pypdfium2.PdfiumError as error:
@@ -58,6 +61,8 @@ def read_pdf(file: File) -> Body:
         body.leave_out(f"struck-out text on {_named(pages.struck)}")
     if pages.hidden:
         body.leave_out(f"hidden text on {_named(pages.hidden)}")
+    if pages.illustrated:
+        body.leave_out(f"pictures on {_named(pages.illustrated)}")
     if unread:
         if not ocr.is_installed():
             cure = ocr.CURE
@@ -77,6 +82,7 @@ class _Pages:
             raise UnreadableError(f"too large: over {MAX_PDF_PAGES:,} pages")
         self.sheets: list[Sheet] = []
         self.scanned: list[int] = []  # The pages that are pictures with no text.
+        self.illustrated: list[int] = []  # Those with text and large pictures, which are not read.
         self.struck: list[int] = []
         self.hidden: list[int] = []
         self._characters = 0
@@ -110,6 +116,8 @@ class _Pages:
         has_scanners_text = covered > 0.5 and layer.is_invisible()
         if is_picture and len(layer.text) < MAX_STAMP_CHARACTERS and not has_scanners_text:
             self.scanned.append(number)
+        elif covered > 0.2 and not has_scanners_text:
+            self.illustrated.append(number)
         lines = lines_of(with_entries(words, annotations.entries), number)
         return Sheet(number, lines, drawings.rules, ocr=has_scanners_text)
 
@@ -167,7 +175,7 @@ def _without_bombs(data: bytes) -> bytes:
         head = data[max(0, found.start() - 2000) : found.start()].rpartition(b" obj")[2]
         if _NOT_PAGE_CONTENT.search(head):
             continue
-        limit = MAX_STREAM_BYTES * (5 if b"/Length1" in head else 1)  # A whole font is large, but inert.
+        limit = MAX_STREAM_BYTES * (5 if _FONT.search(head) else 1)  # A whole font is large, but inert.
         size = _unpacked_size(memoryview(data)[found.end() :], limit)
         budget -= size
         if size > limit and budget > 0 and re.search(rb"/Subtype\s*/Form", head):

@@ -190,6 +190,57 @@ def test_json_and_xml_values_say_whose_they_are():
     assert "It holds 10⁶ t for 60 days." in sentences
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", '[["Site", "2022", "2023"], ["North", "", 5]]'),
+        ("a.xml", '<table><tr><th>Site</th><th>2022</th><th>2023</th></tr><tr><td colspan="2">North</td><td align="right">5</td></tr></table>'),
+        ("a.xml", '<table><colspec colname="a"/><colspec colname="b"/><colspec colname="c"/><row><entry>Site</entry><entry>2022</entry><entry>2023</entry></row><row><entry><p>North</p></entry><entry colname="c">5</entry></row></table>'),
+        ("a.tex", r"\begin{tabular*}{9cm}{lrr}\toprule[1pt] Site & 2022 & 2023\\ North & & 5\end{tabular*}"),
+        ("a.tex", r"\begin{longtable}{lrr} Site & 2022 & 2023\\ \endfirsthead Site & 2022 & 2023\\ \endhead North & & 5\end{longtable}"),
+    ],
+    ids=["arrays", "JATS", "CALS", "ruled", "long"],
+)  # fmt: skip
+def test_a_table_in_structured_text_keeps_its_header(name, text):
+    header, row = read(text, name).sentences
+    assert (header.text, row.text) == ("Site | 2022 | 2023", "North | | 5")
+    assert row.lead_in.endswith(header.text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.xml", '<p>It holds 10<hi rendition="simple:superscript">6</hi> t for <emphasis role="strikethrough">30</emphasis>60 days.</p>'),
+        ("a.xml", "<p><s>It holds 10<sup>6</sup> t for 60 days.</s></p>"),
+        ("a.xml", "<item><![CDATA[<p>It holds 10<sup>6</sup> t for <s>30</s>60 days.</p>]]></item>"),
+        ("a.tex", r"\hypertarget{a}{It holds $10^6$ t} for \alert<2->{60} days."),
+        ("a.ipynb", json.dumps({"cells": [{"outputs": [{"data": {"text/html": "It holds 10<sup>6</sup> t for 60 days.", "text/plain": "<HTML>"}}]}]})),
+    ],
+    ids=["roles", "sentences", "feed", "slides", "output"],
+)  # fmt: skip
+def test_mark_up_is_read_as_it_shows(name, text):
+    assert list(by_text(read(text, name))) == ["It holds 10⁶ t for 60 days."]
+
+
+def test_a_records_field_is_a_value_whatever_its_name():
+    page = read("<c><formula>H2O</formula><strike>40</strike><deleted>no</deleted></c>", "a.xml")
+    assert list(by_text(page)) == ["formula: H2O | strike: 40 | deleted: no"]
+
+
+def test_restructured_text_loses_nothing_in_silence():
+    page = read(".. deprecated:: 2.0\n\n+---+---+\n| a | 5\n+---+--+\n", "a.rst")
+    assert (list(by_text(page)), page.omissions) == (["deprecated 2.0"], ["parts with faulty mark-up"])
+
+
+def test_a_mailbox_is_read_as_its_program_shows_it():
+    border = b"From - Mon Jan  1 10:00:00 2024\n"
+    deleted = b"X-Mozilla-Status: 0009\nFrom: ben@example.org\n\nThe limit is 9 mg.\n\n"
+    kept = b"X-Mozilla-Status: 0001\nFrom: Zo\xeb <zoe@example.org>\n\nThe limit is\n>5 mg a day.\n"
+    page = read(border + deleted + border + kept, "inbox.mbox")
+    assert {sentence.place for sentence in page.sentences} == {"Message 2, from Zoë"}
+    assert ">5 mg a day." in page.text and page.omissions == ["deleted messages"]
+
+
 def test_latex_is_read_as_typeset_and_unknown_commands_cost_their_sentence():
     page = read(
         r"""\documentclass{article}\newcommand{\rate}{4.2}\title{Tanks}\begin{document}\section{Results}
@@ -241,12 +292,13 @@ def test_a_notebook_is_cited_by_cell():
     ("name", "text", "reason"),
     [
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "bb"><!ENTITY c "&b;&b;">]><a>&c;</a>', "entities"),
+        ("a.xml", "<a>\n<b>Salt & sand</b></a>", "line 2"),
         ("a.json", "[" * 100_000, "nested"),
         ("a.json", '{"a": 1,\n"b"}', "line 2"),
         ("a.xls", '<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?><Workbook/>', "save it as"),
         ("a.tex", r"\def\a{\a\a}\a", "without end"),
     ],
-    ids=["entities", "depth", "syntax", "office", "macros"],
+    ids=["entities", "ampersand", "depth", "syntax", "office", "macros"],
 )
 def test_what_cannot_be_read_says_why(name, text, reason):
     with pytest.raises(UnreadableError, match=reason):

@@ -184,6 +184,26 @@ def test_a_date_that_is_stored_as_text_takes_its_format():
     assert xlsx_grids(file.getvalue()).sheets[0].rows == {1: ["1 Mar 2024"]}
 
 
+@pytest.mark.parametrize(
+    ("text", "last_row"),
+    [
+        ('Title\tYear\n"Heroes\t1977\nLow\t1978', "Low | 1978"),
+        ('Title\tYear\n"Low\tand high"\t1978', "Low and high | 1978"),
+        ("Amount\n1,5\n2\n3,25\n", "3,25"),
+        ('Zip,Count\n="00501",4', "00501 | 4"),
+        (f'Text,Count\n"{"word " * 30_000}",1\nshort,2', "short | 2"),
+    ],
+    ids=["stray quote", "quoted tab", "decimal commas", "text formula", "long cell"],
+)
+def test_delimited_text_is_read_as_it_was_meant(text, last_row):
+    assert read(text, "a.csv").sentences[-1].text == last_row
+
+
+def test_an_unclosed_quotation_mark_does_not_run_rows_together():
+    with pytest.raises(UnreadableError, match="line 2 is never closed"):
+        read('Title,Year\n"Heroes,1977\nLow,1978', "a.csv")
+
+
 def test_bombs_are_refused():
     row = '<table:table-row table:number-rows-repeated="1000000"><table:table-cell table:number-columns-repeated="16000"><text:p>1</text:p></table:table-cell></table:table-row>'
     bombs = {

@@ -1,7 +1,7 @@
 import zlib
 
 import pytest
-from pdf_files import at, pdf
+from pdf_files import WHOLE_PAGE_PICTURE, at, pdf
 from read_pages import texts
 
 from footnoted.readers.reading import read_bytes
@@ -78,3 +78,10 @@ def test_a_long_printed_table_gets_its_extremes_but_no_sum():
     ]
     found = {sentence.finding for sentence in read_bytes(pdf("".join(drawn)), URL).sentences}
     assert "highest" in found and "sum" not in found
+
+
+def test_large_pictures_and_attached_files_are_named_as_not_read():
+    photo = WHOLE_PAGE_PICTURE.replace("800 0 0", "300 0 0")
+    attached = "/Names<</EmbeddedFiles<</Names[(a.csv)<</Type/Filespec/F(a.csv)>>]>>>>"
+    page = read_bytes(pdf(photo + at(50, 700, PROSE), catalog=attached), URL)
+    assert page.omissions == ["attached files", "pictures on page 1"]

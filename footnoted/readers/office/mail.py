@@ -25,6 +25,7 @@ _EARLIER_MESSAGE = re.compile(
     r"|Begin forwarded message:|(?:From|Von|De) ?: .{1,200}?\s(?:Sent|Date|Gesendet|Envoyé|Enviado) ?:)",
     re.M | re.I,
 )
+_COMPARISON = re.compile(r">=?\d")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _QUOTED = "quoted from an earlier message"
 
@@ -41,6 +42,9 @@ def read_mail(data: bytes, read_attachment: ReadAttachment) -> Body:
         name = f"Message {number}" if is_mailbox else "Message"
         try:
             message = message_from_bytes(raw, policy=policy.default)
+            if re.fullmatch("...[89a-f]", _header(message, "X-Mozilla-Status"), re.I):
+                body.leave_out("deleted messages")  # Thunderbird keeps them until it compacts the file.
+                continue
             _Reader(body, read_attachment).message(message, name)
         except (ValueError, LookupError, AttributeError, RecursionError):  # One must not cost the others.
             body.leave_out(f"the rest of {name.lower()}, which is damaged")
@@ -86,7 +90,12 @@ class _Reader:
     def _plain(self, text: str, place: str, subject: str, heading: str) -> None:
         found = _EARLIER_MESSAGE.search(text)
         own, earlier = (text[: found.start()], text[found.start() :]) if found else (text, "")
-        lines = [(line.startswith(">"), line) for line in own.split("\n")]
+        # Alone among the sender's lines, ">5 mg" is a comparison.
+        around = ["", *own.split("\n"), ""]
+        lines = [
+            (line[:1] == ">" and not (_COMPARISON.match(line) and ">" not in above[:1] + below[:1]), line)
+            for above, line, below in zip(around, around[1:], around[2:], strict=False)
+        ]
         lines += [(True, line) for line in earlier.split("\n")]
         for is_quoted, group in groupby(lines, lambda pair: pair[0]):
             part = read_plain("\n".join(re.sub(r"^(?:> ?)+(?!\d)", "", line) for _, line in group))
@@ -147,7 +156,10 @@ def _is_quoted(block: Block) -> bool:
 
 def _header(message: Message, name: str) -> str:
     with suppress(Exception):  # The parser of addresses fails on malformed ones in many ways.
-        return one_line(str(message.get(name, "")))
+        raw = next((str(value) for key, value in message.raw_items() if key.lower() == name.lower()), "")
+        # Some programs put bytes of their own code page into a header.
+        text = decode(raw.encode(errors="surrogateescape"))
+        return one_line(str(policy.default.header_fetch_parse(name, text)))
     return ""
 
 

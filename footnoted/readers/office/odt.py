@@ -21,7 +21,8 @@ def read_odt(data: bytes) -> Body:
         styles.deletions.add(attributes_of(change.getparent()).get("id", ""))
         body.leave_out("tracked deletions")
     reader = _Reader(body, styles, Numbering([shared, content]))
-    reader.blocks(content.find("{*}body/{*}text"))
+    for text in content.iterfind("{*}body/{*}text"):
+        reader.blocks(text)
     if reader.notes:
         body.heading("Footnotes")
     for note in reader.notes:

@@ -6,6 +6,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.office.runs import on_one_line
@@ -14,12 +15,22 @@ from footnoted.readers.sheets.grid import Sheet, Workbook
 SAMPLE_ROWS = 200
 SAMPLE_CHARACTERS = 100_000
 
+_TEXT_FORMULA = re.compile(r'^="([^"]*)"$')  # How an export keeps a code's leading zeros from Excel.
+_ONE_COLUMN = re.compile(
+    r"[^\n,;|\t]+(?:\n+-?\d[\d.]*,\d+)(?:\n+-?\d[\d.]*(?:,\d+)?)*+\s*"
+)  # With decimal commas.
+
 
 def csv_grids(text: str) -> Workbook:
     separator, text = separated(text)
+    quoting = separator != "\t" or _is_well_quoted(
+        text, separator
+    )  # Most programs write tabs with no quoting.
+    if quoting and (line := unclosed_quote(text, separator)):
+        raise UnreadableError(f"broken: a quotation mark on line {line:,} is never closed")
     sheet = Sheet()
-    for number, (_, cells) in enumerate(csv_rows(text, separator), 1):
-        sheet.add_row(number, cells)
+    for number, (_, cells) in enumerate(csv_rows(text, separator, quoting), 1):
+        sheet.add_row(number, [_TEXT_FORMULA.sub(r"\1", c) if c[:1] == "=" else c for c in cells])
     return Workbook([sheet])
 
 
@@ -33,25 +44,39 @@ def separated(text: str) -> tuple[str, str]:
     text = text.lstrip() if text.lstrip().lower().startswith("sep=") else text
     if named := re.match(r"sep=(.)[ \t]*(?:\r\n?|\n)", text, re.I):
         return named[1], text[named.end() :]
+    if _ONE_COLUMN.fullmatch(text):
+        return ";", text
     return max("\t;,|", key=lambda candidate: _fit(text[:SAMPLE_CHARACTERS], candidate)), text
 
 
-def csv_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def csv_rows(text: str, separator: str, quoting: bool = True) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the number of its first line."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    reader = _reader(text, separator, quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE)
     line = 1
-    try:
-        for row in reader:
-            yield line, [on_one_line(cell) for cell in row]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UnreadableError("broken: a cell never ends, so a quotation mark may be missing") from error
+    for row in reader:
+        yield line, [on_one_line(cell) for cell in row]
+        line = reader.line_num + 1
 
 
 def unclosed_quote(text: str, separator: str) -> int | None:
     """The line of a quotation mark that is never closed, and so swallows a row that is added at the end."""
+    if _is_well_quoted(text, separator):
+        return None
     ((line, last),) = deque(csv_rows(f"{text}\nend", separator), maxlen=1)
     return None if last == ["end"] else line
+
+
+def _is_well_quoted(text: str, separator: str) -> bool:
+    try:
+        deque(_reader(text, separator, strict=True) if '"' in text else (), maxlen=0)
+    except csv.Error:
+        return False
+    return True
+
+
+def _reader(text: str, separator: str, **options: Any) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # A cell may hold a whole article.
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, **options)
 
 
 def _fit(text: str, separator: str) -> int:

@@ -6,6 +6,8 @@ from itertools import groupby
 
 from footnoted.readers.body import Body
 from footnoted.readers.office.runs import on_one_line
+from footnoted.readers.sheets.grid import Sheet
+from footnoted.readers.sheets.tables import take_down_sheet
 from footnoted.text import shorten
 
 LONGEST_CELL = 300
@@ -20,6 +22,7 @@ class Field:
     value: str = ""
     fields: list["Field"] = field(default_factory=list)
     is_prose: bool = False
+    table: Sheet | None = None  # Cells that are known by their places. `value` is then its title.
 
 
 def take_down_fields(owner: Field, body: Body, path: Sequence[str] = ()) -> None:
@@ -40,6 +43,10 @@ def take_down_fields(owner: Field, body: Body, path: Sequence[str] = ()) -> None
             own = [*path, f"{name} {number}".strip() if len(members) > 1 and member.fields else name]
             if member.fields:
                 take_down_fields(member, body, own)
+            elif member.table:
+                body.start_part(_place(own))
+                place = f"{_place(own)}, row" if _place(own) else "Row"
+                take_down_sheet(member.table, body, place, member.value or _caption(own))
             else:
                 body.start_part(_place(own), _caption(own))
                 body.paragraph(member.value)
@@ -79,7 +86,7 @@ def _flattened(owner: Field, prefix: str = "") -> dict[str, str] | None:
 
 
 def _is_short(one: Field) -> bool:
-    return not (one.fields or one.is_prose) and len(one.value) <= LONGEST_CELL
+    return not (one.fields or one.is_prose or one.table) and len(one.value) <= LONGEST_CELL
 
 
 def _named(one: Field) -> str:

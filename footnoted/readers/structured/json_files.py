@@ -6,6 +6,8 @@ from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body, check_length
+from footnoted.readers.office.runs import on_one_line
+from footnoted.readers.sheets.grid import Sheet
 from footnoted.readers.structured.fields import Field, take_down_fields
 
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
@@ -40,10 +42,23 @@ def _fields(name: str, value: Any) -> Iterator[Field]:
     if isinstance(value, dict):
         if fields := [field for key, member in value.items() for field in _fields(key, member)]:
             yield Field(name, fields=fields)
+    elif isinstance(value, list) and len(value) > 1 and all(map(_is_row, value)):
+        sheet = Sheet()
+        for number, row in enumerate(value, 1):
+            sheet.add_row(number, [on_one_line(_text(cell)) for cell in row])
+        yield Field(name, table=sheet)
     elif isinstance(value, list):
         for member in value:
             if isinstance(member, list):  # A row, whose values are known by their place.
                 member = {f"value {number}": one for number, one in enumerate(member, 1)}
             yield from _fields(name, member)
     else:
-        yield Field(name, value if isinstance(value, str) else json.dumps(value))
+        yield Field(name, _text(value))
+
+
+def _is_row(value: Any) -> bool:
+    return isinstance(value, list) and not any(isinstance(cell, list | dict) for cell in value)
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

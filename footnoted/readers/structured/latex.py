@@ -11,8 +11,10 @@ from footnoted.readers.structured import latex_commands as known
 from footnoted.readers.webpage.tree import UNKNOWN
 
 MAX_EXPANSIONS = 100_000  # Of tokens, beyond ten for each of the file's own.
+LONGEST_HEADER = 2_000  # In tokens.
 UNKNOWN_COMMANDS = "sentences with a LaTeX command that is not known"
 
+_OVERLAY = re.compile(r"<[\d+.][\d+.,–-]*>")  # In slides, the steps at which something shows.
 _TOKEN = re.compile(
     r"\\begin\{(?P<verbatim>verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{(?P=verbatim)\}|\Z)"
     r"|\\verb\*?(?P<fence>[^\w\s])[^\n]*?(?P=fence)|\\(?:url|href)\{[^{}\n]*\}|\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)"
@@ -97,11 +99,14 @@ class _Converter:
             self._define()
             return ""
         if name in ("begin", "end"):
-            environment = "".join(self._argument()).rstrip("*")
+            environment = "".join(self._argument()).replace("tabular*", "tabularx").rstrip("*")
             return self._begin(environment) if name == "begin" else self._end(environment)
         if name in ("\\", "tabularnewline"):
             self._optional()
             return "<tr><td>" if self._in_table else "<br>"
+        if name == "endfirsthead":  # What follows is the header again, for later pages.
+            self._skip_to("\\endhead")
+            return ""
         if name in ("(", ")", "[", "]"):
             self._in_math = name in "(["
             return " " * (name in "[]")
@@ -111,6 +116,8 @@ class _Converter:
         if name in known.SIGNS:
             if name in known.LETTERS and self._tokens[-1:] == [" "]:  # The space only ends the name.
                 self._tokens.pop()
+            if name in known.WITH_OPTION:
+                self._optional()
             return known.SIGNS[name]
         return self._with_arguments(name)
 
@@ -152,6 +159,8 @@ class _Converter:
         if name in known.DRAWINGS:
             self._body.leave_out("pictures")
             return "<div hidden>"
+        if name == "frame" and self._tokens[-1:] == ["{"]:
+            return f"<div><h2>{self._html(self._argument())}</h2>"
         if name in known.TABLES:
             return "<table><tr><td>"
         if name.endswith(("matrix", "array", "cases")):
@@ -194,7 +203,13 @@ class _Converter:
             return [token[0]]
         return [token]
 
+    def _skip_to(self, token: str) -> None:
+        if token in (ahead := self._tokens[:-LONGEST_HEADER:-1]):
+            del self._tokens[-ahead.index(token) - 1 :]
+
     def _optional(self) -> list[str]:
+        if _OVERLAY.match("".join(self._tokens[:-12:-1])) and not self._in_math:
+            self._group("<", ">")
         return self._group("[", "]") if self._tokens[-1:] == ["["] else []
 
     def _group(self, opening: str, closing: str) -> list[str]:

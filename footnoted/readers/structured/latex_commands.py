@@ -31,11 +31,12 @@ maketitle centering noindent hline toprule midrule bottomrule addlinespace bf it
 itshape ttfamily tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge left right big
 Big displaystyle protect relax xspace tableofcontents appendix raggedright smallskip medskip bigskip vfill
 printbibliography endhead endfirsthead endfoot endlastfoot nonumber footnotemark makeatletter makeatother
-fi - / ! @
+fi - / ! @ tightlist pause titlepage phantomsection
 """
 
 LIGATURES = {"{": "", "}": "", "~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘"}
 LETTERS = ("mu", "textmu", "ss", "o", "O", "aa", "AA", "ae", "oe", "l", "L", "i")
+WITH_OPTION = ("toprule", "midrule", "bottomrule", "addlinespace", "footnotemark", "tableofcontents")
 ACCENTS = dict(
     zip(
         "'`^\"~=.cvuHrk",
@@ -57,7 +58,7 @@ SIGNS = {
 TEMPLATES = {
     **_each("emph textbf textit texttt textrm textsf textsc textup textnormal underline uline hl", 1, "{0}"),
     **_each("text mbox mathrm mathbf mathit mathcal mathbb mathsf boldsymbol bm operatorname", 1, "{0}"),
-    **_each("num si unit added title footnote thanks", 1, "{0}"),
+    **_each("alert textsl num si unit added title footnote thanks", 1, "{0}"),
     **_each("author date affiliation institute", 1, "<div>{0}</div>"),
     **_each("part chapter section frametitle", 1, "<h2>{0}</h2>"),
     **_each("subsection subsubsection paragraph", 1, "<h3>{0}</h3>"),
@@ -70,8 +71,9 @@ TEMPLATES = {
     **_each("setlength setcounter addtolength", 2, ""),
     **_each("frac dfrac tfrac nicefrac", 2, " {0}/{1} "),
     **_each("SI qty", 2, "{0} {1}"),
-    **_each("textcolor colorbox parbox scalebox", 2, "{1}"),
+    **_each("textcolor colorbox parbox scalebox hypertarget hyperlink", 2, "{1}"),
     **_each("multirow resizebox", 3, "{2}"),
+    "texorpdfstring": (2, "{0}"),
     "ensuremath": (1, "{0}"),
     "enquote": (1, "“{0}”"),
     "caption": (1, "<div>{0}</div>"),

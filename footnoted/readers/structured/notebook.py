@@ -27,11 +27,13 @@ def read_notebook(text: str) -> Body:
 def _output(output: Mapping[str, Any]) -> Body:
     forms = output.get("data", {})
     body = Body()
-    if "<table" in (html := _text(forms.get("text/html"))):
+    if html := _text(forms.get("text/html")).strip():
         take_down(blocks_of(parse(html)), body, "")
-    elif "text/markdown" in forms:
+    if body.sentences:
+        return body
+    if "text/markdown" in forms:
         return read_markdown(_text(forms["text/markdown"]), "")
-    elif any(form.startswith("image/") for form in forms):
+    if any(form.startswith("image/") for form in forms):
         body.leave_out("pictures")
     elif "ename" in output:
         return _lines(f"{output['ename']}: {output.get('evalue', '')}")

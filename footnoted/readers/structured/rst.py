@@ -9,7 +9,13 @@ from footnoted.readers.markup import blocks_of, parse, take_down
 # Nothing in a document may open another file or an address, and no docutils.conf applies.
 _SETTINGS = {
     **dict.fromkeys(["file_insertion_enabled", "raw_enabled", "doctitle_xform", "docinfo_xform"], False),
-    **{"_disable_config": True, "report_level": 5, "halt_level": 5, "embed_stylesheet": False},
+    **{
+        "_disable_config": True,
+        "report_level": 3,
+        "warning_stream": False,
+        "halt_level": 5,
+        "embed_stylesheet": False,
+    },
     **{
         "syntax_highlight": "none",
         "math_output": "MathML",
@@ -31,7 +37,12 @@ def read_rst(text: str) -> Body:
     body = Body()
     text = _DIRECTIVE.sub(lambda found: _plain_directive(found, body), _ROLE.sub(_plain_role, text))
     html = publish_parts(text, writer="html5", settings_overrides=_SETTINGS)["body"]
-    blocks = blocks_of(parse(html))
+    root = parse(html)
+    # Docutils shows its complaint in the place of what it could not read.
+    for complaint in root.xpath("//*[@class='system-message' or @class='system-messages']"):
+        complaint.set("hidden", "")
+        body.leave_out("parts with faulty mark-up")
+    blocks = blocks_of(root)
     body.title = next((block.text for block in blocks[:3] if block.element.tag in ("h1", "h2")), "")
     take_down(blocks, body, "")
     return body
@@ -44,12 +55,12 @@ def _plain_directive(found: re.Match[str], body: Body) -> str:
         return f"{indent}.. code::"
     if name in _NAVIGATION:
         return f"{indent}.. {name}"  # Which is a comment.
-    if _FROM_ELSEWHERE.fullmatch(name) or re.search(":(?:file|url):", options):
+    if _FROM_ELSEWHERE.fullmatch(name) or re.search(":(?:file|url|loading):", options):
         body.leave_out("what it takes in from other files or as raw mark-up")
         return f"{indent}.. {name}"
     if name in import_module("docutils.parsers.rst.languages.en").directives:
         return found[0]
-    return f"{indent}.. admonition:: {name} {argument}\n"
+    return f"{indent}{name} {argument}\n"
 
 
 def _plain_role(found: re.Match[str]) -> str:
