@@ -43,7 +43,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(printable(" ".join(text.split())).split())
+    return " ".join((text if text.isprintable() else printable(" ".join(text.split()))).split())
 
 
 def shorten(text: str, length: int) -> str:

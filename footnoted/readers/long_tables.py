@@ -185,7 +185,8 @@ def _about_column(table: _Table, at: int, numbers: Numbers, rows: Sequence[int])
 
 
 def _column(table: _Table, at: int) -> list[str]:
-    return ["".join(row.split("\t", at + 1)[at : at + 1]) for row in table.rows]
+    rows = (row.split("\t", at + 1) for row in table.rows)
+    return [cells[at] if at < len(cells) else "" for cells in rows]
 
 
 def _with_rows(opening: str, table: _Table, holders: Sequence[int]) -> str:
@@ -201,8 +202,10 @@ def _with_rows(opening: str, table: _Table, holders: Sequence[int]) -> str:
 
 
 def _sum_and_average(name: str, values: Sequence[Decimal], unit: str) -> str:
-    decimals = min(6, max(0, *(-int(value.as_tuple().exponent) for value in values)))
     total = sum(values, Decimal())
+    decimals = min(
+        6, max(0, -int(total.as_tuple().exponent))
+    )  # A sum keeps as many as the longest of its terms.
 
     def shown(value: Decimal, decimals: int) -> str:
         digits, sign = f"{abs(value):,.{decimals}f}", "-" * (value < 0)
@@ -230,11 +233,11 @@ def _total_rows(table: _Table, columns: dict[int, Numbers]) -> set[int]:
         whole = since_last = Decimal()
         terms = 0
         for row, value in enumerate(values):
-            is_candidate = row in likely or row == last
-            is_sum = terms > 1 and (
-                _agree(value, since_last, row in likely) or _agree(value, whole, row in likely)
+            is_candidate = (row in likely and terms > 1) or (row == last and terms > LONG / 2)
+            is_sum = is_candidate and any(
+                _agree(value, total, row in likely) for total in (since_last, whole)
             )
-            if row in totals or (is_candidate and is_sum and (row in likely or terms > LONG / 2)):
+            if row in totals or is_sum:
                 totals.add(row)
                 since_last = Decimal()
             else:

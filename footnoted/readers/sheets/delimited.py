@@ -28,9 +28,12 @@ def csv_grids(text: str) -> Workbook:
     )  # Most programs write tabs with no quoting.
     if quoting and (line := unclosed_quote(text, separator)):
         raise UnreadableError(f"broken: a quotation mark on line {line:,} is never closed")
-    sheet = Sheet()
+    sheet, has_formulas = Sheet(), '="' in text
+    values: dict[str, str] = {}  # One that fills a column is kept once.
     for number, (_, cells) in enumerate(csv_rows(text, separator, quoting), 1):
-        sheet.add_row(number, [_TEXT_FORMULA.sub(r"\1", c) if c[:1] == "=" else c for c in cells])
+        if has_formulas:
+            cells = [_TEXT_FORMULA.sub(r"\1", cell) for cell in cells]
+        sheet.add_row(number, list(map(values.setdefault, cells, cells)))
     return Workbook([sheet])
 
 

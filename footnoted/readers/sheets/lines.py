@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from footnoted.readers.sheets.grid import UNCALCULATED, Sheet
@@ -16,6 +17,8 @@ _PERIOD = re.compile(
 _UNITS = frozenset("$€£¥%‰°#")
 _NOTHING = re.compile(rf"\W*|n\.?/?a\.?|null|none|nan|tb[cd]|#.+|{re.escape(UNCALCULATED)}", re.I)
 
+_NO_SPANS: Mapping[int, int] = {}  # One for a million rows.
+
 
 @dataclass(slots=True)
 class Line:
@@ -23,7 +26,9 @@ class Line:
     cells: list[str]
     gap: int = 0  # Empty rows above it.
     is_bold: bool = False
-    spans: dict[int, int] = field(default_factory=dict)  # The last column of each merged cell, by its first.
+    spans: Mapping[int, int] = field(
+        default_factory=lambda: _NO_SPANS
+    )  # Merged cells' last columns, by their first.
 
     @property
     def filled(self) -> int:
@@ -53,8 +58,8 @@ def is_name(cell: str) -> bool:
 def visible_lines(sheet: Sheet) -> list[Line]:
     """Hidden cells are emptied. A cell that is merged downward stands in each of its rows."""
     lines = {
-        number: Line(number, list(cells), is_bold=number in sheet.bold_rows)
-        for number, cells in sorted(sheet.rows.items())
+        number: Line(number, sheet.rows[number], is_bold=number in sheet.bold_rows)
+        for number in sorted(sheet.rows)
         if number not in sheet.hidden_rows
     }
     numbers = list(lines)
@@ -66,11 +71,11 @@ def visible_lines(sheet: Sheet) -> list[Line]:
         sheet.count(len(covered) * (right + 1))
         shown = next((at for at in range(left, right + 1) if at not in sheet.hidden_columns), left)
         for line in (lines[number] for number in covered):
-            line.cells += [""] * (right + 1 - len(line.cells))
+            line.cells = line.cells + [""] * (right + 1 - len(line.cells))  # The sheet keeps its own.
             line.cells[left : right + 1] = [""] * (right + 1 - left)
             line.cells[shown] = cells[left]
             if right > shown:
-                line.spans[shown] = right
+                line.spans = {**line.spans, shown: right}
 
     seen, last = [], 0
     hidden = sorted(sheet.hidden_rows)

@@ -14,6 +14,7 @@ _CELL = re.compile(
     r"(?P<digits>\d(?:[\d.,'’ ]{0,40}\d)?|[.,]\d{1,30})(?:[eE](?P<power>[+-]?\d\d?))?"
     r"(?P<after>\)? ?(?P<unit>[^\d\s()*†‡\[+-][^\d\s()*†‡\[]{0,11})?\)?-?)(?: ?(?:[*†‡]+|\[\w{1,3}\]))?"
 )
+_PLAIN_DECIMAL = re.compile(r"\d{1,15}\.(?:\d\d?|\d{4,20})")  # Three decimals might be thousands.
 _FOOTNOTE_MARK = re.compile("(?<=[%)])[⁰¹²³⁴⁵⁶⁷⁸⁹]+$")
 # By decimal mark. India groups by twos above the thousands.
 _DIGITS = {
@@ -85,6 +86,8 @@ def numbers_in(cells: Sequence[str], table_marks: set[str]) -> Numbers | None:
 def _written(cell: str) -> _Written | None:
     if cell.isdecimal() and len(cell) < 30:
         return _Written(cell, "", False, "", (".", ","))
+    if _PLAIN_DECIMAL.fullmatch(cell):
+        return _Written(cell, "", False, "", (".",))
     found = _CELL.fullmatch(_FOOTNOTE_MARK.sub("", cell))
     if not found:
         return None
@@ -99,5 +102,7 @@ def _written(cell: str) -> _Written | None:
 
 @lru_cache(maxsize=16_384)  # Cells that repeat share one number, which saves memory too.
 def _value(written: _Written, mark: str) -> Decimal:
+    if written.digits.isdecimal() and not (written.is_negative or written.power):
+        return Decimal(written.digits)
     digits = written.digits.translate(_PLAIN[mark if mark in written.marks else written.marks[0]])
     return Decimal(f"{'-' * written.is_negative}{digits}E{written.power or 0}")
