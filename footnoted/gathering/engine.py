@@ -9,6 +9,7 @@ from footnoted.errors import ExcludedError, LimitError, UnreadableError
 from footnoted.evidence.dossier import Task
 from footnoted.evidence.records import Failure, Hit, Link, Page
 from footnoted.gathering.records import Background, Effort, Findings, Opened, Picker, Results, Sources
+from footnoted.gathering.restyling import HIDDEN, pick_as_seen
 from footnoted.gathering.searching import search, share_out
 from footnoted.language.ranking import Index
 from footnoted.net.addresses import page_key
@@ -35,11 +36,15 @@ def gather(
 
     for steps_left in reversed(range(1 if effort.skim else effort.steps)):
         pages = _open_pages(results, sources, effort, findings)
-        picked = picker.pick(Task(query, parts=tuple(findings.open_parts)), pages, background)
+        picked = pick_as_seen(
+            Task(query, parts=tuple(findings.open_parts)), pages, sources, picker, background
+        )
         findings.readings += picked.readings
         findings.open_parts = [part for part in findings.open_parts if part not in picked.established]
         findings.outages += picked.outages.values()
         findings.failures += [Failure(url, "the model server kept failing on it") for url in picked.outages]
+        emptied = (one for one in picked.readings if HIDDEN in one.page.omissions and not one.picks)
+        findings.failures += [Failure(one.url, f"all that it offered was {HIDDEN}") for one in emptied]
         if findings.limit or not (steps_left and findings.open_parts):
             break
 
@@ -74,7 +79,7 @@ def _open_pages(results: Results, sources: Sources, effort: Effort, findings: Fi
                     return
                 hit = queue.pop(0)
             try:
-                outcomes[hit] = sources.read(hit)
+                outcomes[hit] = sources.glance(hit)
                 return
             except UnreadableError as error:
                 outcomes[hit] = error

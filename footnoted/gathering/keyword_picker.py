@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from footnoted.evidence.dossier import Task
-from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Link, Page
 from footnoted.gathering.passages import Passages, findings_for
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
@@ -30,9 +29,9 @@ class KeywordPicker:
         readings = []
         for opened, offered in offers:
             chosen = _choose(opened, offered, task.query, background.topic) if is_fruitful else []
-            facts = [quote_fact(opened.page.sentences, [at]) for at in chosen]
+            picks = [[at] for at in chosen]
             # A page that gives nothing for this query stays unread, since a later one may lead to it.
-            readings.append(Reading(opened.hit.url, opened.page, offered if facts else [], facts))
+            readings.append(Reading(opened.hit.url, opened.page, offered if picks else [], picks))
         return Picked(readings)
 
     def next_step(self, findings: Findings, links: Sequence[Link], background: Background) -> Step | None:

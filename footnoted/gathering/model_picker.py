@@ -6,7 +6,6 @@ from functools import partial
 
 from footnoted.errors import OutageError
 from footnoted.evidence.dossier import Task
-from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Link
 from footnoted.gathering.keyword_picker import KeywordPicker
 from footnoted.gathering.passages import PAGE_CHARACTERS, Passages
@@ -103,10 +102,10 @@ def _ask_for_facts(task: Task, background: Background, pages: Sequence[Passages]
     for source, reading in enumerate(readings, 1):
         own = {number: at for number, (owner, at) in enumerate(offered, 1) if owner is reading}
         picks = ([own[n] for n in fact.sentences[: 2 * MOST_SENTENCES] if n in own] for fact in reply.facts)
-        reading.facts = [quote_fact(reading.page.sentences, picked) for picked in filter(None, picks)][:most]
+        reading.picks = list(filter(None, picks))[:most]
         reading.shown, reading.role = list(own.values()), roles.get(source, "unknown")
     established = {part for number, part in enumerate(task.parts, 1) if number in reply.established}
-    return Picked(readings, established if any(reading.facts for reading in readings) else set())
+    return Picked(readings, established if any(reading.picks for reading in readings) else set())
 
 
 def _offers(pages: Sequence[Passages], characters: int) -> list[Reading]:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from footnoted.errors import OutageError
 from footnoted.evidence.dossier import Task
+from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Fact, Failure, Hit, Link, Page, Role
 
 
@@ -58,8 +59,12 @@ class Reading:
     url: str  # As the search gave it, before any redirect.
     page: Page
     shown: list[int]  # The positions of the sentences that the picker saw.
-    facts: list[Fact] = field(default_factory=list)
+    picks: list[list[int]] = field(default_factory=list)  # For each fact, the positions of its sentences.
     role: Role = "unknown"
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [quote_fact(self.page.sentences, pick) for pick in self.picks]
 
 
 @dataclass
@@ -111,8 +116,11 @@ class Sources(Protocol):
     def searches(self, query: str, documents: int, quick: bool) -> list[Callable[[], list[Hit]]]:
         """One search for each kind of source. Each may raise SearchError."""
 
-    def read(self, hit: Hit) -> Page:
-        """Raises UnreadableError."""
+    def glance(self, hit: Hit) -> Page:
+        """The page, without a wait for its style sheets. Raises UnreadableError."""
+
+    def as_seen(self, hit: Hit, glanced: Page) -> Page:
+        """The page as those sheets show it."""
 
     def snippet(self, hit: Hit) -> Page:
         """The search result's own text as a page. Raises UnreadableError."""

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -23,6 +23,8 @@ class File:
     data: bytes
     url: str
     content_type: str = ""
+    # A web page's style sheets, by address. Its reader adds each one that it misses, with None.
+    sheets: dict[str, str | None] = field(default_factory=dict)
 
     @property
     def name(self) -> str:

@@ -151,7 +151,9 @@ def _is_html(file: File) -> bool:
     return bool(is_fragment or is_late)
 
 
-HTML = Format("web page", lambda f: read_html(f.text, f.url), ".html .htm .xhtml .xhtm", looks_like=_is_html)
+HTML = Format(
+    "web page", lambda f: read_html(f.text, f.url, f.sheets), ".html .htm .xhtml .xhtm", looks_like=_is_html
+)
 MARKDOWN = Format("Markdown file", lambda f: read_markdown(f.text, f.url), ".md .markdown", "markdown")
 MAIL = _unless_web_page("mail", lambda f: read_mail(f.data, _read_attachment), ".eml .mbox", "rfc822 mbox")
 

@@ -9,6 +9,7 @@ from footnoted.readers.body import Body
 from footnoted.readers.markup import blocks_of, take_down
 from footnoted.readers.webpage.furniture import cut_menus
 from footnoted.readers.webpage.genres import Genre, genre_of
+from footnoted.readers.webpage.linked_sheets import Sheets, with_sheets
 from footnoted.readers.webpage.main_text import main_text
 from footnoted.readers.webpage.metadata import describe
 from footnoted.readers.webpage.parts import parts_of
@@ -20,7 +21,7 @@ FEW_CHARACTERS = 1_000
 PAYWALL = "any text behind its paywall"
 
 
-def read_html(text: str, url: str) -> Body:
+def read_html(text: str, url: str, sheets: Sheets | None = None) -> Body:
     parts = parts_of(text)
     first = next(parts)
     body = Body()
@@ -33,7 +34,9 @@ def read_html(text: str, url: str) -> Body:
     with suppress(ValueError):
         base = urljoin(url, first.xpath("string(head/base/@href)"))
 
-    take_down(_main_blocks(chain([first], parts), genre, url.startswith("file:"), body), body, base)
+    given = {} if sheets is None else sheets
+    styled = (with_sheets(part, base, given) for part in chain([first], parts))
+    take_down(_main_blocks(styled, genre, url.startswith("file:"), body), body, base)
     refuse_stand_in(body)
     return body
 

@@ -4,6 +4,7 @@ import mmap
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pickle import PickleBuffer
 from typing import IO, TYPE_CHECKING
@@ -38,14 +39,17 @@ def read_bytes(data: bytes, url: str, content_type: str = "") -> Page:
     return workers.run(partial(read_here, File(data, url, content_type)), limits_for(len(data)))
 
 
-def read_download(body: IO[bytes], url: str, content_type: str, question: str, watcher: Watcher) -> Page:
-    """As `read_bytes`. With a `question`, a very long page is cut down to the passages that bear on it."""
+def read_download(body: IO[bytes], file: File, question: str, watcher: Watcher) -> tuple[Page, list[str]]:
+    """As `read_bytes`, with the addresses of the page's style sheets. `body` stands in for the file's data.
+
+    With a `question`, a very long page is cut down to the passages that bear on it.
+    """
     size = body.seek(0, os.SEEK_END)
     body.seek(0)
     # Memory that a thread has once used for a large copy stays with the process. A mapping is given back.
     is_large = size > MAPPED_BYTES
     data = PickleBuffer(mmap.mmap(body.fileno(), size, access=mmap.ACCESS_READ)) if is_large else body.read()
-    job = partial(_read_download, data, url, content_type, question)
+    job = partial(_read_download, data, file, question)
     return workers.run(job, limits_for(size), watcher, 1 if is_large else SMALL_PAGES_AT_ONCE)
 
 
@@ -74,9 +78,9 @@ def read_here(file: File) -> Page:
         return _page(format.read(file), file, format.kind)
 
 
-def _read_download(data: bytes | PickleBuffer, url: str, content_type: str, question: str) -> Page:
-    page = read_here(File(bytes(data), url, content_type))
-    return abridge(page, question) if question else page
+def _read_download(data: bytes | PickleBuffer, file: File, question: str) -> tuple[Page, list[str]]:
+    page = read_here(replace(file, data=bytes(data)))
+    return abridge(page, question) if question else page, list(file.sheets)
 
 
 def _read_markdown(text: str, url: str, title: str) -> Page:

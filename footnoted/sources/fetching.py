@@ -1,13 +1,14 @@
 """Fetching a page: robots.txt, redirects, cookies and the limits on time and size."""
 
+import os
 import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import IO, TypeVar
+from typing import IO
 
 import httpx2
 from protego import Protego
@@ -24,14 +25,17 @@ from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.net.turns import turn
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File
+from footnoted.readers.webpage.linked_sheets import Sheets
 from footnoted.readers.workers import Watcher
 from footnoted.sources.scope import Scope
+from footnoted.sources.style_sheets import StyleSheets, own_sheets
 
 PAGE_SECONDS = 15.0
 ATTEMPTS = 3
 MAX_REDIRECTS = 10
 REQUESTS_PER_HOST = 4
 MAX_ROBOTS_BYTES = 512 * 1024
+MAX_SHEET_BYTES = 1_000_000
 IN_MEMORY_BYTES = 1_000_000  # A longer body waits on disk, so that many at once cost no memory.
 KEPT_ROBOTS = 500  # The rows of a table may visit thousands of sites.
 ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/plain;q=0.9,*/*;q=0.5"
@@ -43,8 +47,6 @@ BLOCKS = (202, 401, 403, 406, 429, 503, 999)  # The statuses with which sites tu
 CONTACT_REFUSALS = (403, 429)
 
 _PDF = re.compile(rb"\W{0,8}%PDF-\d")
-
-T = TypeVar("T")
 
 
 class BlockedError(UnreadableError):
@@ -73,6 +75,19 @@ class _Reply:
             return refresh_target(self.start, self.headers.get("refresh", ""))
         return None
 
+    def as_file(self, data: bytes) -> File:
+        return File(data, str(self.url), self.headers.get("content-type", ""))
+
+
+@dataclass
+class Glance:
+    """A page as it reads without the style sheets that it links to."""
+
+    page: Page
+    # Fetches them and reads the page again; None if none can be had. It is there if its host has some.
+    restyle: Callable[[], Page | None] | None = None
+    held: ExitStack = field(default_factory=ExitStack)  # The download, which is kept for that.
+
 
 class _Busy(Transient):
     def __init__(self, reply: _Reply) -> None:
@@ -96,28 +111,58 @@ class Fetcher:
         self._connections = Connections(self._guard)
         # Each origin's rules, or why they could not be had.
         self._robots: dict[str, Protego | UnreadableError] = {}
+        self._sheets = StyleSheets(self._style_sheet)
 
-    def read(self, address: str, question: str = "") -> Page:
-        return self._fetch(address, partial(self._parse, question=question))
+    def read(self, address: str, question: str = "") -> Glance:
+        body, reply = self._fetch(address)
+        with ExitStack() as stack:
+            stack.enter_context(body)
+            page, sheets = self._parse(body, reply, question, {})
+            if not own_sheets(page.url, sheets):
+                return Glance(page)
+            return Glance(page, partial(self._restyle, body, reply, question, sheets), stack.pop_all())
 
     def download(self, address: str) -> File:
-        def keep(body: IO[bytes], reply: _Reply) -> File:
+        body, reply = self._fetch(address)
+        with body:
             body.seek(0)
-            return File(body.read(), str(reply.url), reply.headers.get("content-type", ""))
+            return reply.as_file(body.read())
 
-        return self._fetch(address, keep)
-
-    def _fetch(self, address: str, use: Callable[[IO[bytes], _Reply], T]) -> T:
+    def _fetch(self, address: str) -> tuple[IO[bytes], _Reply]:
+        """The caller closes the body."""
         deadline = Deadline(PAGE_SECONDS, self._pause)
         try:
-            with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
+            with ExitStack() as stack:
+                body = stack.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
                 reply = self._follow(address, deadline, partial(_save, body), self._obey_robots)
                 if reply.status in SUCCESSES:
-                    return use(body, reply)
+                    body.flush()
+                    stack.pop_all()
+                    return body, reply
         except OSError as error:
             raise UnavailableError(f"could not be stored: {error.strerror}") from None
         failure = self._status_failure(reply)
         raise self._blocked(failure, reply.url) if reply.status in BLOCKS else failure
+
+    def _restyle(self, body: IO[bytes], reply: _Reply, question: str, addresses: list[str]) -> Page | None:
+        sheets = self._sheets.of(str(reply.url), addresses)
+        # If they hide all its text, they wait for a script to show it.
+        with suppress(UnreadableError):
+            return self._parse(body, reply, question, sheets)[0] if any(sheets.values()) else None
+        return None
+
+    def _style_sheet(self, address: str) -> str:
+        def permit(url: httpx2.URL, deadline: Deadline) -> None:
+            if host_of(str(url)) != host_of(address):
+                raise RefusedError("moved to another host")
+            self._obey_robots(url, deadline)
+
+        keep = partial(_first_bytes, most=MAX_SHEET_BYTES)
+        reply = self._follow(address, Deadline(PAGE_SECONDS, self._pause), keep, permit)
+        is_sheet = reply.status in SUCCESSES and "html" not in reply.headers.get("content-type", "").lower()
+        if not is_sheet or len(reply.start) == MAX_SHEET_BYTES:  # Its end may undo what its start does.
+            raise UnreadableError("no style sheet, or too large a one")
+        return reply.start.decode("utf-8-sig", "replace")
 
     def close(self) -> None:
         self._connections.close()
@@ -199,16 +244,15 @@ class Fetcher:
             return UnavailableError(f"HTTP {reply.status} for robots.txt")
         return Protego.parse(reply.start.decode("utf-8-sig", "replace") if reply.status in SUCCESSES else "")
 
-    def _parse(self, body: IO[bytes], reply: _Reply, question: str) -> Page:
-        content_type = reply.headers.get("content-type", "")
+    def _parse(self, body: IO[bytes], reply: _Reply, question: str, sheets: Sheets) -> tuple[Page, list[str]]:
+        file = replace(reply.as_file(b""), sheets=sheets)
         with ExitStack() as stack:
-            if body.tell() > IN_MEMORY_BYTES:
+            if body.seek(0, os.SEEK_END) > IN_MEMORY_BYTES:
                 stack.enter_context(turn("large page", 1, self._pause))
-            watcher = Watcher(check=lambda: self._pause(0))
             try:
-                return readers.read_download(body, str(reply.url), content_type, question, watcher)
+                return readers.read_download(body, file, question, Watcher(check=lambda: self._pause(0)))
             except UnreadableError as error:
-                if "html" in content_type.lower():
+                if "html" in file.content_type.lower():
                     raise self._blocked(error, reply.url) from None
                 raise
 

@@ -3,12 +3,13 @@
 import datetime
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from footnoted.calls import Calls
-from footnoted.errors import ExcludedError, SearchError, UnreadableError
+from footnoted.errors import ExcludedError, LimitError, SearchError, UnreadableError
 from footnoted.events import Listener, Notice, PageRead, Searched, TaskChanged, current_task
 from footnoted.evidence.records import Access, Failure, Hit, Page
 from footnoted.net.addresses import site_of
@@ -31,6 +32,7 @@ class Visit:
     error: str = ""
     excluded: bool = False
     may_pass: bool = False  # Such a failure is not recorded: it may be the outage that stopped the run.
+    has_sheets: bool = False  # The page was read without the style sheets that it links to.
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Lookup:
         self.document_pages: dict[str, Page] = {}
         self._topic = ""
         self._queries: dict[str, set[str]] = {}  # By address, those that found it.
+        self._with_sheets: set[str] = set()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -139,6 +142,24 @@ class Lookup:
         return hits
 
     def read(self, hit: Hit) -> Page:
+        return self.as_seen(hit, self.glance(hit))
+
+    def as_seen(self, hit: Hit, glanced: Page) -> Page:
+        """The page as its site's style sheets show it. That is `glanced` itself if they change nothing."""
+
+        def restyle() -> Visit:
+            with suppress(UnreadableError):
+                page = self._web.restyle(hit.url, self._question_for(hit.url))
+                return Visit(page if page and page.sentences != glanced.sentences else None)
+            return Visit(None, may_pass=True)
+
+        if hit.url in self._with_sheets and glanced.access == "full":
+            with suppress(LimitError):
+                return self._visit("styled", hit, restyle).page or glanced
+        return glanced
+
+    def glance(self, hit: Hit) -> Page:
+        """As `read`, without waiting for a web page's style sheets."""
         if hit.url in self.document_pages:
             page = self.document_pages[hit.url]
             self._emit(PageRead(page.url, len(page.sentences), 0.0))
@@ -149,7 +170,8 @@ class Lookup:
         def fetch() -> Visit:
             began = time.monotonic()
             try:
-                visit = Visit(self._web.read(hit.url, self._question_for(hit.url)))
+                page, has_sheets = self._web.glance(hit.url, self._question_for(hit.url))
+                visit = Visit(page, has_sheets=has_sheets)
             except UnreadableError as error:
                 visit = Visit(
                     None, str(error), isinstance(error, ExcludedError), isinstance(error, UnavailableError)
@@ -158,11 +180,18 @@ class Lookup:
             self._emit(PageRead(hit.url, size, time.monotonic() - began, visit.error))
             return visit
 
-        calls = self._borrowed.pages or self._calls
-        visit = calls.once("page", hit.url, Visit, fetch, lasting=lambda visit: not visit.may_pass)
+        visit = self._visit("page", hit, fetch)
         if visit.page is None:
             raise (ExcludedError if visit.excluded else UnreadableError)(visit.error)
-        return replace(visit.page, date=visit.page.date or hit.date, private=hit.private)
+        if visit.has_sheets:
+            self._with_sheets.add(hit.url)
+        return visit.page
+
+    def _visit(self, kind: str, hit: Hit, make: Callable[[], Visit]) -> Visit:
+        calls = self._borrowed.pages or self._calls
+        visit = calls.once(kind, hit.url, Visit, make, lasting=lambda visit: not visit.may_pass)
+        page = visit.page and replace(visit.page, date=visit.page.date or hit.date, private=hit.private)
+        return replace(visit, page=page)
 
     def _question_for(self, url: str) -> str:
         """Empty for an address that no search found, such as one that the user gave: that is kept whole."""

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from footnoted import threads
-from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
+from footnoted.errors import ExcludedError, SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit, Page
 from footnoted.net.addresses import is_web, page_key
 from footnoted.net.deadline import UnavailableError
@@ -18,7 +18,7 @@ from footnoted.net.proxies import check_proxies
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File
 from footnoted.settings import SERVICE_KEYS, Settings
-from footnoted.sources.fetching import BlockedError, Fetcher
+from footnoted.sources.fetching import BlockedError, Fetcher, Glance
 from footnoted.sources.providers import BY_NAME
 from footnoted.sources.providers.base import Provider, WrongKeyError
 from footnoted.sources.scope import Scope
@@ -55,6 +55,7 @@ class Web:
         self._closed = False
         self._scope = Scope(settings.site, settings.exclude_site, settings.earliest)
         self._fetcher = Fetcher(self._scope, settings.allow_host, settings.contact, self._wait)
+        self._glances: dict[str, Glance] = {}  # By address, those that are yet to be restyled.
         self._providers = [
             BY_NAME[name](settings, self._scope, self._wait, self._tell) for name in self.names
         ]
@@ -111,12 +112,20 @@ class Web:
 
     def read(self, url: str, question: str = "") -> Page:
         """Fetch and read a page, or raise UnreadableError with the reason."""
-        try:
-            page = self._fetcher.read(url, question)
-        except BlockedError as block:
-            page = self._scrape(block)
-        self._scope.require(page.url, page.date)
-        return replace(page, retrieved=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"))
+        glance = self._glance(url, question)
+        return _with_sheets(glance) or glance.page
+
+    def glance(self, url: str, question: str) -> tuple[Page, bool]:
+        """As `read`, with no wait for the page's style sheets. True if it has some, and `restyle` is due."""
+        glance = self._glance(url, question)
+        if glance.restyle:
+            self._glances[url] = glance
+        return glance.page, bool(glance.restyle)
+
+    def restyle(self, url: str, question: str) -> Page | None:
+        """The page of a glance as its style sheets show it, or None if they cannot be had."""
+        held = self._glances.pop(url, None)  # A resumed run has the glance's text, but not its download.
+        return _with_sheets(held or self._glance(url, question))
 
     def download(self, url: str) -> File:
         """A page's own bytes, or UnreadableError."""
@@ -126,8 +135,21 @@ class Web:
         """Close every connection. Calls that are still waiting end with an error."""
         self._closed = True
         self._fetcher.close()
+        for glance in list(self._glances.values()):
+            glance.held.close()
         for provider in self._providers + self._fall_backs:
             provider.close()
+
+    def _glance(self, url: str, question: str) -> Glance:
+        try:
+            glance = self._fetcher.read(url, question)
+        except BlockedError as block:
+            glance = Glance(self._scrape(block))
+        if objection := self._scope.objection(glance.page.url, glance.page.date):
+            glance.held.close()
+            raise ExcludedError(objection)
+        glance.page.retrieved = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        return glance
 
     def _search(self, provider: Provider, query: str, limit: int) -> list[Hit] | Failure:
         return self._hits(provider, partial(provider.search, query, limit))
@@ -172,6 +194,12 @@ def default_provider(settings: Settings) -> str:
         if settings.services.get(provider.requires or SERVICE_KEYS.get(provider.url_variable) or ""):
             return name
     return KEYLESS_DEFAULT
+
+
+def _with_sheets(glance: Glance) -> Page | None:
+    with glance.held:
+        page = glance.restyle() if glance.restyle else None
+    return page and replace(page, retrieved=glance.page.retrieved)
 
 
 def _understood(provider: Provider, ask: Callable[[], T]) -> T:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from itertools import count
 
+from footnoted.readers.webpage.linked_sheets import sheets_in
 from footnoted.readers.webpage.tree import BLOCK_TAGS, HEADINGS, UNSEEN, Element, growing, parse
 
 # In tags and attributes, each of which takes up to 700 bytes while it is read.
@@ -23,7 +24,6 @@ _SHARE = "data-footnoted-share"  # Of the whole page's text.
 _TITLED = "data-footnoted-titled"  # Some part of it holds the headline or the article.
 
 _DIVIDED = f"//*[@{_NUMBER}]"
-_SHEETS = "(//style | //link[contains(@rel, 'stylesheet')])[not(ancestor::noscript or ancestor::template)]"
 _METADATA = "//body//meta | //script[@type='application/ld+json']"
 _BREAK = re.compile(r"(?:[.!?。]\s|\n)\s*$")
 
@@ -61,7 +61,7 @@ def _parts_in_context(html: str) -> Iterator[Element]:
     lengths: Counter[str] = Counter()
     titled = set()
     for part in _parts(html):
-        sheets |= {(sheet.text, *sheet.items()): deepcopy(sheet) for sheet in part.xpath(_SHEETS)}
+        sheets |= {(sheet.text, *sheet.items()): deepcopy(sheet) for sheet in sheets_in(part)}
         metadata += map(deepcopy, part.xpath(_METADATA)[: MOST_METADATA - len(metadata)])
         for code in part.iter("script", "style"):
             code.text = None

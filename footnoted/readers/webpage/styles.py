@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from footnoted.readers.webpage.tree import Element
 
@@ -17,12 +17,17 @@ _PROPERTY = re.compile(
     r"(?:^|;)\s*(display|visibility|content-visibility|opacity|font(?:-size)?|(?:-webkit-text-fill-)?color"
     r"|background(?:-color|-image|-clip)?|position|left|right|top|bottom|text-indent|clip(?:-path)?|transform"
     r"|overflow(?:-[xy])?|(?:max-)?(?:height|width)|text-decoration(?:-line)?|vertical-align|float"
-    r"|white-space|content|(?:margin|padding)(?:-left|-right|-top|-bottom)?)\s*:([^;]+)"
+    r"|white-space|content|animation(?:-name)?|transition(?:-property)?"
+    r"|(?:margin|padding)(?:-left|-right|-top|-bottom)?)\s*:([^;]+)"
 )
 _ALWAYS_MATTERS = (
     r"display|visibility|opacity|line-through|super|sub\b|text-top|clip|overflow|scale|pre\b|transparent|rgba"
     r"|(?<!-)content|-\d{3}|-\d+(?:r?em|vw)|(?:top|bottom)\s*:\s*-?0?\.\d|height\s*:\s*[01](?![\d.])"
     r"|(?<!-)color[^}]*background|background[^}]*(?<!-)color"
+)
+_MAY_BE_UNDONE = re.compile(
+    r"opacity\s*:\s*0(?!\.[1-9])|visibility|-\d{3}|(?:height|width)\s*:\s*[01](?![\d.])"
+    r"|scale[XY]?\(0[,)]|line-through|(?<!-)color\s*:\s*transparent"
 )
 _TINY_TYPE = re.compile(r"font(?:-size)?\s*:\s*(?:0(?!\.[2-9])|1(?:px|pt)|\.[01])", re.IGNORECASE)
 _RULE_PART = re.compile(r"([^{}]*+)([{}])")
@@ -64,6 +69,12 @@ _DEFAULT: _Rank = (-1,)
 _INLINE: _Rank = (1,)
 
 
+class _Rule(NamedTuple):
+    selector: str
+    declarations: str
+    names: list[str]  # The classes and ids that a page must have for it to apply.
+
+
 def styles_of(root: Element) -> dict[Element, Style]:
     """Declared values, not inherited ones. An element with none is absent."""
     cascade = _Cascade(root)
@@ -73,14 +84,27 @@ def styles_of(root: Element) -> dict[Element, Style]:
                 cascade.declare(element, declarations, _DEFAULT)
     sheets = root.xpath("descendant::style[not(ancestor::noscript or ancestor::template)]")
     rules = [
-        rule for sheet in sheets if _fits_screen(sheet.get("media", "")) for rule in _rules(sheet.text or "")
+        rule
+        for sheet in sheets
+        if fits_screen(sheet.get("media", ""))
+        for rule in _rules(sheet.text or "")
+        if all(map(cascade.named.__contains__, rule.names))
     ]
-    rules = cascade.possible(rules)
     inline = [(element, element.get("style")) for element in root.xpath("descendant-or-self::*/@style/..")]
-    matters = _what_matters(root, [declarations for _, declarations in (*rules, *inline)])
-    for selector, declarations in rules:
-        if matters.search(declarations.lower()):
-            cascade.apply(selector, declarations)
+    matters = _what_matters(root, [*(rule.declarations for rule in rules), *(text for _, text in inline)])
+    # Any rule for an element that is faded, moved away or shrunk may bring it back.
+    doubtful = {
+        name for rule in rules if _MAY_BE_UNDONE.search(rule.declarations) for name in rule.names[-1:]
+    }
+    doubtful |= {
+        f".{name}"
+        for one in doubtful
+        for each in cascade.named[one]
+        for name in each.get("class", "").split()
+    }
+    for rule in rules:
+        if matters.search(rule.declarations.lower()) or doubtful.intersection(rule.names[-1:]):
+            cascade.apply(rule.selector, rule.declarations)
     for element, declarations in inline:
         cascade.declare(element, declarations, _INLINE)
     return cascade.styles
@@ -112,20 +136,6 @@ class _Cascade:
                 self.named["." + name].append(element)
             if identifier := element.get("id"):
                 self.named["#" + identifier].append(element)
-
-    def possible(self, rules: list[tuple[str, str]]) -> list[tuple[str, str]]:
-        """The rules, one selector each, without those that name a class which this page lacks."""
-        found = []
-        for selectors, declarations in rules:
-            has_brackets = "(" in selectors or "[" in selectors
-            for selector in _SELECTOR.findall(selectors) if has_brackets else selectors.split(","):
-                for name in _NAME.findall(_BRACKETS.sub("", selector) if has_brackets else selector):
-                    if name.replace("\\", "") not in self.named:
-                        break
-                else:
-                    if not _ON_ACTION.search(selector):
-                        found.append((selector.strip(), declarations))
-        return found
 
     def apply(self, selector: str, declarations: str) -> None:
         if _BESIDE.search(selector):  # Of what stands before or after an element, only a sign matters.
@@ -178,7 +188,7 @@ def _compile(selector: str, axis: str) -> tuple[Any, _Rank] | None:
 @lru_cache(maxsize=1000)
 def _declarations(text: str) -> list[tuple[str, str, bool]]:
     found = []
-    for name, value in _PROPERTY.findall(_COMMENT.sub("", text).lower()):
+    for name, value in _PROPERTY.findall(without_comments(text).lower()):
         value, _, priority = value.partition("!")
         # A shorthand and its part must compete as one property.
         name = {"text-decoration-line": "text-decoration", "background-color": "background"}.get(name, name)
@@ -189,9 +199,26 @@ def _declarations(text: str) -> list[tuple[str, str, bool]]:
     return found
 
 
-def _rules(sheet: str) -> Iterator[tuple[str, str]]:
+def without_comments(sheet: str) -> str:
+    return _COMMENT.sub("", sheet)
+
+
+@lru_cache(maxsize=8)  # A site's pages share their sheets, and so do the parts of a page.
+def _rules(sheet: str) -> list[_Rule]:
+    rules = []
+    for selectors, declarations in _blocks(sheet):
+        has_brackets = "(" in selectors or "[" in selectors
+        for selector in _SELECTOR.findall(selectors) if has_brackets else selectors.split(","):
+            if not (":" in selector and _ON_ACTION.search(selector)):
+                names = _NAME.findall(_BRACKETS.sub("", selector) if has_brackets else selector)
+                names = [name.replace("\\", "") for name in names] if "\\" in selector else names
+                rules.append(_Rule(selector.strip(), declarations, names))
+    return rules
+
+
+def _blocks(sheet: str) -> Iterator[tuple[str, str]]:
     """The selectors and declarations of each rule that holds on the screen."""
-    sheet = _COMMENT.sub("", sheet).replace("<!--", "").replace("-->", "")
+    sheet = without_comments(sheet).replace("<!--", "").replace("-->", "")
     opened: list[str] = []
     for text, brace in _RULE_PART.findall(sheet[: sheet.rfind("}") + 1]):
         if brace == "{":
@@ -206,11 +233,11 @@ def _rules(sheet: str) -> Iterator[tuple[str, str]]:
 def _holds(condition: str) -> bool:
     condition = condition.lower()
     if condition.startswith("@media"):
-        return _fits_screen(condition.removeprefix("@media"))
+        return fits_screen(condition.removeprefix("@media"))
     return condition.startswith(("@layer", "@supports")) and not condition.startswith("@supports not")
 
 
-def _fits_screen(queries: str) -> bool:
+def fits_screen(queries: str) -> bool:
     return any(_query_fits(query.strip()) for query in queries.lower().split(","))
 
 

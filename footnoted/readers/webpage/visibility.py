@@ -24,6 +24,7 @@ _CONTROLS = (
     " | descendant::*/@aria-controls/.."
 )
 _CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "aria-owns")
+_REVEALED_NAMES = re.compile(r"animat|reveal|fade-?[iI]n|\bwow\b|elementor-invisible")
 _ASKS_FOR_SCRIPTS = re.compile(r"(?i)java\s?script|\bJS\b|browser")
 _COLOURS = {"white": "#ffffff", "black": "#000000", "red": "#ff0000", "blue": "#0000ff", "gray": "#808080"}
 _NO_SHAPE = re.compile(
@@ -96,7 +97,10 @@ class Visibility:
             owner = next(
                 e for e in (element, *element.iterancestors()) if "visibility" in self._styles.get(e, ())
             )
-            return not (owner.tag in ("html", "body") or self.unfolds(owner) or self._wraps_page(owner))
+            is_revealed = _fades_in(self._styles[owner]) or _REVEALED_NAMES.search(owner.get("class", ""))
+            return not (
+                owner.tag in ("html", "body") or is_revealed or self.unfolds(owner) or self._wraps_page(owner)
+            )
         # A size of zero is also a way to close the gaps between children, whose sheet we may not have.
         if (height := pixels(size)) is not None and height < 2:
             return self._has_all_sheets or "font-size" in style
@@ -157,7 +161,7 @@ def is_out_of_sight(style: Style) -> bool:
     for name in ("left", "top", "right", "text-indent", "margin-left", "margin-top"):
         if name in style and (pixels(style[name]) or 0) < _FAR_AWAY:
             return True
-    if (opacity := pixels(style.get("opacity"))) is not None and opacity < 0.05:
+    if (opacity := pixels(style.get("opacity"))) is not None and opacity < 0.05 and not _fades_in(style):
         return True
     for name in ("clip", "clip-path", "transform"):
         if name in style and _NO_SHAPE.search(style[name].replace(" ", "")):
@@ -183,6 +187,14 @@ def _is_folded(element: Element, style: Style) -> bool:
         or style.get("content-visibility") == "hidden"
         or _has_no_room(style, ("height", "max-height"))
     )
+
+
+def _fades_in(style: Style) -> bool:
+    """As text does when one scrolls to it. A tooltip or a pop-up fades in too, but floats above the page."""
+    is_animated = any(
+        name.startswith(("animation", "transition")) and value != "none" for name, value in style.items()
+    )
+    return is_animated and style.get("position") not in ("absolute", "fixed")
 
 
 def _may_be_invisible(style: Style, has_all_sheets: bool) -> bool:
