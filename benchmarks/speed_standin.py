@@ -21,6 +21,8 @@ HOSTS = [f"127.0.0.{number}" for number in range(1, 11)]
 RESULTS_A_SEARCH = 10
 FACTS_A_PAGE = 6
 REPORT_WORDS = 2000
+# The saved pages lack their style sheets. This one, of 37 KB, stands in for each.
+SHEET = "".join(f".rule-{n} a {{display:none;margin:0}}\n" for n in range(1000, 2000)).encode()
 LAST_WORDS = "This is the end of the report."
 
 # What gpt-researcher's prompts say, by the kind of reply that each wants.
@@ -76,7 +78,7 @@ class StandIn:
                 return Response(b"User-agent: *\nAllow: /\n", headers={"content-type": "text/plain"})
             arrived = time.monotonic()
             with self._lock:
-                step = _kind_of(request) if kind == "model" else kind
+                step = _kind_of(request) if kind == "model" else "sheet" if _is_sheet(request) else kind
                 self._rounds += [{}] * (step == "plan")
                 self._rounds[-1].setdefault(step, []).append(arrived - self._began)
                 response = respond(request)
@@ -115,6 +117,8 @@ class StandIn:
         }
 
     def _page(self, request: Request) -> Response:
+        if _is_sheet(request):
+            return Response(SHEET, headers={"content-type": "text/css"})
         self.pages_served.add(request.path)
         page = self._pages[int(request.path.rpartition("/")[2]) % len(self._pages)]
         return Response(
@@ -174,6 +178,10 @@ class StandIn:
         words = " ".join(self._texts[:20]).split()[:REPORT_WORDS]
         paragraphs = [" ".join(words[at : at + 100]) for at in range(0, len(words), 100)]
         return "\n\n".join(["# Report", *paragraphs, LAST_WORDS])
+
+
+def _is_sheet(request: Request) -> bool:
+    return not re.fullmatch(r"/search|/articles/\d+", request.path)
 
 
 def _kind_of(request: Request) -> str:

@@ -9,8 +9,8 @@ from footnoted.language.words import terms
 from footnoted.readers.passages import passages_of, text_of
 
 # Bytes of memory. An annual report of 150 pages stays whole.
-KEPT_BYTES = 1_600_000
-SENTENCE_BYTES = 150
+KEPT_BYTES = 2_500_000
+SENTENCE_BYTES = 320
 
 
 def abridge(page: Page, question: str) -> Page:
