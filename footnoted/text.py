@@ -11,13 +11,10 @@ _ENCODINGS = """utf-8 utf-8-sig utf-16 utf-32 cp1250 cp1251 cp1252 cp1253 cp1254
 cp1256 cp1257 cp874 cp932 cp949 gb18030 big5 euc-jp iso2022_jp koi8-r iso-8859-2"""
 # Where a short text gives no other sign, these words tip the guess to Windows-1252: £5, and not Ł5.
 _WESTERN = b" which is the thing that the"
-_PLAIN_ASCII = re.compile(rb"[\t\n\r -~]*")
 
 
 def decode(data: bytes) -> str:
     """The text of bytes that declare no encoding; empty if they are not text."""
-    if _PLAIN_ASCII.fullmatch(data):  # As most settings files are. chardet takes 0.15 s to load.
-        return data.decode()
     from chardet import detect
 
     sample = data.rstrip(b"\0") + _WESTERN

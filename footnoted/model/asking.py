@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from footnoted.calls import Calls, Stage
 from footnoted.errors import FootnotedError, OutageError, UnusableReplyError
-from footnoted.events import Listener, ModelCalled, Waiting
+from footnoted.events import Listener, ModelCalled, Notice, Waiting
 from footnoted.model import reasoning
 from footnoted.model.budget import REPLIES, UNANSWERED, Budget
 from footnoted.model.catalog import Profile
@@ -26,6 +26,7 @@ T = TypeVar("T")
 ATTEMPTS = 6
 CHAT_TEMPLATE_TOKENS = 80
 SHORTEST_WAIT_SHOWN = 0.2
+THINKING_IS_OFF = "{} is asked not to think: one long thought could pass the cost limit. Raise --max-cost."
 
 
 class Model:
@@ -152,9 +153,10 @@ class _Call:
         check = partial(model.calls.check, self.stage)
         with model.budget.hold(self.stage, profile, worst_cost, room, thinks, check) as grant:
             self.cap = self.reply_tokens + grant.room
-            effort = (
-                (chosen_effort or reasoning.effort_within(grant.room, effort)) if grant.may_think else "none"
-            )
+            effort = chosen_effort or reasoning.effort_within(grant.room, effort)
+            if thinks and not grant.may_think:
+                effort = "none"
+                model.emit(Notice(THINKING_IS_OFF.format(profile.name)))
             try:
                 reply = model.client.complete(
                     profile, Question(self.prompt, self.cap, self.schema, effort), self

@@ -139,6 +139,5 @@ def show(event):
 
 footnoted.research("tides", out="out", on_event=show)
 """
-    Path(".env").write_text("FOOTNOTED_LOOPS=1\n")
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.stdout.splitlines()[0], done.stderr) == ("[]", "")

@@ -179,7 +179,10 @@ def test_a_call_thinks_only_if_the_cap_can_pay_for_the_longest_thought(world, ca
         return 32_000 * (name_of(request) == long_call and request.json["reasoning_effort"] != "none")
 
     bills = think_past_the_cap(world, tokens, "completion_tokens")
-    report = footnoted.research("tides", price="1,2", max_cost=cap, reasoning_effort=effort)
+    events = []
+    options = {"max_cost": cap, "reasoning_effort": effort, "on_event": events.append}
+    report = footnoted.research("tides", price="1,2", **options)
+    assert sum("is asked not to think" in getattr(event, "text", "") for event in events) == 1
     assert sum(bills) <= cap and {claim.status for claim in report.claims} == {"checked"}
     assert "Cut short" not in report.markdown_report
 
