@@ -44,11 +44,22 @@ def test_a_file_is_read_as_it_was_written(name, words):
         ("gbk", "城镇,水量\n北镇,410\n"),
         ("big5", "城鎮,水量\n北鎮,410\n"),
         ("cp949", "마을,수량\n북촌,410\n"),
+        ("cp850", "Die Größe beträgt 420 Meter für alle Häuser."),
+        ("mac-roman", "La marée a été très forte à Brest, où le café était fermé."),
+        ("cp866", "Прилив приходит дважды в сутки."),
         ("utf-8", "+AGE- ~{ab~}"),
     ],
 )
 def test_undeclared_text_is_read_in_its_code_page(encoding, text):
     assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("content_type", ["", "text/plain; charset=iso-8859-1"])
+@pytest.mark.parametrize("damage", [b"\xff", b"\xc3", b"\xe2\x82"])
+@pytest.mark.parametrize("text", ["The café is open.", "Tea costs £5.", "Прилив приходит.", "泵站每天运行。"])
+def test_a_damaged_byte_in_utf8_costs_only_its_sentence(text, damage, content_type):
+    page = read_bytes(f"{text}\n\nIt has 4".encode() + damage + b"0 seats.", "file:///a.txt", content_type)
+    assert (page.text, page.omissions) == (text, ["1 garbled sentence"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
