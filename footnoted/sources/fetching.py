@@ -120,7 +120,11 @@ class Fetcher:
             page, sheets = self._parse(body, reply, question, {})
             if not own_sheets(page.url, sheets):
                 return Glance(page)
-            return Glance(page, partial(self._restyle, body, reply, question, sheets), stack.pop_all())
+            restyle = partial(self._restyle, body, reply, question, sheets)
+            # To read a large page again outlasts any pick, and its two readings would both take memory.
+            if _is_large(body):
+                return Glance(restyle() or page)
+            return Glance(page, restyle, stack.pop_all())
 
     def download(self, address: str) -> File:
         body, reply = self._fetch(address)
@@ -247,7 +251,7 @@ class Fetcher:
     def _parse(self, body: IO[bytes], reply: _Reply, question: str, sheets: Sheets) -> tuple[Page, list[str]]:
         file = replace(reply.as_file(b""), sheets=sheets)
         with ExitStack() as stack:
-            if body.seek(0, os.SEEK_END) > IN_MEMORY_BYTES:
+            if _is_large(body):
                 stack.enter_context(turn("large page", 1, self._pause))
             try:
                 return readers.read_download(body, file, question, Watcher(check=lambda: self._pause(0)))
@@ -280,6 +284,10 @@ def _join(base: httpx2.URL, address: str) -> httpx2.URL:
     except (httpx2.InvalidURL, ValueError):
         pass
     raise RefusedError("not a valid http(s) address")
+
+
+def _is_large(body: IO[bytes]) -> bool:
+    return body.seek(0, os.SEEK_END) > IN_MEMORY_BYTES
 
 
 def _declared_size(response: httpx2.Response) -> int:

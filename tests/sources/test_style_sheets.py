@@ -74,6 +74,12 @@ def test_a_page_reads_as_its_sheets_show_it(web, site, head, sheet, is_seen):
     assert text == (f"{SEEN} {HIDDEN}" if is_seen else SEEN)
 
 
+def test_a_large_page_is_read_with_its_sheets_at_once(web, site):
+    server = site({"/": page(LINK + f"<!--{' ' * fetching.IN_MEMORY_BYTES}-->"), "/site.css": HIDES})
+    glanced, has_sheets = web.glance(server.url + "/", "")
+    assert (glanced.text, has_sheets) == (SEEN, False)
+
+
 def test_no_sheet_comes_from_another_host_or_against_robots_txt(web, site):
     other = site({"/site.css": HIDES})
     elsewhere = other.url.replace("127.0.0.1", "localhost") + "/site.css"

@@ -82,13 +82,9 @@ def _kind(element: Element, prose: int, page_prose: int) -> Kind | None:
     names, tag = _names(element), element.tag
     if not names and tag not in _FURNITURE_TAGS and tag not in ("aside", "figure", "figcaption"):
         return None
-    if is_divided(element):
-        share, has_headline = share_of(element), is_titled(element)
-    else:
-        share = prose / max(1, page_prose)
-        has_headline = share > 0.1 and element.find(".//h1") is not None
+    share = share_of(element) if is_divided(element) else prose / max(1, page_prose)
     # A wrapper of the article may be named "has-sidebar".
-    if tag in ("body", "main") or (share > 0.1 and has_headline):
+    if tag in ("body", "main") or (share > 0.1 and (is_titled(element) or element.find(".//h1") is not None)):
         return None
     if share <= 0.5 and _is_furniture(element, names):
         return "furniture"

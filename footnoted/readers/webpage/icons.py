@@ -62,7 +62,7 @@ def _spell(holder: Element, styles: dict[Element, Style]) -> Element | None:
     if not word and is_bare and icon is not None and icon.tag in ("img", "svg"):
         word = "[picture]"
     if not word:
-        return None if icon is None else icon
+        return icon
     if is_bare:
         replace_content(holder, word)
     else:

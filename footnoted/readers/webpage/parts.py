@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
-from itertools import count
+from itertools import accumulate, count
 
 from footnoted.readers.webpage.linked_sheets import sheets_in
 from footnoted.readers.webpage.tree import BLOCK_TAGS, HEADINGS, UNSEEN, Element, growing, parse
@@ -30,9 +30,9 @@ _BREAK = re.compile(r"(?:[.!?。]\s|\n)\s*$")
 
 def parts_of(html: str) -> Iterator[Element]:
     """For all but the largest pages, the one whole tree."""
+    sizes = accumulate(part.xpath("count(//*) + count(//@*)") for part in _parts(html))
     # Counting signs is quick, and errs on the high side.
-    is_small = html.count("<") + html.count("=") <= LARGEST_WHOLE
-    if is_small or sum(part.xpath("count(//*) + count(//@*)") for part in _parts(html)) <= LARGEST_WHOLE:
+    if html.count("<") + html.count("=") <= LARGEST_WHOLE or all(size <= LARGEST_WHOLE for size in sizes):
         return iter([parse(html)])
     return _parts_in_context(html)
 
@@ -50,8 +50,8 @@ def share_of(divided: Element) -> float:
     return float(divided.get(_SHARE))
 
 
-def is_titled(divided: Element) -> bool:
-    return _TITLED in divided.attrib
+def is_titled(element: Element) -> bool:
+    return _TITLED in element.attrib
 
 
 def _parts_in_context(html: str) -> Iterator[Element]:
