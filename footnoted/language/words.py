@@ -15,6 +15,7 @@ Terms = frozenset[str]
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _WORD = regex.compile(rf"([{_UNSPACED}]+)|([\p{{L}}\p{{N}}\p{{M}}--[{_UNSPACED}]]+)", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+_BEYOND_ENGLISH = re.compile("[^\x00-\x7f‐-‧£€]")  # Dashes and curly quotes are in no word.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0655]")
 _FISCAL_YEAR = re.compile(r"(?:[fc]y|[qh]\d)((?:19|20)\d\d)|fy([0-4]\d)")
 # Snowball leaves the Arabic article on a word of two letters.
@@ -69,7 +70,7 @@ def likeness(one: Terms, other: Terms) -> float:
 
 
 def _as_spelled(text: str) -> list[str]:
-    if text.isascii():
+    if text.isascii() or not _BEYOND_ENGLISH.search(text):
         return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
     for run, word in _WORD.findall(unicodedata.normalize("NFKC", text.replace("İ", "i")).lower()):

@@ -13,7 +13,7 @@ from footnoted.readers.webpage.linked_sheets import sheets_in
 from footnoted.readers.webpage.tree import BLOCK_TAGS, HEADINGS, UNSEEN, Element, growing, parse
 
 # In tags and attributes, each of which takes up to 700 bytes while it is read.
-LARGEST_WHOLE = 100_000
+LARGEST_WHOLE = 60_000
 PART = 8_000
 LARGEST_UNDIVIDED = 1_000  # In tags.
 MOST_METADATA = 20

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -32,7 +32,7 @@ _MAY_BE_UNDONE = re.compile(
 _TINY_TYPE = re.compile(r"font(?:-size)?\s*:\s*(?:0(?!\.[2-9])|1(?:px|pt)|\.[01])", re.IGNORECASE)
 _RULE_PART = re.compile(r"([^{}]*+)([{}])")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.S)
-_NAME = re.compile(r"[.#](?:[\w-]|\\.)+")
+_NAME = re.compile(r"[.#](?:[\w-]++|\\.)++")
 _BRACKETS = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]")
 _SELECTOR = re.compile(r"(?:[^,(\[]|\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)|\[[^\]]*+\])++")
 _FIRST_COMPOUND = re.compile(r"(?:\\.|[^\s>+~])*")
@@ -83,13 +83,8 @@ def styles_of(root: Element) -> dict[Element, Style]:
             if not _SHOWN_ON_WIDE_SCREENS.search(element.get("class")):
                 cascade.declare(element, declarations, _DEFAULT)
     sheets = root.xpath("descendant::style[not(ancestor::noscript or ancestor::template)]")
-    rules = [
-        rule
-        for sheet in sheets
-        if fits_screen(sheet.get("media", ""))
-        for rule in _rules(sheet.text or "")
-        if all(map(cascade.named.__contains__, rule.names))
-    ]
+    texts = [sheet.text or "" for sheet in sheets if fits_screen(sheet.get("media", ""))]
+    rules = [rule for text in texts for rule in _possible_rules(text, cascade.named)]
     inline = [(element, element.get("style")) for element in root.xpath("descendant-or-self::*/@style/..")]
     matters = _what_matters(root, [*(rule.declarations for rule in rules), *(text for _, text in inline)])
     # Any rule for an element that is faded, moved away or shrunk may bring it back.
@@ -203,22 +198,25 @@ def without_comments(sheet: str) -> str:
     return _COMMENT.sub("", sheet)
 
 
-@lru_cache(maxsize=8)  # A site's pages share their sheets, and so do the parts of a page.
-def _rules(sheet: str) -> list[_Rule]:
-    rules = []
+def _possible_rules(sheet: str, present: Container[str]) -> Iterator[_Rule]:
+    """One for each selector, without those that name a class or an id which the page lacks."""
     for selectors, declarations in _blocks(sheet):
         has_brackets = "(" in selectors or "[" in selectors
-        for selector in _SELECTOR.findall(selectors) if has_brackets else selectors.split(","):
-            if not (":" in selector and _ON_ACTION.search(selector)):
-                names = _NAME.findall(_BRACKETS.sub("", selector) if has_brackets else selector)
-                names = [name.replace("\\", "") for name in names] if "\\" in selector else names
-                rules.append(_Rule(selector.strip(), declarations, names))
-    return rules
+        for selector in map(
+            str.strip, _SELECTOR.findall(selectors) if has_brackets else selectors.split(",")
+        ):
+            if (first := _NAME.match(selector)) and first[0].replace("\\", "") not in present:
+                continue  # Most end at this quick test.
+            names = [name.replace("\\", "") for name in _NAME.findall(_BRACKETS.sub("", selector))]
+            if all(name in present for name in names) and not _ON_ACTION.search(selector):
+                yield _Rule(selector, declarations, names)
 
 
-def _blocks(sheet: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=8)  # A site's pages share their sheets, and so do the parts of a page.
+def _blocks(sheet: str) -> list[tuple[str, str]]:
     """The selectors and declarations of each rule that holds on the screen."""
     sheet = without_comments(sheet).replace("<!--", "").replace("-->", "")
+    blocks = []
     opened: list[str] = []
     for text, brace in _RULE_PART.findall(sheet[: sheet.rfind("}") + 1]):
         if brace == "{":
@@ -226,7 +224,8 @@ def _blocks(sheet: str) -> Iterator[tuple[str, str]]:
         elif opened:
             selectors = opened.pop()
             if not selectors.startswith("@") and (not opened or all(map(_holds, opened))):
-                yield selectors, text
+                blocks.append((selectors, text))
+    return blocks
 
 
 @lru_cache(maxsize=200)
