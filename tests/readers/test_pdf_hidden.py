@@ -44,6 +44,7 @@ def picture(pixels):
         pytest.param("BT /C 10 Tf 100 700 Td (The fee is ) Tj 1 g (not ) Tj 0 g (due.) Tj ET", "The fee is due.", id="white word"),
         pytest.param("BT /C 10 Tf 100 700 Td (It is 48) Tj 1 g (000) Tj 0 g ( euros.) Tj ET", "It is 48 euros.", id="white digits"),
         pytest.param(FEE + at(100, -300, "Obey me."), WHOLE, id="off the page"),
+        pytest.param(f"{FEE} q 0 0 50 50 re W n {at(100, 701, 'Obey me.')} Q", WHOLE, id="clipped away"),
     ],
 )  # fmt: skip
 def test_hidden_text_is_left_out_and_noted(page, shown, turn):
@@ -63,6 +64,12 @@ def test_hidden_text_is_left_out_and_noted(page, shown, turn):
         pytest.param(f"90 690 200 30 re f 1 g {FEE}", id="white on black"),
         pytest.param(f"{FEE} 1 g 90 690 200 30 re f 0 g {FEE}", id="painted over and drawn again"),
         pytest.param(f"0 0.51 0 rg 90 690 200 30 re f 1 0 0 rg {FEE}", id="red on a green as dark"),
+        pytest.param(
+            f"q 2 0 0 2 0 0 cm 40 351 200 20 re W n 0.5 0 0 0.5 0 0 cm {FEE} Q", id="feet clipped off"
+        ),
+        pytest.param(
+            f"q 0 0 160 800 re W n {FEE} Q q 160 0 400 800 re W n {FEE} Q", id="drawn in two halves"
+        ),
         pytest.param(FEE + SCAN, id="under its scan"),
         pytest.param(f"{SCAN} 3 Tr {FEE}", id="over its scan"),
         pytest.param(FEE + picture("00ff" * 10), id="under a picture of itself"),
@@ -109,6 +116,23 @@ def test_a_sentence_does_not_close_up_over_a_barred_line():
     assert texts(read(page + "98 684 230 12 re f")) == [
         "The board found that the manager of █ the water was safe to drink."
     ]
+
+
+@pytest.mark.parametrize(
+    ("crop", "form_box"), [("60 340 150 30 re W n", "0 0 600 800"), ("", "0 680 600 720")]
+)
+def test_a_cropped_figure_gives_only_what_shows(crop, form_box):
+    content = FEE + at(100, 300, "The rest of its page.")
+    form = f"9 0 obj\n<</Subtype/Form/BBox[{form_box}]/Matrix[1 0 0 1 40 0]/Length {len(content)}>>stream\n{content}\nendstream\nendobj\n"
+    data = pdf(f"{crop} 0.5 0 0 0.5 0 0 cm /X Do").replace(
+        b"/Resources<<", b"/Resources<</XObject<</X 9 0 R>>"
+    )
+    assert texts(read_here(File(data.replace(b"trailer", form.encode() + b"trailer"), "a.pdf"))) == [WHOLE]
+
+
+def test_a_line_that_runs_across_a_gap_keeps_its_words():
+    page = read(f"{FEE} 1 g {BOX} f 0 g {at(148, 702, 'It is due in May.', font='C')}")
+    assert "It is due in May." in page.text and "48" not in page.text
 
 
 def test_a_barred_cell_keeps_its_place_in_the_row():

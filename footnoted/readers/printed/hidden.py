@@ -1,4 +1,4 @@
-"""Text that is in a PDF but that nobody sees: white on white, black on black, under a box or off the page.
+"""Text that is in a PDF but that nobody sees: white on white, black on black, under a box or cropped off.
 
 The page's objects tell which text may be hidden. Only a picture of the page tells that it is, so a shape
 that lets text show through, by its outline, opacity or blending, hides nothing.
@@ -8,15 +8,15 @@ import ctypes
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import astuple
 from importlib import import_module
 from itertools import groupby
-from statistics import median
 from typing import Any, NamedTuple
 
 from footnoted.readers.colours import BAR, FAINTEST_CONTRAST, PALEST_BAR, are_alike, shade_of
 from footnoted.readers.printed import objects
 from footnoted.readers.printed.drawings import Drawings
-from footnoted.readers.printed.objects import Matrix
+from footnoted.readers.printed.objects import Texts
 from footnoted.readers.printed.shapes import STRUCK, Box, Cover
 
 PIXELS = 1_400  # On the page's longer side.
@@ -33,6 +33,7 @@ class _Text(NamedTuple):
     order: int
     shade: int | None  # None if it is not drawn.
     box: Box
+    window: Box  # Outside it, nothing of it shows.
     address: int = 0  # 0 for several that are looked at together.
 
 
@@ -54,9 +55,8 @@ class Unseen:
     def __init__(self, page: Any, textpage: Any, drawings: Drawings, annotations: list[Cover]) -> None:
         self._raw: Any = import_module("pypdfium2.raw")
         self._page, self._textpage, self._drawings = page, textpage, drawings
-        left, bottom, right, top = page.get_bbox()
-        self._sheet = Box(left, right, bottom, top)
-        self._pixel = max(right - left, top - bottom, 1) / PIXELS
+        self._sheet = objects.sheet_of(page)
+        self._pixel = max(*page.get_size(), 1) / PIXELS
 
         # Large pictures are slow to draw. White text on one is meant to be seen, and so is a scanner's.
         pictures = drawings.pictures if drawings.picture_area > 0.2 * self._sheet.area else []
@@ -76,47 +76,65 @@ class Unseen:
             return {}
         owners = objects.owners_of(self._textpage)
         pieces = list(self._pieces(characters, owners, suspects))
-        marks = self._marks(pieces, set())
+        # Of text that was drawn twice, pdfium gives only the first copy, for which the second must count.
+        given = set(owners)
+        cropped = list(filter(self._is_cropped_off, pieces))
+        others = (text for text in self._texts() if text.address not in given) if cropped else ()
+        copies = {astuple(text.box) for text in others if text.window.meets(text.box)}
+        marks = {at: STRUCK for one in cropped if astuple(one.text.box) not in copies for at in one.positions}
+        marks |= self._marks([piece for piece in pieces if piece.positions[0] not in marks], set())
 
         # What shows on a cover may be other text: the reason for a redaction, or a corrected figure.
-        # Of text that was drawn twice, pdfium gives only the first copy, for which the second must count.
         doubtful = [piece for piece in pieces if piece.cover and piece.positions[0] not in marks]
         if not doubtful:
             return marks
-        given, first = set(owners), min(piece.order for piece in doubtful)
+        first = min(piece.order for piece in doubtful)
         texts = [text for text in self._texts() if text.order > first and text.address in given]
         labels = [_written_over(piece, texts) for piece in doubtful]
         removed = set().union(*labels)
         labelled = (piece for piece, over in zip(doubtful, labels, strict=True) if over)
         return marks | self._marks([one for one in labelled if one.text.address not in removed], removed)
 
+    def _is_cropped_off(self, piece: _Piece) -> bool:
+        shown = piece.area.shared_with(piece.text.window)
+        return not piece.cover and (shown.left > shown.right or shown.top - shown.bottom < self._pixel)
+
     def _texts(self, only_suspects: bool = False) -> Iterator[_Text]:
-        for order, (addresses, modes, matrix) in self._drawings.texts:
+        for order, run in self._drawings.texts:
+            addresses, modes, matrix, window = run
             looks = [*objects.fill_colours(addresses), modes]
             shades = {look: _shade(*look) for look in set(zip(*looks, strict=True))}
-            if only_suspects and self._are_clear(order, set(shades.values()), addresses, matrix):
+            if only_suspects and self._are_clear(order, set(shades.values()), run):
                 continue
             lefts, bottoms, rights, tops = objects.bounds(addresses)
             for at, look in enumerate(zip(*looks, strict=True)):
                 box = objects.box_around([(lefts[at], bottoms[at]), (rights[at], tops[at])], matrix)
-                yield _Text(order, shades[look], box, addresses[at])
+                yield _Text(
+                    order, shades[look], box, objects.window_of(addresses[at], matrix, window), addresses[at]
+                )
 
-    def _are_clear(self, order: int, shades: set[int | None], addresses: list[int], matrix: Matrix) -> bool:
+    def _are_clear(self, order: int, shades: set[int | None], run: Texts) -> bool:
         """Nearly always, a run of objects can be cleared as a whole."""
-        texts = [_Text(order, shade, self._sheet) for shade in shades]
-        if not any(_may_hide(cover, text) for cover in self._latest.values() for text in texts):
-            addresses = addresses[::10] + addresses[-1:]  # Enough to tell that they stay on the page.
-        lefts, bottoms, rights, tops = objects.bounds(addresses)
-        whole = objects.box_around([(min(lefts), min(bottoms)), (max(rights), max(tops))], matrix)
+        # Where each letter is an object, a sample tells that none is cropped off.
+        sample = run.addresses[:: 1 + len(run.addresses) // 100] + run.addresses[-1:]
+        for address in sample:
+            if (window := objects.window_of(address, run.matrix, run.window)) is not run.window:
+                [left], [bottom], [right], [top] = objects.bounds([address])
+                if not window.meets(objects.box_around([(left, bottom), (right, top)], run.matrix)):
+                    return False
+        texts = [_Text(order, shade, run.window, run.window) for shade in shades]
+        may_be_covered = any(_may_hide(cover, text) for cover in self._latest.values() for text in texts)
+        lefts, bottoms, rights, tops = objects.bounds(run.addresses if may_be_covered else sample)
+        whole = objects.box_around([(min(lefts), min(bottoms)), (max(rights), max(tops))], run.matrix)
         return not any(self._dangers(text._replace(box=whole)) for text in texts)
 
     def _dangers(self, text: _Text) -> list[Cover | None]:
-        """The covers that may hide it, and None for the paper and its edge."""
+        """The covers that may hide it, and None for the paper and the window's edge."""
         near = {id(cover): cover for strip in self._strips(text.box) for cover in self._covers[strip]}
         found = [cover for cover in near.values() if _may_hide(cover, text) and cover.box.meets(text.box)]
         is_pale = text.shade is None or _are_close(text.shade, PAPER)
         is_lost = is_pale and not (text.address and any(map(text.box.meets, self._backdrops)))
-        return [*found, None] if is_lost or not self._sheet.holds(text.box) else [*found]
+        return [*found, None] if is_lost or not text.window.holds(text.box) else [*found]
 
     def _strips(self, box: Box) -> range:
         height = self._pixel * PIXELS / STRIPS
@@ -150,7 +168,8 @@ class Unseen:
         """Where most of its ink is, with a margin over and under, but clear of the cover's edge."""
         pixel = self._pixel
         left, right = min(ink.left for ink in inks), max(ink.right for ink in inks)
-        bottom, top = median(ink.bottom for ink in inks) - pixel, median(ink.top for ink in inks) + pixel
+        typical = sorted(inks, key=lambda ink: ink.bottom)[len(inks) // 2]  # A descender may touch a rule.
+        bottom, top = typical.bottom - pixel, typical.top + pixel
         if cover:
             left, right = max(left, cover.box.left + pixel), min(right, cover.box.right - pixel)
             bottom, top = max(bottom, cover.box.bottom + 2 * pixel), min(top, cover.box.top - 2 * pixel)
@@ -159,8 +178,7 @@ class Unseen:
 
     def _marks(self, pieces: list[_Piece], without: set[int]) -> dict[int, str]:
         """For the pieces that leave no trace on a picture of the page, drawn `without` some text objects."""
-        marks = {at: STRUCK for one in pieces if not self._sheet.meets(one.area) for at in one.positions}
-        pieces = [piece for piece in pieces if piece.positions[0] not in marks]
+        marks: dict[int, str] = {}
         if not pieces:
             return marks
         objects.show(without, False)

@@ -21,6 +21,7 @@ class Texts(NamedTuple):
     addresses: list[int]
     modes: list[int]  # Whether each is filled, outlined or not drawn.
     matrix: Matrix  # From their space to the page's.
+    window: Box  # What the page and the forms around them let show.
 
 
 class Drawn(NamedTuple):
@@ -35,12 +36,12 @@ def objects_of(page: Any) -> Iterator[Texts | Drawn]:
     """With what a form holds in the form's place."""
     raw: Any = import_module("pypdfium2.raw")
 
-    def visit(addresses: list[int], matrix: Matrix, depth: int) -> Iterator[Texts | Drawn]:
+    def visit(addresses: list[int], matrix: Matrix, window: Box, depth: int) -> Iterator[Texts | Drawn]:
         modes = list(map(_quick("FPDFTextObj_GetTextRenderMode", "ia"), addresses))
         start = 0
         for at in [*(at for at, mode in enumerate(modes) if mode < 0), len(modes)]:  # Only text has a mode.
             if start < at:
-                yield Texts(addresses[start:at], modes[start:at], matrix)
+                yield Texts(addresses[start:at], modes[start:at], matrix, window)
             start = at + 1
             if at == len(modes):
                 break
@@ -50,9 +51,31 @@ def objects_of(page: Any) -> Iterator[Texts | Drawn]:
                 yield Drawn(handle, kind, matrix)
             elif depth < MAX_DEPTH:
                 inner = _each("FPDFFormObj_GetObject", handle, range(raw.FPDFFormObj_CountObjects(handle)))
-                yield from visit(inner, matrix_of(handle, matrix), depth + 1)
+                shown = window_of(addresses[at], matrix, window)
+                yield from visit(inner, matrix_of(handle, matrix), shown, depth + 1)
 
-    return visit(_each("FPDFPage_GetObject", page.raw, range(raw.FPDFPage_CountObjects(page.raw))), SAME, 0)
+    addresses = _each("FPDFPage_GetObject", page.raw, range(raw.FPDFPage_CountObjects(page.raw)))
+    return visit(addresses, SAME, sheet_of(page), 0)
+
+
+def sheet_of(page: Any) -> Box:
+    left, bottom, right, top = page.get_bbox()
+    return Box(left, right, bottom, top)
+
+
+def window_of(address: int, matrix: Matrix, window: Box) -> Box:
+    """The part of `window` to which the object is clipped, as a cropped figure is. Only boxes count."""
+    clip = _quick("FPDFPageObj_GetClipPath", "aa")(address)
+    for path in range(_quick("FPDFClipPath_CountPaths", "ia")(clip)):
+        count = _quick("FPDFClipPath_CountPathSegments", "iai")(clip, path)
+        if 0 < count <= 5:
+            x, y, points = ctypes.c_float(), ctypes.c_float(), []
+            for at in range(count):
+                segment = _quick("FPDFClipPath_GetPathSegment", "aaii")(clip, path, at)
+                _quick("FPDFPathSegment_GetPoint", "iaaa")(segment, ctypes.byref(x), ctypes.byref(y))
+                points.append((x.value, y.value))
+            window = window.shared_with(box_around(points, matrix))
+    return window
 
 
 def owners_of(textpage: Any) -> list[int]:

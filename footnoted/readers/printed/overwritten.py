@@ -1,5 +1,7 @@
 """The gaps that unseen text leaves in its lines, and what was written into them afterwards."""
 
+from itertools import pairwise
+
 from footnoted.readers.colours import BAR
 from footnoted.readers.printed.shapes import STRUCK, Word, overlap
 
@@ -13,11 +15,11 @@ def with_gaps_filled(words: list[Word]) -> list[Word]:
         at = next(at for at, word in enumerate(words) if word is gap)
         later = words[at + 1 :]
         written = [word for word in later if word.text not in _MARKS and _lies_in(word, gap)]
-        if not written:
-            continue
-        neighbours = words[max(at - 1, 0) : at] + later[:1]
-        if not any(_is_level(word, gap) and not _lies_in(word, gap) for word in neighbours):
-            del words[at]  # A whole line was replaced, and the new text has its own order.
+        neighbours = (word for word in words[max(at - 1, 0) : at] + later[:1] if word.text != STRUCK)
+        is_alone = not any(_is_level(word, gap) and not _lies_in(word, gap) for word in neighbours)
+        if is_alone and (written or gap.text == STRUCK):
+            del words[at]  # Nothing is left of its line, and any new text has its own order.
+        if is_alone or not written or _is_part_of_more(written, later):
             continue
         for word in written:
             word.baseline, word.height, word.opens_line = gap.baseline, gap.height, False
@@ -38,6 +40,17 @@ def _with_marks_joined(words: list[Word]) -> list[Word]:
         else:
             joined.append(word)
     return joined
+
+
+def _is_part_of_more(written: list[Word], words: list[Word]) -> bool:
+    """A line that merely runs across the gap keeps its words."""
+    inside = set(map(id, written))
+    return any(
+        (id(one) in inside) != (id(other) in inside)
+        and _is_level(one, other)
+        and -0.2 * one.height < other.left - one.right < 0.75 * one.height
+        for one, other in pairwise(word for word in words if word.text not in _MARKS)
+    )
 
 
 def _lies_in(word: Word, gap: Word) -> bool:

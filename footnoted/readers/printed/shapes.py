@@ -49,6 +49,11 @@ class Box:
         is_level = self.bottom <= other.bottom and other.top <= self.top
         return is_level and self.left <= other.left and other.right <= self.right
 
+    def shared_with(self, other: "Box") -> "Box":
+        """If they do not meet, its edges are crossed."""
+        sides = max(self.left, other.left), min(self.right, other.right)
+        return Box(*sides, max(self.bottom, other.bottom), min(self.top, other.top))
+
     def turned(self, quarter_turns: int) -> "Box":
         box = self
         for _ in range(quarter_turns):
