@@ -87,7 +87,7 @@ class ModelJudge:
 def _check_prompt(
     evidence: Evidence, reminds: bool, model: Model, cases: Sequence[Case]
 ) -> tuple[Prompt, int]:
-    grading = model.templates["check_grading"].template if cases[0].is_graded else ""
+    grading = model.wording(check_grading=cases[0].is_graded)
     tokens = 60 + TOKENS_A_VERDICT * len(cases)
     prompt = Prompt(model, "check", tokens, "check", count=len(cases), extra_fields=grading)
     prompt.add("topic", [evidence.question], 0.2)

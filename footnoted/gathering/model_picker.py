@@ -86,7 +86,9 @@ def _joined(parts: Sequence[Picked]) -> Picked:
 def _ask_for_facts(task: Task, background: Background, pages: Sequence[Passages], model: Model) -> Picked:
     sizes = sizes_for(model.profile.context)
     most = sizes.facts_a_page
-    prompt = Prompt(model, "facts", 120 + (30 + 15 * most) * len(pages), query=task.query, most=most)
+    extra_fields = model.wording(facts_established=bool(task.parts), facts_roles=sizes.asks_roles)
+    tokens = 120 + (30 + 15 * most) * len(pages)
+    prompt = Prompt(model, "facts", tokens, query=task.query, most=most, extra_fields=extra_fields)
     prompt.add("topic", [background.topic], 0.25)
     parts = [f"P{number}. {part}" for number, part in enumerate(task.parts, 1)]
     prompt.add("parts", parts, 0.2, "Parts to establish:")
@@ -96,7 +98,8 @@ def _ask_for_facts(task: Task, background: Background, pages: Sequence[Passages]
     offered = offered[: prompt.add("sentences", _numbered(readings))]
     if not offered:
         return Picked()
-    reply = prompt.ask(FactsReply, facts=most * len(readings), established=len(parts), sources=len(readings))
+    sources = len(readings) if sizes.asks_roles else 0
+    reply = prompt.ask(FactsReply, facts=most * len(readings), established=len(parts), sources=sources)
 
     roles = {entry.source: entry.role for entry in reply.sources}
     for source, reading in enumerate(readings, 1):

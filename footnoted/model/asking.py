@@ -51,6 +51,10 @@ class Model:
         """Its `context` is the window to build prompts for."""
         return replace(self._profile, context=self.window.size)
 
+    def wording(self, **is_wanted: bool) -> str:
+        """The templates of these names that are wanted, joined: they describe a reply's extra fields."""
+        return "".join(self.templates[name].template for name, wanted in is_wanted.items() if wanted)
+
     def fitting(self, step: Callable[[], T]) -> T:
         """Run a step that builds prompts, and again with smaller ones each time one is too long.
 

@@ -65,7 +65,7 @@ def _ask(job: Job, is_follow_up: bool, model: Model) -> PlanReply:
         "plan_follow_up": is_follow_up,
         "plan_instructions": is_first and (is_reviewed or is_follow_up),
     }
-    extra_fields = "".join(model.templates[name].template for name, wanted in extras.items() if wanted)
+    extra_fields = model.wording(**extras)
     count, parts = job.run.settings.breadth, sizes_for(model.profile.context).parts
     tokens = 300 + 60 * count + 20 * parts
     prompt = Prompt(

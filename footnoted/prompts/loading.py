@@ -10,10 +10,19 @@ from footnoted.trust import is_inside
 BUILT_IN = Path(__file__).parent
 
 
-def load_prompts(folder: str | None) -> dict[str, Template]:
-    prompts = {path.stem: Template(path.read_text("utf-8")) for path in BUILT_IN.glob("*.txt")}
-    if folder is None:
-        return prompts
+def load_prompts(folder: str | None, short: bool = False) -> dict[str, Template]:
+    """The `short` wordings leave a small window more room, and a small model less to copy or muddle."""
+    prompts = _built_in(BUILT_IN)
+    own = _users_own(folder, prompts) if folder else {}
+    return prompts | (_built_in(BUILT_IN / "short") if short else {}) | own
+
+
+def _built_in(folder: Path) -> dict[str, Template]:
+    return {path.stem: Template(path.read_text("utf-8")) for path in folder.glob("*.txt")}
+
+
+def _users_own(folder: str, prompts: dict[str, Template]) -> dict[str, Template]:
+    own = {}
     names = ", ".join(sorted(f"{name}.txt" for name in prompts))
     files = [path for path in Path(folder).glob("[!.]*") if path.suffix.lower() in (".txt", ".md")]
     if not files:
@@ -30,5 +39,5 @@ def load_prompts(folder: str | None) -> dict[str, Template]:
             problem = "uses the unknown" if used - known else "must contain"
             fields = ", ".join(f"${field}" for field in sorted(known))
             raise UsageError(f"{path} {problem} ${min(wrong)}. This prompt's fields are {fields}.")
-        prompts[name] = template
-    return prompts
+        own[name] = template
+    return own

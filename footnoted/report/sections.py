@@ -42,4 +42,6 @@ def sections_for(dossier: Dossier, chosen: Sequence[Section]) -> list[Section]:
 
 
 def _outline(plan: Plan, chosen: Sequence[Section]) -> Sequence[Section]:
-    return chosen or load_outline("answer" if plan.narrow and plan.outline == "report" else plan.outline)
+    # A choice that a few sentences settle needs no table.
+    is_answer = plan.narrow and plan.outline in ("report", "comparison")
+    return chosen or load_outline("answer" if is_answer else plan.outline)

@@ -64,8 +64,9 @@ class Run:
 
             require(settings.format)
         self.outline = load_outline(settings.outline)
-        self.templates = load_prompts(settings.prompts)
         profiles = self._profiles = _profiles(settings)
+        writers_sizes = sizes_for(profiles[-1].context if profiles else None)
+        templates = load_prompts(settings.prompts, writers_sizes.short_prompts)
         self.budget = Budget(settings, profiles)
 
         with ExitStack() as opened:
@@ -91,7 +92,7 @@ class Run:
 
         if self.store:
             self.budget.restore(self.store)
-        models = [Model(p, client, self.calls, self.budget, self.templates, self.emit) for p in profiles]
+        models = [Model(p, client, self.calls, self.budget, templates, self.emit) for p in profiles]
         self.reader: Model | None = models[0] if models else None
         self.writer: Model | None = models[-1] if models else None
         sizes = sizes_for(profiles[0].context if profiles else None)

@@ -264,6 +264,7 @@ def test_a_gap_that_a_quote_answers_is_dropped_and_a_missing_name_is_listed(worl
     [
         ({}, "under topical ### subheadings", "One Markdown table"),
         ({"narrow": True}, "a direct answer with no headings", "## Key Findings"),
+        ({"narrow": True, "outline": "comparison"}, "a direct answer with no headings", "One Markdown table"),
         ({"outline": "comparison"}, "One Markdown table", "## Executive Summary"),
         ({"outline": "steps"}, "A numbered list", "## Executive Summary"),
         ({"outline": "requested", "words": 300}, "About 300 words", "## "),

@@ -107,6 +107,17 @@ def test_the_users_outline_and_prompts_are_followed(world):
     assert "for $5." in prompt and "## Risks\nCafé first. About 1200 words.\n## Next steps" in prompt
 
 
+def test_a_small_window_gets_short_prompts_but_the_users_own_come_first(world):
+    world.script["plan"] = {"queries": ["a b", "c d", "e f"], "narrow": True}
+    Path("prompts").mkdir()
+    Path("prompts/write.txt").write_text("Write from these facts in my way.\n$facts")
+    for options in ({}, {"context": 4096}, {"context": 4096, "prompts": "prompts"}):
+        assert footnoted.research("tides", pages=1, **options).claims[0].status == "checked"
+    full, short, own = world.prompts("write")
+    assert len(short) < len(full) - 1000 and "[= " in short and "in my way" in own
+    assert ['"role"' in prompt for prompt in world.prompts("facts")] == [True] * 3 + [False] * 6
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
