@@ -68,7 +68,7 @@ class Calls:
                 self.check(stage)
                 result = work()
             if self.journal and lasting(result):
-                self.journal.record(name, adapter(shape).dump_json(result))
+                self.journal.record(name, adapter(shape).dump_json(result, exclude_defaults=True))
             return result
 
         with self._lock:

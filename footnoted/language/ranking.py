@@ -15,21 +15,21 @@ class Index:
 
     def __init__(self, texts: Iterable[str], language: str = "") -> None:
         self._language = language
-        self._postings: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._postings: dict[str, list[int]] = defaultdict(list)  # A text's position, once for each use.
         self._lengths: list[int] = []
         for position, text in enumerate(texts):
-            counts = Counter(terms(text, language))
+            found = terms(text, language)
             # Figures do not make a text wordy, or a table's row would lose to any sentence.
-            self._lengths.append(sum(count for term, count in counts.items() if not term.isdigit()))
-            for term, count in counts.items():
-                self._postings[term].append((position, count))
+            self._lengths.append(len(found) - sum(map(str.isdigit, found)))
+            for term in found:
+                self._postings[term].append(position)
         self._mean_length = max(1.0, sum(self._lengths) / max(1, len(self._lengths)))
 
     def holders(self, term: str) -> list[int]:
-        return [position for position, _ in self._postings.get(term, ())]
+        return list(dict.fromkeys(self._postings.get(term, ())))
 
     def rarity(self, term: str) -> float:
-        holders = len(self._postings.get(term, ()))
+        holders = len(set(self._postings.get(term, ())))
         return math.log(1 + (len(self._lengths) - holders + 0.5) / (holders + 0.5))
 
     def scores(self, query: str) -> dict[int, float]:
@@ -37,7 +37,7 @@ class Index:
         scores: dict[int, float] = defaultdict(float)
         for term in dict.fromkeys(terms(query, self._language)):
             rarity = self.rarity(term)
-            for position, count in self._postings.get(term, ()):
+            for position, count in Counter(self._postings.get(term, ())).items():
                 damping = 1.2 * (0.25 + 0.75 * self._lengths[position] / self._mean_length)
                 scores[position] += rarity * count * 2.2 / (count + damping)
         return dict(scores)

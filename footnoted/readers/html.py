@@ -56,7 +56,10 @@ def _main_blocks(parts: Iterable[Element], genre: Genre, is_own_file: bool, body
             body.leave_out("readers' comments")
         elif _is_mostly_left_out(main.blocks, all_text, code):
             body.leave_out("its lists of links and hidden text")
-        yield from main.blocks
+        for block in main.blocks:
+            if block.goes_on:  # Several blocks are held at once, and this one is a whole part.
+                block.element.clear()
+            yield block
 
 
 def _is_mostly_left_out(blocks: list[Block], all_text: str, code: list[str]) -> bool:
