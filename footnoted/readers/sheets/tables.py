@@ -202,7 +202,8 @@ def _take_down(table: _Table, caption: str, body: Body, place: str) -> None:
     repeated = [line.cells for line in table.header]
     for count, line in enumerate(table.rows):
         cite(line)
-        cells = [_shown(line.cell(at)) for at in columns]
+        is_full = len(line.cells) == len(columns) == columns[-1] + 1
+        cells = list(map(_shown, line.cells if is_full else map(line.cell, columns)))
         if line.gap:
             group = ""
         if line.filled == 1 and len(columns) > 1 and _is_label(line, count, table.rows):
