@@ -11,13 +11,10 @@ _ENCODINGS = """utf-8 utf-8-sig utf-16 utf-32 cp1250 cp1251 cp1252 cp1253 cp1254
 cp1256 cp1257 cp874 cp932 cp949 gb18030 big5 euc-jp iso2022_jp koi8-r iso-8859-2 cp850 cp866 mac-roman"""
 # Where a short text gives no other sign, these words tip the guess to Windows-1252: £5, and not Ł5.
 _WESTERN = b" which is the thing that the"
-_ACCENT_IN_WORD = re.compile("[a-z][À-ž‘-”]|[£-¥€][0-9]")
 
 
 def decode(data: bytes) -> str:
     """The text of bytes that declare no encoding; empty if they are not text."""
-    if text := _as_utf8(data):
-        return text
     from chardet import detect
 
     sample = data.rstrip(b"\0") + _WESTERN
@@ -31,21 +28,11 @@ def decode_declared(data: bytes, label: str) -> str | None:
 
     if (encoding := webencodings.lookup(label)) is None:
         return None
-    # Many servers call everything Latin-1.
-    return _as_utf8(data) or str(webencodings.decode(data, encoding)[0])
-
-
-def _as_utf8(data: bytes) -> str | None:
-    """Text in a code page is next to never valid UTF-8, even in the main. So a damaged byte may pass."""
-    if data.isascii():
-        return None
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
-    text = data.decode("utf-8-sig", "replace")
-    damaged = text.count("\ufffd")
-    whole = len(text) - len(text.encode("ascii", "ignore")) - damaged
-    # Chance makes some whole characters of Chinese in a code page, but hardly an accent within a word.
-    return text if whole + 2 * len(_ACCENT_IN_WORD.findall(text)) > 2 * damaged else None
+    # Many servers call everything Latin-1, and text in a code page is next to never valid UTF-8.
+    if not data.isascii():
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    return str(webencodings.decode(data, encoding)[0])
 
 
 def printable(text: str) -> str:

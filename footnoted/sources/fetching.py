@@ -162,7 +162,8 @@ class Fetcher:
             self._obey_robots(url, deadline)
 
         keep = partial(_first_bytes, most=MAX_SHEET_BYTES)
-        reply = self._follow(address, Deadline(PAGE_SECONDS, self._pause), keep, permit)
+        # A browser asks once too, and a second try would hold up the round.
+        reply = self._follow(address, Deadline(PAGE_SECONDS, self._pause), keep, permit, attempts=1)
         is_sheet = reply.status in SUCCESSES and "html" not in reply.headers.get("content-type", "").lower()
         if not is_sheet or len(reply.start) == MAX_SHEET_BYTES:  # Its end may undo what its start does.
             raise UnreadableError("no style sheet, or too large a one")
@@ -177,6 +178,7 @@ class Fetcher:
         deadline: Deadline,
         keep: Keep,
         permit: Callable[[httpx2.URL, Deadline], None] = lambda url, deadline: None,
+        attempts: int = ATTEMPTS,
     ) -> _Reply:
         """Follow redirects and refreshes, checking each address afresh."""
         url = _join(httpx2.URL(), address)
@@ -185,7 +187,7 @@ class Fetcher:
             self._scope.require(str(url))
             permit(url, deadline)
             try:
-                reply = deadline.retrying(partial(self._get, url, cookies, deadline, keep), ATTEMPTS)
+                reply = deadline.retrying(partial(self._get, url, cookies, deadline, keep), attempts)
             except _Busy as busy:
                 return busy.reply
             except Transient as failure:

@@ -54,14 +54,6 @@ def test_undeclared_text_is_read_in_its_code_page(encoding, text):
     assert decode(text.encode(encoding)) == text
 
 
-@pytest.mark.parametrize("content_type", ["", "text/plain; charset=iso-8859-1"])
-@pytest.mark.parametrize("damage", [b"\xff", b"\xc3", b"\xe2\x82"])
-@pytest.mark.parametrize("text", ["The café is open.", "Tea costs £5.", "Прилив приходит.", "泵站每天运行。"])
-def test_a_damaged_byte_in_utf8_costs_only_its_sentence(text, damage, content_type):
-    page = read_bytes(f"{text}\n\nIt has 4".encode() + damage + b"0 seats.", "file:///a.txt", content_type)
-    assert (page.text, page.omissions) == (text, ["1 garbled sentence"])
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_accent_may_come_late(encoding):
     text = "Plain words only. " * 30_000 + "The café costs €5."
