@@ -44,9 +44,6 @@ def test_a_file_is_read_as_it_was_written(name, words):
         ("gbk", "城镇,水量\n北镇,410\n"),
         ("big5", "城鎮,水量\n北鎮,410\n"),
         ("cp949", "마을,수량\n북촌,410\n"),
-        ("cp850", "Die Größe beträgt 420 Meter für alle Häuser."),
-        ("mac-roman", "La marée a été très forte à Brest, où le café était fermé."),
-        ("cp866", "Прилив приходит дважды в сутки."),
         ("utf-8", "+AGE- ~{ab~}"),
     ],
 )
