@@ -54,7 +54,7 @@ class Watcher:
 def run(job: Callable[[], T], limits: Limits, watcher: Watcher | None = None, at_once: int = 1) -> T:
     """The result of `job`, which must be picklable. It waits its turn if `at_once` workers are busy."""
     watcher = watcher or Watcher()
-    # A worker may have ended for a reason of its own, such as being idle, so a job gets a second try.
+    # A worker may end for a reason of its own just as it is taken, so a job gets a second try.
     for _ in range(2):
         worker = _pool.take(watcher, at_once)
         answer = None
@@ -106,6 +106,11 @@ class _Worker:
             return self._watch(limits, watcher)
         except psutil.Error:
             return None
+
+    @property
+    def has_ended(self) -> bool:
+        """As it does by itself when it has long been idle, such as while a slow model works."""
+        return self._process.poll() is not None
 
     def is_worth_keeping(self) -> bool:
         import psutil
@@ -175,6 +180,7 @@ class _Pool:
         while True:
             watcher.check()
             with self._changed:
+                self._dismiss([worker for worker in self._idle if worker.has_ended])
                 is_its_turn = len(self.workers) - len(self._idle) < at_once or self._all_are_held_up()
                 if is_its_turn and self._idle:
                     self.rest(keep=at_once)
@@ -198,10 +204,13 @@ class _Pool:
 
     def rest(self, keep: int) -> None:
         with self._changed:
-            while len(self._idle) > keep:
-                worker = self._idle.pop(0)
-                self.workers.remove(worker)
-                worker.end()
+            self._dismiss(self._idle[: max(0, len(self._idle) - keep)])
+
+    def _dismiss(self, idle: list[_Worker]) -> None:
+        for worker in idle:
+            self._idle.remove(worker)
+            self.workers.remove(worker)
+            worker.end()
 
     def _all_are_held_up(self) -> bool:
         now = time.monotonic()

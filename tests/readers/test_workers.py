@@ -74,6 +74,19 @@ def test_a_worker_that_ended_while_idle_is_replaced():
     assert workers.run(os.getpid, LIMITS) != pid
 
 
+def test_a_job_outlasts_any_number_of_workers_that_ended_while_idle():
+    workers.rest()
+    threads.parallel(lambda _: workers.run(partial(time.sleep, 0.3), LIMITS, at_once=3), range(3))
+    idle = [
+        child for child in psutil.Process().children() if "footnoted.readers" in " ".join(child.cmdline())
+    ]
+    assert len(idle) >= 2
+    for worker in idle:
+        worker.terminate()
+    psutil.wait_procs(idle, timeout=5)
+    assert workers.run(partial(abs, -1), LIMITS, at_once=3) == 1
+
+
 def test_a_worker_is_used_again_and_sees_no_keys(monkeypatch):
     workers.rest()
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
