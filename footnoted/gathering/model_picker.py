@@ -6,7 +6,7 @@ from functools import partial
 
 from footnoted.errors import OutageError
 from footnoted.evidence.dossier import Task
-from footnoted.evidence.records import Link
+from footnoted.evidence.records import Link, Page
 from footnoted.gathering.keyword_picker import KeywordPicker
 from footnoted.gathering.passages import PAGE_CHARACTERS, Passages
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
@@ -105,10 +105,18 @@ def _ask_for_facts(task: Task, background: Background, pages: Sequence[Passages]
     for source, reading in enumerate(readings, 1):
         own = {number: at for number, (owner, at) in enumerate(offered, 1) if owner is reading}
         picks = ([own[n] for n in fact.sentences[: 2 * MOST_SENTENCES] if n in own] for fact in reply.facts)
-        reading.picks = list(filter(None, picks))[:most]
+        reading.picks = [one for pick in picks for one in _by_section(reading.page, pick)][:most]
         reading.shown, reading.role = list(own.values()), roles.get(source, "unknown")
     established = {part for number, part in enumerate(task.parts, 1) if number in reply.established}
     return Picked(readings, established if any(reading.picks for reading in readings) else set())
+
+
+def _by_section(page: Page, pick: Sequence[int]) -> list[list[int]]:
+    """A fact is shown under one heading, which must be true of all its sentences."""
+    sections: dict[str, list[int]] = {}
+    for at in pick:
+        sections.setdefault(page.sentences[at].heading, []).append(at)
+    return list(sections.values())
 
 
 def _offers(pages: Sequence[Passages], characters: int) -> list[Reading]:

@@ -75,7 +75,8 @@ class SourceRole(Reply):
 
 class FactsReply(Reply):
     facts: list[PickedFact] = _at_most(8)
-    established: list[Number] = _at_most(24, default=[])
+    # A runaway number is read as null. Here it names no part, and must not cost the picks.
+    established: list[Annotated[Number, BeforeValidator(lambda n: n or 0)]] = _at_most(24, default=[])
     sources: list[SourceRole] = _at_most(6, default=[])
 
 

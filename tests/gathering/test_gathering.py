@@ -92,6 +92,23 @@ def test_private_and_web_pages_never_share_a_call_or_a_fact(world, picker):
     assert [fact.quote for fact in found.facts] == [TEXTS["rance"], TEXTS["cost"], TEXTS["weather"]]
 
 
+def test_a_pick_across_sections_becomes_a_fact_for_each(world):
+    sections = {"Rance": "The tidal plant opened in 1966.", "Sihwa": "The tidal plant opened in 2011."}
+    world.pages = {
+        "/a": article("Plants", *(f"</p><h2>{name}</h2><p>{text}" for name, text in sections.items()))
+    }
+    world.script["facts"] = {"facts": [{"sentences": [1, 2]}]}
+    assert {fact.heading: fact.quote for fact in footnoted.research("tidal plant").facts} == sections
+
+
+def test_a_runaway_part_number_costs_no_picks(world, picker):
+    world.script["facts"] = {"facts": [{"sentences": [1]}], "established": [-(10**20)]}
+    found = gather(
+        Task("tidal power", parts=("age",)), Shelf({"tidal power": ["rance"]}), picker, TOPIC, Effort()
+    )
+    assert (len(found.facts), found.open_parts, len(shown(world))) == (1, ["age"], 1)
+
+
 def test_a_task_searches_again_only_for_its_open_parts(world, picker):
     world.script |= {
         "facts": lambda prompt: world.facts(prompt) | {"established": [1]},
