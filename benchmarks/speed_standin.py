@@ -79,7 +79,7 @@ class StandIn:
             arrived = time.monotonic()
             with self._lock:
                 step = _kind_of(request) if kind == "model" else "sheet" if _is_sheet(request) else kind
-                self._rounds += [{}] * (step == "plan")
+                self._rounds += [{}] * (step == "search" and "facts" in self._rounds[-1])
                 self._rounds[-1].setdefault(step, []).append(arrived - self._began)
                 response = respond(request)
                 writing = self._written / self.tokens_a_second if kind == "model" else 0
@@ -151,7 +151,10 @@ class StandIn:
             case "step":
                 return {"action": "done"}
             case "decision":
-                return {"action": "research", "gaps": gaps}
+                count = 3 * ('"queries"' in prompt)
+                return {"action": "research", "gaps": gaps} | {
+                    "queries": [self._new_query() for _ in range(count)]
+                }
             case "write":
                 return _cited_report(prompt)
             case "check":

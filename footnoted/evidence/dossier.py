@@ -71,6 +71,7 @@ class Dossier:
     failures: list[Failure] = field(default_factory=list)
     skimming: bool = False  # This round looks at search snippets only.
     gaps: list[str] = field(default_factory=list)
+    next_queries: list[str] = field(default_factory=list)  # Proposed with the gaps, for the Planner.
     conflicts: list[tuple[str, str]] = field(default_factory=list)
     draft: str = ""
     setbacks: list[Setback] = field(default_factory=list)

@@ -95,6 +95,7 @@ class DecisionReply(Reply):
     gaps: list[Line] = _at_most(3, default=[])
     conflicts: list[Conflict] = _at_most(3, default=[])
     action: Annotated[Literal["research", "finalize"], BeforeValidator(lambda word: str(word).lower())]
+    queries: list[Phrase] = _at_most(3, default=[])
 
 
 class CellValue(Reply):

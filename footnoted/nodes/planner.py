@@ -32,6 +32,9 @@ class PlannerNode(ResearchNode):
         opens_follow_up = bool(dossier.earlier_topics) and not (job.loop_count or dossier.revisions)
         if opens_follow_up and only_reshapes(dossier.topic):
             return _plan(job, PlanReply(queries=[]))
+        tasks = new_tasks(map(Task, dossier.next_queries), dossier.queries, run.settings.breadth)
+        if len(tasks) == run.settings.breadth:  # The Synthesizer's decision has named a whole round.
+            return replace(_plan(job, PlanReply(queries=[])), tasks=tasks)
 
         ask = partial(_ask, job, opens_follow_up)
         reply = run.setbacks.ask(run.writer, ask, "keywords stood in for planned queries", RESEARCH_STOPPED)
@@ -49,7 +52,7 @@ class PlannerNode(ResearchNode):
             plan = replace(_plan(job, PlanReply(queries=[])), tasks=[Task(query) for query in plan])
         # The first round sets out to establish every part, and later ones those that are still open.
         plan.tasks = with_parts(plan.tasks, job.gaps if job.loop_count and plan.parts else plan.parts)
-        dossier.plan = plan
+        dossier.plan, dossier.next_queries = plan, []
         dossier.instructions = list(dict.fromkeys([*dossier.instructions, *plan.instructions]))
         shared["current_queries"] = [task.query for task in plan.tasks]
         job.run.emit(Planned(job.loop_count + 1, plan))

@@ -1,7 +1,7 @@
 """The Synthesizer: judge the evidence, then ask for more or write the draft."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from footnoted import threads
 from footnoted.appraisal.relevance import best_for_parts
@@ -28,6 +28,7 @@ class Outcome:
     gaps: list[str]
     conflicts: list[tuple[int, int]] = field(default_factory=list)
     draft: str = ""
+    queries: list[str] = field(default_factory=list)
 
 
 class SynthesizerNode(ResearchNode):
@@ -37,9 +38,9 @@ class SynthesizerNode(ResearchNode):
         dossier, decision = job.dossier, None
         if (more := _more_research(job)) in self.successors:
             facts = job.shareable_facts
-            decision = _decide(job, facts, RESEARCH_STOPPED) if dossier.facts else Outcome("research", [])
+            decision = _decide(job, facts, more) if dossier.facts else Outcome("research", [])
             if (decision is None or decision.action == "research") and not job.run.setbacks.limit:
-                return Outcome(more, decision.gaps if decision else leads(dossier, facts))
+                return replace(decision, action=more) if decision else Outcome(more, leads(dossier, facts))
             if len(facts) < len(dossier.facts):
                 decision = None  # It has not seen the user's own documents.
         if not dossier.facts:
@@ -55,7 +56,7 @@ class SynthesizerNode(ResearchNode):
         from footnoted.appraisal.conflicts import conflicts
 
         dossier = job.dossier
-        dossier.gaps = outcome.gaps
+        dossier.gaps, dossier.next_queries = outcome.gaps, outcome.queries
         if dossier.rounds:
             dossier.rounds[-1].gaps = outcome.gaps
         if outcome.gaps or outcome.action != "finalize":
@@ -86,23 +87,37 @@ def _more_research(job: Job) -> str:
     return "research" if job.loop_count < settings.loops and has_news else ""
 
 
-def _decide(job: Job, facts: Sequence[Fact], at_a_limit: str = "") -> Outcome | None:
-    dossier = job.dossier
+def _decide(job: Job, facts: Sequence[Fact], more: str = "") -> Outcome | None:
+    """`more` is the action that may follow, if this decision is not the last."""
+    dossier, settings = job.dossier, job.run.settings
+    # Naming the next queries here saves a wait for the plan, unless the user has their own prompts for that.
+    count = settings.breadth if more == "research" and not settings.prompts else 0
 
     def ask(model: Model) -> Outcome:
         sizes = sizes_for(model.profile.context)
-        prompt = Prompt(model, "decision", 300 + 25 * sizes.parts, today=dossier.date, most=sizes.parts)
+        tokens = 300 + 25 * sizes.parts + 30 * count
+        extra_fields = model.templates["decision_queries"].safe_substitute(count=count) if count else ""
+        prompt = Prompt(
+            model, "decision", tokens, today=dossier.date, most=sizes.parts, extra_fields=extra_fields
+        )
         prompt.add("topic", [dossier.subject], 0.25)
         prompt.add("parts", [f"- {part}" for part in dossier.plan.parts], 0.2, "Its parts:")
+        if count:
+            prompt.add(
+                "queries", [f"- {made}" for made in dossier.queries[::-1]], 0.2, "Queries already made:"
+            )
         # A decision that can still loop back needs less than the last, whose gaps the reader sees.
-        characters = sizes.fact_characters // (2 if at_a_limit else 1)
+        characters = sizes.fact_characters // (2 if more else 1)
         add_facts(prompt, within(best_for_parts(dossier, facts), characters), dossier.sources)
-        reply = prompt.ask(DecisionReply, gaps=sizes.parts)
+        reply = prompt.ask(DecisionReply, gaps=sizes.parts, queries=count)
         gaps = [gap for gap in reply.gaps if gap][: sizes.parts]
         is_complete = dossier.plan.parts and not gaps and not dossier.skimming
         pairs = [(pair.first, pair.second) for pair in reply.conflicts]
-        return Outcome("finalize" if is_complete else reply.action, gaps, pairs)
+        return Outcome(
+            "finalize" if is_complete else reply.action, gaps, pairs, queries=reply.queries[:count]
+        )
 
+    at_a_limit = RESEARCH_STOPPED if more else ""
     return job.run.setbacks.ask(job.run.writer, ask, "the gaps were not judged by the model", at_a_limit)
 
 

@@ -279,6 +279,25 @@ def test_the_question_chooses_the_shape_unless_the_user_does(world, plan, wanted
     assert "## Summary" in named and "## Key Findings" in named
 
 
+@pytest.mark.parametrize(
+    ("proposed", "options", "plans"),
+    [
+        (["who owns it", "who runs it", "who pays"], {}, 1),
+        (["who owns it", "who runs it", "history tides"], {}, 2),
+        (["who owns it", "who runs it", "who pays"], {"prompts": "mine"}, 2),
+    ],
+)
+def test_a_decision_that_names_a_whole_new_round_needs_no_plan(world, proposed, options, plans):
+    Path("mine").mkdir()
+    Path("mine/plan.txt").write_text("Plan one round in my way.\n$queries\n\nTopic: $topic")
+    world.script["decision"] = MORE | {"queries": proposed}
+    run("tides", pages=1, loops=1, **options)
+    assert len(world.prompts("plan")) == plans
+    assert (sorted(world.queries[3:]) == sorted(proposed)) == (plans == 1)
+    first, last = world.prompts("decision")
+    assert ("- tides history" in first) == (not options) and '"queries"' not in last
+
+
 def test_breadth_and_loops_go_beyond_their_defaults(world):
     numbers = iter(range(100))
     world.script |= {
