@@ -151,10 +151,8 @@ class StandIn:
             case "step":
                 return {"action": "done"}
             case "decision":
-                count = 3 * ('"queries"' in prompt)
-                return {"action": "research", "gaps": gaps} | {
-                    "queries": [self._new_query() for _ in range(count)]
-                }
+                queries = [self._new_query() for _ in range(3 * ('"queries"' in prompt))]
+                return {"action": "research", "gaps": gaps, "queries": queries}
             case "write":
                 return _cited_report(prompt)
             case "check":

@@ -33,7 +33,8 @@ class PlannerNode(ResearchNode):
         if opens_follow_up and only_reshapes(dossier.topic):
             return _plan(job, PlanReply(queries=[]))
         tasks = new_tasks(map(Task, dossier.next_queries), dossier.queries, run.settings.breadth)
-        if len(tasks) == run.settings.breadth:  # The Synthesizer's decision has named a whole round.
+        # The decision may have named a whole round, unless a subclass has changed its gaps since.
+        if len(tasks) == run.settings.breadth and job.gaps == dossier.gaps:
             return replace(_plan(job, PlanReply(queries=[])), tasks=tasks)
 
         ask = partial(_ask, job, opens_follow_up)

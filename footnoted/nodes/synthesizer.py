@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from footnoted import threads
+from footnoted.appraisal.conflicts import conflicts
+from footnoted.appraisal.leads import leads, open_gaps, unmentioned_names
 from footnoted.appraisal.relevance import best_for_parts
 from footnoted.errors import NoEvidenceError
 from footnoted.events import GapsFound, Writing
@@ -19,6 +21,7 @@ from footnoted.nodes.base import Job, ResearchNode
 from footnoted.nodes.verifier import VerifierNode, publish_unchecked
 from footnoted.prompts.entries import add_facts, within
 from footnoted.report.sections import sections_for
+from footnoted.report.writing import Writer
 from footnoted.runs.state import Shared
 
 
@@ -33,8 +36,6 @@ class Outcome:
 
 class SynthesizerNode(ResearchNode):
     def exec(self, job: Job) -> Outcome:
-        from footnoted.appraisal.leads import leads
-
         dossier, decision = job.dossier, None
         if (more := _more_research(job)) in self.successors:
             facts = job.shareable_facts
@@ -53,8 +54,6 @@ class SynthesizerNode(ResearchNode):
         return Outcome("finalize", last.gaps, last.conflicts, draft)
 
     def post(self, shared: Shared, job: Job, outcome: Outcome) -> str:
-        from footnoted.appraisal.conflicts import conflicts
-
         dossier = job.dossier
         dossier.gaps, dossier.next_queries = outcome.gaps, outcome.queries
         if dossier.rounds:
@@ -89,41 +88,34 @@ def _more_research(job: Job) -> str:
 
 def _decide(job: Job, facts: Sequence[Fact], more: str = "") -> Outcome | None:
     """`more` is the action that may follow, if this decision is not the last."""
-    dossier, settings = job.dossier, job.run.settings
-    # Naming the next queries here saves a wait for the plan, unless the user has their own prompts for that.
-    count = settings.breadth if more == "research" and not settings.prompts else 0
+    dossier = job.dossier
 
     def ask(model: Model) -> Outcome:
-        sizes = sizes_for(model.profile.context)
+        # Naming the next round's queries here saves a wait for its plan.
+        extra = model.wording(decision_queries=more == "research")
+        count, sizes = job.run.settings.breadth if extra else 0, sizes_for(model.profile.context)
         tokens = 300 + 25 * sizes.parts + 30 * count
-        extra_fields = model.templates["decision_queries"].safe_substitute(count=count) if count else ""
-        prompt = Prompt(
-            model, "decision", tokens, today=dossier.date, most=sizes.parts, extra_fields=extra_fields
-        )
+        prompt = Prompt(model, "decision", tokens, today=dossier.date, most=sizes.parts, extra_fields=extra)
         prompt.add("topic", [dossier.subject], 0.25)
         prompt.add("parts", [f"- {part}" for part in dossier.plan.parts], 0.2, "Its parts:")
-        if count:
-            prompt.add(
-                "queries", [f"- {made}" for made in dossier.queries[::-1]], 0.2, "Queries already made:"
-            )
+        made = [f"- {query}" for query in reversed(dossier.queries) if count]
+        prompt.add("queries", made, 0.2, f"The next round needs {count} queries. Already made:")
         # A decision that can still loop back needs less than the last, whose gaps the reader sees.
         characters = sizes.fact_characters // (2 if more else 1)
         add_facts(prompt, within(best_for_parts(dossier, facts), characters), dossier.sources)
+
         reply = prompt.ask(DecisionReply, gaps=sizes.parts, queries=count)
         gaps = [gap for gap in reply.gaps if gap][: sizes.parts]
         is_complete = dossier.plan.parts and not gaps and not dossier.skimming
         pairs = [(pair.first, pair.second) for pair in reply.conflicts]
-        return Outcome(
-            "finalize" if is_complete else reply.action, gaps, pairs, queries=reply.queries[:count]
-        )
+        action = "finalize" if is_complete else reply.action
+        return Outcome(action, gaps, pairs, queries=reply.queries[:count])
 
     at_a_limit = RESEARCH_STOPPED if more else ""
     return job.run.setbacks.ask(job.run.writer, ask, "the gaps were not judged by the model", at_a_limit)
 
 
 def _conclude(job: Job, decision: Outcome | None) -> Outcome:
-    from footnoted.appraisal.leads import open_gaps, unmentioned_names
-
     dossier = job.dossier
     if dossier.earlier_topics and only_reshapes(dossier.topic):
         return Outcome("finalize", dossier.gaps)
@@ -137,8 +129,6 @@ def _conclude(job: Job, decision: Outcome | None) -> Outcome:
 
 def _write(job: Job, ranked: Sequence[Fact]) -> str:
     """The draft, or "" if quotes must stand in for it."""
-    from footnoted.report.writing import Writer
-
     run, dossier = job.run, job.dossier
 
     def write(model: Model) -> str:

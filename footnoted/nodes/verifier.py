@@ -1,31 +1,29 @@
 """The Verifier: the draft becomes claims, each claim gets a verdict, and those that stand are the report."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from footnoted.appraisal.relevance import rank_facts
+from footnoted.checking.evidence import Evidence
+from footnoted.checking.gaps import screen_gaps
+from footnoted.checking.revision import check_and_revise
 from footnoted.events import Checking
 from footnoted.evidence.claims import Draft, Verdict
 from footnoted.nodes.base import Job, ResearchNode
+from footnoted.report.draft import parse_draft
+from footnoted.report.markdown import build_report
 from footnoted.report.sections import titles_for
 from footnoted.runs.state import Shared
-
-# Checking loads after the first request has gone out: see runs/preloading.py.
-if TYPE_CHECKING:
-    from footnoted.checking.evidence import Evidence
 
 
 @dataclass(frozen=True)
 class Checked:
     draft: Draft
     verdicts: list[Verdict]
-    evidence: "Evidence"  # With the sentences that checking came to cite.
+    evidence: Evidence  # With the sentences that checking came to cite.
 
 
 class VerifierNode(ResearchNode):
     def exec(self, job: Job) -> Checked:
-        from footnoted.checking.revision import check_and_revise
-
         draft, evidence = _draft_and_evidence(job)
         if draft.claims:
             job.run.emit(Checking(len(draft.claims)))
@@ -46,10 +44,7 @@ def publish_unchecked(shared: Shared, job: Job) -> None:
     _publish(shared, job, Checked(draft, verdicts, evidence))
 
 
-def _draft_and_evidence(job: Job) -> tuple[Draft, "Evidence"]:
-    from footnoted.checking.evidence import Evidence
-    from footnoted.report.draft import parse_draft
-
+def _draft_and_evidence(job: Job) -> tuple[Draft, Evidence]:
     dossier = job.dossier
     question = "\n".join([*dossier.earlier_topics, dossier.topic, *dossier.revisions])
     evidence = Evidence(
@@ -64,9 +59,6 @@ def _draft_and_evidence(job: Job) -> tuple[Draft, "Evidence"]:
 
 
 def _publish(shared: Shared, job: Job, checked: Checked) -> None:
-    from footnoted.checking.gaps import screen_gaps
-    from footnoted.report.markdown import build_report
-
     dossier, verdicts, evidence = job.dossier, checked.verdicts, checked.evidence
     ranked = rank_facts(dossier, list(dossier.facts.values()))
     dossier.cite(evidence.facts[id] for verdict in verdicts for id in verdict.facts)

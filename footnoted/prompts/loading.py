@@ -14,6 +14,8 @@ def load_prompts(folder: str | None, short: bool = False) -> dict[str, Template]
     """The `short` wordings leave a small window more room, and a small model less to copy or muddle."""
     prompts = _built_in(BUILT_IN)
     own = _users_own(folder, prompts) if folder else {}
+    if "plan" in own:  # Then it plans every round.
+        own.setdefault("decision_queries", Template(""))
     return prompts | (_built_in(BUILT_IN / "short") if short else {}) | own
 
 

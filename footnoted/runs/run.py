@@ -4,15 +4,17 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from footnoted.calls import Calls
+from footnoted.checking.judge import Judge, NoJudge
+from footnoted.checking.model_judge import ModelJudge
 from footnoted.errors import UsageError
 from footnoted.events import Ended, Event, Listener, Notice
 from footnoted.evidence.dossier import Plan
-from footnoted.evidence.records import Setback
+from footnoted.gathering.keyword_picker import KeywordPicker
+from footnoted.gathering.model_picker import ModelPicker
+from footnoted.gathering.records import Picker
 from footnoted.listeners.transcript import Transcript
 from footnoted.model.asking import Model
 from footnoted.model.budget import Budget
@@ -21,15 +23,13 @@ from footnoted.model.client import Client
 from footnoted.model.setbacks import Setbacks
 from footnoted.model.sizes import sizes_for
 from footnoted.prompts.loading import load_prompts
+from footnoted.report.formats import rendering as formats
+from footnoted.report.markdown import describe
 from footnoted.report.outline import load_outline
 from footnoted.report.phrases import Phrases
 from footnoted.runs.store import Store, new_id
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
 from footnoted.sources.lookup import Borrowed, Lookup
-
-if TYPE_CHECKING:
-    from footnoted.checking.judge import Judge
-    from footnoted.gathering.records import Picker
 
 TASK_STEPS = 3
 
@@ -53,18 +53,15 @@ class Run:
         self.settings, self.approve = settings, approve
         self.id = folder.name if folder else new_id()
         self.is_hand_wired = is_hand_wired  # Then no flow of ours is there to close it.
-        self.setbacks = Setbacks(self._announce)
+        self.setbacks = Setbacks(lambda setback: self.emit(Notice(describe(setback, Phrases("")))))
         self.saved_texts: dict[str, object] = {}  # The sources' texts that are in its folder.
         self._listeners = list(listeners)
         self._announced: set[Notice] = set()
         self._speaking = threading.RLock()
 
-        if settings.format:
-            from footnoted.report.formats.rendering import require
-
-            require(settings.format)
+        formats.require(settings.format)
         self.outline = load_outline(settings.outline)
-        profiles = self._profiles = _profiles(settings)
+        profiles = _profiles(settings)
         writers_sizes = sizes_for(profiles[-1].context if profiles else None)
         templates = load_prompts(settings.prompts, writers_sizes.short_prompts)
         self.budget = Budget(settings, profiles)
@@ -96,27 +93,13 @@ class Run:
         self.reader: Model | None = models[0] if models else None
         self.writer: Model | None = models[-1] if models else None
         sizes = sizes_for(profiles[0].context if profiles else None)
+        self.picker: Picker = KeywordPicker()
+        self.judge: Judge = NoJudge()
+        if models:
+            self.picker = ModelPicker(models[0], self.setbacks, sizes.pages_a_call, settings.uses_web)
+            self.judge = ModelJudge(models[-1], self.setbacks, writers_sizes)
         self.pages = settings.pages or sizes.pages_a_query
         self.steps = settings.task_steps or TASK_STEPS
-
-    @cached_property
-    def picker(self) -> "Picker":
-        from footnoted.gathering.keyword_picker import KeywordPicker
-        from footnoted.gathering.model_picker import ModelPicker
-
-        if not self.reader:
-            return KeywordPicker()
-        pages_a_call = sizes_for(self._profiles[0].context).pages_a_call
-        return ModelPicker(self.reader, self.setbacks, pages_a_call, self.settings.uses_web)
-
-    @cached_property
-    def judge(self) -> "Judge":
-        from footnoted.checking.judge import NoJudge
-        from footnoted.checking.model_judge import ModelJudge
-
-        if not self.writer:
-            return NoJudge()
-        return ModelJudge(self.writer, self.setbacks, sizes_for(self._profiles[-1].context))
 
     @property
     def model_name(self) -> str:
@@ -136,11 +119,6 @@ class Run:
                 event = replace(event, cost=self.budget.usage.cost, worst_cost=self.budget.committed)
             for listener in self._listeners:
                 listener(replace(event, run=self.id))
-
-    def _announce(self, setback: Setback) -> None:
-        from footnoted.report.markdown import describe
-
-        self.emit(Notice(describe(setback, Phrases(""))))
 
 
 def _profiles(settings: Settings) -> list[Profile]:

@@ -14,6 +14,7 @@ from footnoted.errors import FootnotedError, NoEvidenceError
 from footnoted.events import Finished, Listener
 from footnoted.evidence.records import Report
 from footnoted.files import damaged
+from footnoted.report.saving import save_report
 from footnoted.runs import state
 from footnoted.runs.announcing import announced
 from footnoted.runs.preloading import preload
@@ -118,8 +119,6 @@ class ResearchFlow(Flow):
             run.close()
 
     def _deliver(self, run: Run, shared: Shared) -> Report:
-        from footnoted.report.saving import save_report
-
         report: Report | None = shared["full_report"]
         if report is None:
             raise FootnotedError("The flow ended before a report was written. Check its wiring.")

@@ -298,6 +298,18 @@ def test_a_decision_that_names_a_whole_new_round_needs_no_plan(world, proposed, 
     assert ("- tides history" in first) == (not options) and '"queries"' not in last
 
 
+def test_gaps_that_a_subclass_has_changed_get_a_plan(world):
+    class Steering(SynthesizerNode):
+        def post(self, shared, job, outcome):
+            action = super().post(shared, job, outcome)
+            shared["feedback"] = "- Who opposes it?"
+            return action
+
+    world.script["decision"] = MORE | {"queries": ["who owns it", "who runs it", "who pays"]}
+    run("tides", pages=1, loops=1, synthesizer=Steering())
+    assert "Who opposes it?" in world.prompts("plan")[1] and "who pays" not in world.queries
+
+
 def test_breadth_and_loops_go_beyond_their_defaults(world):
     numbers = iter(range(100))
     world.script |= {
