@@ -54,6 +54,8 @@ def _verdict(case: Case, ruling: Ruling | None) -> Verdict:
         status = "unchecked"
     elif ruling.kind == "label" and not claim.facts:
         status = "label"
+    elif ruling.kind == "inference" and case.premises:
+        status, ids = "inference", tuple(fact.id for fact in case.premises)
     elif case.is_cited:
         status = "inference" if ruling.kind == "inference" else "checked"
     elif ruling.kind != "fact":
@@ -120,14 +122,17 @@ class _Screen:
         # A word or two, as in a column's name, would match some sentence by chance.
         is_telling = facts or claim.form != "label" or len(claim.text.split()) > 2
         if is_telling and (backing := find_backing(claim, facts, evidence, test)):
-            return self._case(claim, backing, test(backing))
+            case = self._case(claim, backing, test(backing))
+            # A quote that only shares its words is no ground for a conclusion. Its paragraph's quotes are.
+            premises = [] if claim.facts or case.calculations else self._premises(claim)
+            return case if test(premises).problems else replace(case, premises=tuple(premises))
         if claim.facts:
             faults = [problem.message for problem in test(facts).problems] if facts else []
             return _failed(claim, facts, faults or ["it cites no fact that exists"])
 
         closest = evidence.closest_facts(claim.full_text, self._cited or None)
-        premises = evidence.closest_facts(claim.full_text, self._cited_in[claim.paragraph])
-        facts = with_figures_from(claim, premises[: PREMISE_FACTS * (claim.form != "label")], closest, test)
+        premises = [] if claim.form == "label" else self._premises(claim)
+        facts = with_figures_from(claim, premises, closest, test)
         if (findings := test(facts)).problems:
             return _failed(claim, facts, [problem.message for problem in findings.problems])
         background = tuple(fact for fact in closest[:BACKGROUND_FACTS] if fact not in facts)
@@ -137,6 +142,10 @@ class _Screen:
         return replace(
             case, is_cited=bool(findings.calculations), background=background, may_be_fact=may_be_fact
         )
+
+    def _premises(self, claim: Claim) -> list[Fact]:
+        """The facts closest to an uncited claim, among those that its paragraph cites."""
+        return self._evidence.closest_facts(claim.full_text, self._cited_in[claim.paragraph])[:PREMISE_FACTS]
 
     def _cited_by(self, claim: Claim) -> list[Fact]:
         return [self._evidence.facts[id] for id in claim.facts if id in self._evidence.facts]

@@ -17,6 +17,7 @@ class Case:
     facts: tuple[Fact, ...]
     is_cited: bool = True  # Otherwise it can stand only as an inference or a label.
     background: tuple[Fact, ...] = ()  # For an uncited claim, the quotes closest to it.
+    premises: tuple[Fact, ...] = ()  # What it cites instead of the quotes that code found, if it is no fact.
     may_be_fact: bool = True  # False if no quote could be its source, so that it must be an inference.
     doubts: tuple[str, ...] = ()
     calculations: tuple[str, ...] = ()

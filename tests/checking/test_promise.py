@@ -3,6 +3,7 @@
 import random
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -157,3 +158,20 @@ def test_an_inference_does_not_outlive_its_premises():
         "The plant opened in 1966.",
         "So tides last.",
     ]
+
+
+@pytest.mark.parametrize(("kind", "cited"), [("inference", ("F1",)), ("fact", ("F2",))])
+def test_an_uncited_conclusion_cites_its_paragraph_and_not_a_quote_that_shares_its_words(kind, cited):
+    _, evidence = small_dossier(
+        "Each backup replaces the last one.", "A race may keep a separate journal file open on some systems."
+    )
+    claims = [
+        Claim(1, "Keep a separate file for each backup."),
+        Claim(2, "Each backup replaces the last.", ("F1",)),
+    ]
+
+    class Judge(NoJudge):
+        def rule(self, cases, evidence):
+            return {1: Ruling(True, kind), 2: Ruling(True)}
+
+    assert check_claims(claims, evidence, Judge())[0].facts == cited
