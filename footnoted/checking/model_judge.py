@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
 from typing import TypeVar
@@ -45,6 +45,10 @@ class ModelJudge:
             rulings |= self._in_batches(
                 waiting, fill, partial(_rulings, is_last), "some claims are not checked"
             )
+        for case in () if self.sizes.vouches_for_facts else cases:
+            ruling = rulings.get(case.claim.id)
+            if ruling and ruling.kind == "fact" and not case.is_cited and case.claim.form != "label":
+                rulings[case.claim.id] = replace(ruling, supported=False)
         return rulings
 
     def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:

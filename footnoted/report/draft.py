@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 _DISPLAY_MATH = re.compile(
     r"^ *(\$\$(?:(?!\$\$|\n\n).){1,2000}\$\$|\\\[(?:(?!\n\n).){1,2000}?\\\]) *$", re.M | re.S
 )
-_WRAPPER = re.compile(r"^```(?:markdown|md)\n(.*)\n```|\A```\n(#.*)\n```\Z", re.M | re.S)
+_WRAPPER = re.compile(
+    r"^```(?:markdown|md)\n(.*)\n```|\A```\n(#.*)\n```\Z|\A<markdown>(.*)</markdown>\Z", re.M | re.S
+)
 _SOURCE_LIST = re.compile(
     r"references?|sources?|citations|bibliography|works cited|footnotes|further reading"
 )
@@ -29,7 +31,7 @@ _OWN_LINE = re.compile(r"\*\*[^*]+(?::\*\*|\*\*:).*|\*\*[^*]+\*\*")
 
 def parse_draft(draft: str, titles: Sequence[str] = (), evidence: str = "") -> Draft:
     """`titles` are the outline's headings. `evidence` is the text of the quotes that the writer saw."""
-    draft = _WRAPPER.sub(lambda wrapped: wrapped[1] or wrapped[2], draft.strip())
+    draft = _WRAPPER.sub(lambda wrapped: wrapped[wrapped.lastindex or 0], draft.strip())
     if titles and not re.search(r"(?m)^#{1,6} ", draft):
         draft = _with_layout(draft, titles)
     reader = _Reader(evidence)
