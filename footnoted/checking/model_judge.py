@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import ceil
 from typing import TypeVar
@@ -12,7 +12,8 @@ from footnoted.checking.judge import Case, Repair, Ruling
 from footnoted.errors import UnusableReplyError
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import Fact
-from footnoted.language.words import opens_with_pronoun, terms
+from footnoted.language.languages import language_of
+from footnoted.language.words import coverage, opens_with_pronoun, terms
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
 from footnoted.model.replies import CheckReply, GradedCheckReply, GradedVerdict
@@ -27,6 +28,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 TOKENS_A_VERDICT = 45
+LEAST_SHARED_WORDS = 0.3
 REMINDER = "(Give each claim exactly one verdict, under the number that it has here. The first is 1.)"
 _NUMBERED_LINE = re.compile(r"\W*C(\d{1,4})\b[\]:.)]*(?:\*\*)?:? *(.*)")
 
@@ -47,8 +49,8 @@ class ModelJudge:
             )
         for case in () if self.sizes.vouches_for_facts else cases:
             ruling = rulings.get(case.claim.id)
-            if ruling and ruling.kind == "fact" and not case.is_cited and case.claim.form != "label":
-                rulings[case.claim.id] = replace(ruling, supported=False)
+            if ruling and ruling.supported and ruling.kind == "fact" and _is_far_from_its_quotes(case):
+                rulings[case.claim.id] = Ruling(False, why="they have few of its words", is_slight=True)
         return rulings
 
     def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
@@ -86,6 +88,16 @@ class ModelJudge:
             return {id: value for found in answers for id, value in found.items()}
 
         return self.model.fitting(ask_all)
+
+
+def _is_far_from_its_quotes(case: Case) -> bool:
+    """Whether only the judge's word ties it to a quote. Words say nothing of a sum or a translation."""
+    if not case.is_cited:
+        return case.claim.form != "label"
+    said = " ".join(f"{fact.lead_in} {fact.before} {fact.quote} {fact.after}" for fact in case.facts)
+    is_translated = len({language_of(case.claim.text), language_of(said)} - {""}) > 1
+    is_plain = case.claim.form == "sentence" and not (case.calculations or is_translated)
+    return is_plain and coverage(case.claim.text, said) < LEAST_SHARED_WORDS
 
 
 def _check_prompt(

@@ -16,7 +16,7 @@ class Sizes:
     revises_paragraphs: bool  # Otherwise a revision sees only the claim that failed.
     asks_roles: bool  # Whether the picker says what kind of source each is. A small one takes the first.
     short_prompts: bool
-    vouches_for_facts: bool  # Whether its word lets an uncited fact stand. A small one passes inventions.
+    vouches_for_facts: bool  # Whether its word alone ties a fact to a quote. A small one passes inventions.
 
 
 # fmt: off

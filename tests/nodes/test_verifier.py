@@ -360,11 +360,12 @@ def test_a_long_draft_is_checked_in_parallel_batches(world):
 @pytest.mark.parametrize(
     ("context", "kind", "stands"), [(4096, "fact", False), (4096, "inference", True), (64_000, "fact", True)]
 )
-def test_a_small_judge_cannot_vouch_for_a_fact_that_no_quote_says(world, context, kind, stands):
-    invented = "There is no limit on the work that a survey can take on."
+@pytest.mark.parametrize("citation", ["", " [F1]"])
+def test_a_small_judge_cannot_vouch_for_a_fact_that_no_quote_says(world, context, kind, stands, citation):
+    invented = "There is no limit on the number of writers that a survey can keep active."
     world.script |= {
         "plan": {"queries": ["a b", "c d", "e f"], "narrow": True},
-        "write": lambda prompt: f"<markdown>\n{invented}\n\n{world.write(prompt)}\n</markdown>",
+        "write": lambda prompt: f"<markdown>\n{invented}{citation}\n\n{world.write(prompt)}\n</markdown>",
         "check": lambda prompt: {
             "verdicts": [{"claim": n, "supported": True, "kind": kind} for n, _ in lines(prompt, "C")]
         },
