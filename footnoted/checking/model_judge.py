@@ -94,7 +94,7 @@ def _is_far_from_its_quotes(case: Case) -> bool:
     """Whether only the judge's word ties it to a quote. Words say nothing of a sum or a translation."""
     if not case.is_cited:
         return case.claim.form != "label"
-    said = " ".join(f"{fact.lead_in} {fact.before} {fact.quote} {fact.after}" for fact in case.facts)
+    said = " ".join(f"{fact.lead_in} {fact.quote}" for fact in case.facts)
     is_translated = len({language_of(case.claim.text), language_of(said)} - {""}) > 1
     is_plain = case.claim.form == "sentence" and not (case.calculations or is_translated)
     return is_plain and coverage(case.claim.text, said) < LEAST_SHARED_WORDS
