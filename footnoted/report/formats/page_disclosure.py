@@ -14,7 +14,7 @@ from footnoted.report.formats.tree import Document
 def disclosed(document: Document, places: list[Place]) -> Report:
     """The report's records, cut down. They are built field by field, so a new field stays private."""
     report, shown = document.report, Shown(document)
-    cited = {id for node in document.body.walk() if node.tag == "cite" for id in facts_of(node)}
+    cited = {key for node in document.body.walk() if node.tag == "cite" for key in facts_of(node)}
     located = {id(place.claim) for place in places}
     edited = {fact for claim in report.claims if id(claim) not in located for fact in claim.facts}
     edited |= {fact.id for fact in report.facts if fact.id in cited and not shown.quote(fact)}
