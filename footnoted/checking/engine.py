@@ -125,7 +125,8 @@ class _Screen:
             case = self._case(claim, backing, test(backing))
             # A quote that only shares its words is no ground for a conclusion. Its paragraph's quotes are.
             premises = [] if claim.facts or case.calculations else self._premises(claim)
-            return case if test(premises).problems else replace(case, premises=tuple(premises))
+            can_rest_on_them = premises and not test(premises).problems
+            return replace(case, premises=tuple(premises)) if can_rest_on_them else case
         if claim.facts:
             faults = [problem.message for problem in test(facts).problems] if facts else []
             return _failed(claim, facts, faults or ["it cites no fact that exists"])

@@ -39,7 +39,8 @@ class SynthesizerNode(ResearchNode):
         dossier, decision = job.dossier, None
         if (more := _more_research(job)) in self.successors:
             facts = job.shareable_facts
-            decision = _decide(job, facts, more) if dossier.facts else Outcome("research", [])
+            ranked = best_for_parts(dossier, facts) if job.run.writer else []
+            decision = _decide(job, ranked, more) if dossier.facts else Outcome("research", [])
             if (decision is None or decision.action == "research") and not job.run.setbacks.limit:
                 return replace(decision, action=more) if decision else Outcome(more, leads(dossier, facts))
             if len(facts) < len(dossier.facts):
@@ -50,7 +51,7 @@ class SynthesizerNode(ResearchNode):
         job.run.emit(Writing(len(dossier.facts)))
         ranked = best_for_parts(dossier, list(dossier.facts.values()))
         # The last decision only names the open gaps, so it runs beside the writer.
-        last, draft = threads.both(lambda: _conclude(job, decision), lambda: _write(job, ranked))
+        last, draft = threads.both(lambda: _conclude(job, ranked, decision), lambda: _write(job, ranked))
         return Outcome("finalize", last.gaps, last.conflicts, draft)
 
     def post(self, shared: Shared, job: Job, outcome: Outcome) -> str:
@@ -86,7 +87,7 @@ def _more_research(job: Job) -> str:
     return "research" if job.loop_count < settings.loops and has_news else ""
 
 
-def _decide(job: Job, facts: Sequence[Fact], more: str = "") -> Outcome | None:
+def _decide(job: Job, ranked: Sequence[Fact], more: str = "") -> Outcome | None:
     """`more` is the action that may follow, if this decision is not the last."""
     dossier = job.dossier
 
@@ -102,7 +103,7 @@ def _decide(job: Job, facts: Sequence[Fact], more: str = "") -> Outcome | None:
         prompt.add("queries", made, 0.2, f"The next round needs {count} queries. Already made:")
         # A decision that can still loop back needs less than the last, whose gaps the reader sees.
         characters = sizes.fact_characters // (2 if more else 1)
-        add_facts(prompt, within(best_for_parts(dossier, facts), characters), dossier.sources)
+        add_facts(prompt, within(ranked, characters), dossier.sources)
 
         reply = prompt.ask(DecisionReply, gaps=sizes.parts, queries=count)
         gaps = [gap for gap in reply.gaps if gap][: sizes.parts]
@@ -115,11 +116,11 @@ def _decide(job: Job, facts: Sequence[Fact], more: str = "") -> Outcome | None:
     return job.run.setbacks.ask(job.run.writer, ask, "the gaps were not judged by the model", at_a_limit)
 
 
-def _conclude(job: Job, decision: Outcome | None) -> Outcome:
+def _conclude(job: Job, ranked: Sequence[Fact], decision: Outcome | None) -> Outcome:
     dossier = job.dossier
     if dossier.earlier_topics and only_reshapes(dossier.topic):
         return Outcome("finalize", dossier.gaps)
-    if decision := decision or _decide(job, list(dossier.facts.values())):
+    if decision := decision or _decide(job, ranked):
         return Outcome(
             "finalize", decision.gaps + unmentioned_names(dossier, decision.gaps), decision.conflicts
         )

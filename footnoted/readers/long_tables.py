@@ -94,7 +94,7 @@ class Tables:
             findings, size = _findings(table)
             number = sentences[positions[0]].paragraph + 1
             for at in positions:
-                sentences[at] = _in_table(sentences[at], number, size)
+                sentences[at] = replace(sentences[at], table=number, table_rows=size)
             result += sentences[done : positions[-1] + 1]
             done = positions[-1] + 1
             first, last = sentences[positions[0]], sentences[positions[-1]]
@@ -132,13 +132,6 @@ def _goes_on(table: _Table, header: list[str], taken: list[Sentence], first: int
     is_next_page = before.page is not None and now.page == before.page + 1 and first - end <= PAGE_FURNITURE
     has_own_header = any(" | " in sentence.text for sentence in taken[end:first])
     return is_next_page or (before.heading == now.heading and first - end <= 3 and not has_own_header)
-
-
-def _in_table(row: Sentence, number: int, size: int) -> Sentence:
-    """`replace` takes twice as long, which tells over a million rows."""
-    return Sentence(
-        row.text, row.paragraph, row.heading, row.lead_in, row.page, row.place, row.ocr, number, size
-    )
 
 
 def _span(first: str, last: str) -> str:
@@ -210,9 +203,7 @@ def _with_rows(opening: str, table: _Table, holders: Sequence[int]) -> str:
 
 def _sum_and_average(name: str, values: Sequence[Decimal], unit: str) -> str:
     total = sum(values, Decimal())
-    decimals = min(
-        6, max(0, -int(total.as_tuple().exponent))
-    )  # A sum keeps as many as the longest of its terms.
+    decimals = min(6, max(0, -int(total.as_tuple().exponent)))  # As many as its longest term has.
 
     def shown(value: Decimal, decimals: int) -> str:
         digits, sign = f"{abs(value):,.{decimals}f}", "-" * (value < 0)

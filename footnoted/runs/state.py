@@ -12,6 +12,8 @@ from footnoted.errors import UsageError
 from footnoted.evidence.dossier import Dossier, Notes
 from footnoted.evidence.records import Report, Sentence
 from footnoted.files import FORMAT, adapter, read_versioned, restore
+from footnoted.report.markdown import body_of, with_fact_ids
+from footnoted.runs.migrations import upgrade_run
 from footnoted.runs.run import Run
 from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
 from footnoted.runs.store import STATE, TEXTS
@@ -66,8 +68,6 @@ def new_state(topic: object, previous: Report | None = None) -> State:
     text = checked_topic(topic)
     dossier = Dossier(text, datetime.date.today().isoformat())
     if previous:
-        from footnoted.report.markdown import body_of, with_fact_ids
-
         dossier.inherit(previous, with_fact_ids(body_of(previous.markdown_report)))
     return State(text, dossier)
 
@@ -86,8 +86,6 @@ def save(run: Run, shared: Shared, next_step: str | None) -> None:
 
 
 def load(folder: Path) -> SavedRun:
-    from footnoted.runs.migrations import upgrade_run
-
     return restore(SavedRun, read_versioned(folder / STATE, upgrade_run), folder / STATE)
 
 

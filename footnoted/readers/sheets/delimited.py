@@ -16,16 +16,14 @@ SAMPLE_ROWS = 200
 SAMPLE_CHARACTERS = 100_000
 
 _TEXT_FORMULA = re.compile(r'^="([^"]*)"$')  # How an export keeps a code's leading zeros from Excel.
-_ONE_COLUMN = re.compile(
-    r"[^\n,;|\t]+(?:\n+-?\d[\d.]*,\d+)(?:\n+-?\d[\d.]*(?:,\d+)?)*+\s*"
-)  # With decimal commas.
+# With decimal commas.
+_ONE_COLUMN = re.compile(r"[^\n,;|\t]+(?:\n+-?\d[\d.]*,\d+)(?:\n+-?\d[\d.]*(?:,\d+)?)*+\s*")
 
 
 def csv_grids(text: str) -> Workbook:
     separator, text = separated(text)
-    quoting = separator != "\t" or _is_well_quoted(
-        text, separator
-    )  # Most programs write tabs with no quoting.
+    # Most programs write tabs with no quoting.
+    quoting = separator != "\t" or _is_well_quoted(text, separator)
     if quoting and (line := unclosed_quote(text, separator)):
         raise UnreadableError(f"broken: a quotation mark on line {line:,} is never closed")
     sheet, has_formulas = Sheet(), '="' in text

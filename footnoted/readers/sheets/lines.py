@@ -26,9 +26,8 @@ class Line:
     cells: list[str]
     gap: int = 0  # Empty rows above it.
     is_bold: bool = False
-    spans: Mapping[int, int] = field(
-        default_factory=lambda: _NO_SPANS
-    )  # Merged cells' last columns, by their first.
+    # The last column of each merged cell, by its first.
+    spans: Mapping[int, int] = field(default_factory=lambda: _NO_SPANS)
 
     @property
     def filled(self) -> int:
