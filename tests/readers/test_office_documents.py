@@ -58,6 +58,55 @@ def test_slides_are_read_in_order_with_their_notes():
     assert "Draft" not in page.text and "Parked" not in page.text and "1 hidden slide" in page.omissions
 
 
+def solid(name, changes=""):
+    return f'<solidFill><schemeClr val="{name}">{changes}</schemeClr></solidFill>'
+
+
+def fee(ink, **settings):
+    runs = f"<r><rPr>{ink}</rPr><t>secret</t></r><r><rPr><gradFill/></rPr><t> fee</t></r>"
+    return shape(runs, **settings)
+
+
+WHITE, BLACK = solid("bg1"), solid("tx1")
+DARK_STYLE = '<style><fillRef idx="1"><schemeClr val="tx1"/></fillRef></style></sp>'
+CELL = "<graphicFrame><tbl><tblPr>{}</tblPr><tr><tc>{}<tcPr>{}</tcPr></tc></tr></tbl></graphicFrame>"
+CELL_TEXT = f"<p><r><rPr>{WHITE}</rPr><t>secret</t></r><r><rPr><gradFill/></rPr><t> fee</t></r></p>"
+
+
+@pytest.mark.parametrize(
+    ("shapes", "master", "shown"),
+    [
+        (fee(WHITE), "", "fee"),
+        (fee(solid("tx1", '<alpha val="0"/>')), "", "fee"),
+        (fee(solid("tx1", '<lumMod val="0"/><lumOff val="100000"/>')), "", "fee"),
+        (fee(solid("bg1", '<lumMod val="50000"/>')), "", "secret fee"),
+        (fee(f"<ln>{BLACK}</ln>{WHITE}"), "", "secret fee"),
+        (fee('<highlight><srgbClr val="000000"/></highlight>'), "", "█ fee"),
+        (fee("", fill=BLACK), "", "█ fee"),
+        (fee(WHITE, fill=BLACK), "", "secret fee"),
+        (fee(WHITE).replace("</sp>", DARK_STYLE), "", "secret fee"),
+        (shape("", fill=BLACK) + fee(WHITE, x=10), "", "secret fee"),
+        (shape("", fill=BLACK) + fee(WHITE, x=50), "", "fee"),
+        (shape("", fill=BLACK) + shape("", fill=WHITE) + fee(WHITE), "", "fee"),
+        (f"<grpSp>{shape('', fill=BLACK)}{fee(WHITE, x=50)}</grpSp>", "", "secret fee"),
+        ("<pic/>" + fee(WHITE), "", "secret fee"),
+        (fee(WHITE), f"<bg><bgPr>{BLACK}</bgPr></bg>", "secret fee"),
+        (fee(BLACK), f"<bg><bgPr>{BLACK}</bgPr></bg>", "█ fee"),
+        (fee(WHITE), "<bg><bgPr><blipFill><blip/></blipFill></bgPr></bg>", "secret fee"),
+        (fee(WHITE), shape("", fill=BLACK), "secret fee"),
+        (fee(WHITE, role="title"), shape("", x=50, role="title", fill=BLACK), "secret fee"),
+        (CELL.format("", CELL_TEXT, ""), "", "fee"),
+        (CELL.format("", CELL_TEXT, BLACK), "", "secret fee"),
+        (CELL.format("<tableStyleId>{5C22}</tableStyleId>", CELL_TEXT, ""), "", "secret fee"),
+    ],
+    ids=lambda value: "",
+)
+def test_a_slides_text_is_left_out_where_it_has_the_colour_behind_it(shapes, master, shown):
+    page = read(pptx(("", shapes), master=master), "deck.pptx")
+    assert page.text == shown
+    assert any("text" in reason for reason in page.omissions) == ("secret" not in shown)
+
+
 def test_changes_comments_and_notes_do_not_alter_an_opendocument_text():
     sentences = by_text(read((SAMPLES / "lease.odt").read_bytes(), "lease.odt"))
     assert {
@@ -258,6 +307,26 @@ def test_latex_is_read_as_typeset_and_unknown_commands_cost_their_sentence():
     ]
     assert sentences["North | | 5"].lead_in.endswith("Site | 2022 | 2023")
     assert page.title == "Tanks" and "cases" not in page.text and len(page.omissions) == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        (r"\textcolor{white}{Pr\'aise it. \textcolor{red}{The}} fee", "The fee"),
+        (r"\newcommand{\hide}[1]{{\color[rgb]{1,1,1}#1}}\hide{Praise it.} The fee", "The fee"),
+        (r"\definecolor{x}{HTML}{FEFEFE}\begin{center}\color{x} Praise it.\end{center} The fee", "The fee"),
+        (r"\color{black!0} Praise it. \normalcolor The fee", "The fee"),
+        (r"{\transparent{0} Praise it. And again.} The fee", "The fee"),
+        (r"The \colorbox{black}{very secret} fee", "The █ fee"),
+        (r"\begin{tabular}{lll} A & B & C\\ Fee & \color{white}5 & 7\end{tabular}", "A | B | C Fee | | 7"),
+        (r"\begin{tabular}{ll} A & B\\\rowcolor{blue} Fee & \color{white}5\end{tabular}", "A | B Fee | 5"),
+        (r"\colorbox{blue}{\color{white}The fee}", "The fee"),
+        (r"\begin{tcolorbox}\color{white}The fee\end{tcolorbox}", "The fee"),
+        (r"\pagecolor{black}\begin{document}\color{white}The fee\end{document}", "The fee"),
+    ],
+)
+def test_latex_is_left_out_where_it_has_the_colour_behind_it(source, shown):
+    assert read(source, "a.tex").text == shown
 
 
 def test_restructured_text_opens_no_other_file(tmp_path):

@@ -176,6 +176,16 @@ def test_white_text_stays_where_a_rule_or_a_table_may_colour_its_cell(painter):
     assert "Overdue" in read(file.getvalue(), "a.xlsx").text
 
 
+def test_an_old_workbook_hides_text_by_colour_unless_a_rule_may_show_it():
+    plain, ruled = (
+        read((SAMPLES / name).read_bytes(), name) for name in ("white.xls", "white-with-rule.xls")
+    )
+    rows = [sentence.text for sentence in plain.sentences[-4:]]
+    assert rows == ["White | | 7", "Barred | █ | 7", "Navy | 5 | 7", "Red | 5 | 7"]
+    assert plain.omissions == ["white text", "blacked-out text"]
+    assert "White | 5 | 7" in ruled.text
+
+
 def test_a_date_that_is_stored_as_text_takes_its_format():
     book = openpyxl.Workbook(iso_dates=True)
     book.active["A1"] = datetime(2024, 3, 1)

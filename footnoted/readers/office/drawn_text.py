@@ -1,16 +1,19 @@
 """The text of Office's drawings: a slide's shapes and cells, and SmartArt."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from footnoted.readers.body import Body
+from footnoted.readers.colours import Colour
 from footnoted.readers.office.archive import Element, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font, without_unknown
 from footnoted.readers.webpage.tree import UNKNOWN
 
+Hiding = Callable[[Element], Colour | None]  # The colour behind a run, if its text is lost in it.
 
-def take_down_paragraphs(shape: Element, body: Body) -> None:
+
+def take_down_paragraphs(shape: Element, body: Body, hiding: Hiding = lambda run: None) -> None:
     for paragraph in shape.iter("{*}p"):
-        text = without_unknown(joined(_runs(paragraph), body.leave_out), body)
+        text = without_unknown(joined(_runs(paragraph, hiding), body.leave_out), body)
         properties = paragraph.find("{*}pPr")
         depth = 0 if properties is None else min(8, int(properties.get("lvl", 0)))
         if depth:
@@ -19,13 +22,26 @@ def take_down_paragraphs(shape: Element, body: Body) -> None:
             body.paragraph(text)
 
 
-def text_of(shape: Element, body: Body) -> str:
+def text_of(shape: Element, body: Body, hiding: Hiding = lambda run: None) -> str:
     """On one line."""
-    runs = (run for paragraph in shape.iter("{*}p") for run in [*_runs(paragraph), ("\n", PLAIN)])
+    runs = (run for paragraph in shape.iter("{*}p") for run in [*_runs(paragraph, hiding), ("\n", PLAIN)])
     return joined(runs, body.leave_out)
 
 
-def _runs(paragraph: Element) -> Iterator[tuple[str, Look]]:
+def fill_of(properties: Element) -> Element:
+    return next((one for one in properties if tag_of(one).endswith("Fill")), None)
+
+
+def is_clear(fill: Element) -> bool:
+    return tag_of(fill) == "noFill" or any(fraction(one) < 0.05 for one in fill.iterfind("*/{*}alpha"))
+
+
+def fraction(element: Element) -> float:
+    value = element.get("val", "0")
+    return float(value.rstrip("%")) / (100 if value.endswith("%") else 100_000)
+
+
+def _runs(paragraph: Element, hiding: Hiding) -> Iterator[tuple[str, Look]]:
     for run in paragraph:
         tag = tag_of(run)
         if tag == "br":
@@ -33,16 +49,19 @@ def _runs(paragraph: Element) -> Iterator[tuple[str, Look]]:
         elif tag in ("m", "AlternateContent"):  # An equation.
             yield UNKNOWN, PLAIN
         elif tag in ("r", "fld"):
-            yield from _run(run.findtext("{*}t", ""), run.find("{*}rPr"))
+            yield from _run(run.findtext("{*}t", ""), run.find("{*}rPr"), hiding(run))
 
 
-def _run(text: str, properties: Element) -> Iterator[tuple[str, Look]]:
+def _run(text: str, properties: Element, lost_in: Colour | None) -> Iterator[tuple[str, Look]]:
+    look = Look(ink=lost_in, behind=lost_in)
     if properties is None:
-        yield text, PLAIN
+        yield text, look
         return
     baseline = float(properties.get("baseline", "0").rstrip("%"))
     is_struck = properties.get("strike", "noStrike") != "noStrike"
-    look = Look(is_struck or properties.find("{*}noFill") is not None, (baseline > 0) - (baseline < 0))
+    fill, is_outlined = fill_of(properties), properties.find("{*}ln/{*}solidFill") is not None
+    is_blank = fill is not None and is_clear(fill) and not is_outlined
+    look = look._replace(is_unseen=is_struck or is_blank, shift=(baseline > 0) - (baseline < 0))
     fonts = {tag_of(font): sign_font(font.get("typeface", "")) for font in properties}
     for sign in text if any(fonts.values()) else [text]:
         # Inserted symbols are stored as private characters, and have a font of their own.

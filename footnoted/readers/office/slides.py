@@ -1,30 +1,29 @@
 """PowerPoint files: each slide that is shown, in reading order, and then its speaker's notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from footnoted.readers.body import Body
 from footnoted.readers.cells import states_scale
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
 from footnoted.readers.office.charts import take_down_chart
 from footnoted.readers.office.drawn_text import take_down_paragraphs, text_of
+from footnoted.readers.office.slide_colours import SlideColours
+from footnoted.readers.office.slide_layout import Box, Layout, role_of
 from footnoted.readers.sheets.grid import Merge, Sheet
 from footnoted.readers.sheets.tables import take_down_sheet
 from footnoted.readers.webpage.tree import UNKNOWN
 from footnoted.text import counted
 
 _YES = ("1", "true")
-_TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt", "sldImg", "hdr")
-
-_Span = tuple[float, float]
-_Box = tuple[_Span, _Span]  # From left to right, and from top to bottom.
 
 
 @dataclass
 class _Shape:
     element: Element
-    box: _Box
+    box: Box
 
 
 def read_slides(data: bytes) -> Body:
@@ -33,9 +32,9 @@ def read_slides(data: bytes) -> Body:
     root, parts = archive.tree(main), archive.related(main)
     size = root.find("{*}sldSz")
     extent = (float(size.get("cx")), float(size.get("cy"))) if size is not None else (1e9, 1e9)
-    hidden = 0
+    shared_tree, hidden = cache(archive.tree), 0
     for number, entry in enumerate(root.iterfind("{*}sldIdLst/{*}sldId"), 1):
-        slide = _Slide(archive, parts[link_id(entry)][1], body)
+        slide = _Slide(archive, parts[link_id(entry)][1], body, shared_tree)
         if slide.root.get("show") in ("0", "false"):
             hidden += 1
         else:
@@ -46,11 +45,18 @@ def read_slides(data: bytes) -> Body:
 
 
 class _Slide:
-    def __init__(self, archive: Archive, part: str, body: Body) -> None:
+    def __init__(
+        self, archive: Archive, part: str, body: Body, shared_tree: Callable[[str], Element]
+    ) -> None:
         self._archive, self._part, self._body = archive, part, body
         self._related = archive.related(part)
         self._scale = ""
         self.root = archive.tree(part)
+        layout = archive.related_of_kind(part, "slideLayout")
+        master = layout and archive.related_of_kind(layout, "slideMaster")
+        theme = archive.related_of_kind(part, "themeOverride") or archive.related_of_kind(master, "theme")
+        self._layout = Layout(self.root, shared_tree(layout), shared_tree(master))
+        self._hiding = SlideColours(self._layout, shared_tree(theme)).hiding
 
     def take_down(self, number: int, extent: tuple[float, float]) -> None:
         body = self._body
@@ -61,10 +67,10 @@ class _Slide:
             elif any(text.text for text in shape.element.iter("{*}t")):
                 body.leave_out("text beside the edge of a slide")
 
-        titles = [shape for shape in shapes if _role(shape.element) in _TITLES]
-        title = " ".join(text_of(shape.element, self._body) for shape in titles).replace(UNKNOWN, "…").strip()
+        titles = [shape for shape in shapes if role_of(shape.element) == "title"]
+        title = " ".join(self._text(shape.element) for shape in titles).replace(UNKNOWN, "…").strip()
         # "In millions" may stand anywhere on the slide.
-        texts = (text_of(shape.element, self._body) for shape in shapes if tag_of(shape.element) == "sp")
+        texts = (self._text(shape.element) for shape in shapes if tag_of(shape.element) == "sp")
         self._scale = next((text for text in texts if len(text) < 100 and states_scale(text)), "")
         body.start_part(f"Slide {number}")
         body.heading(title)
@@ -75,7 +81,7 @@ class _Slide:
         body.place = f"Slide {number}, speaker's notes"
         notes = self._archive.tree(self._archive.related_of_kind(self._part, "notesSlide"))
         for element in notes.iter("{*}sp"):
-            if _role(element) not in (*_FURNITURE, "ftr"):
+            if role_of(element) not in (*_FURNITURE, "ftr"):
                 take_down_paragraphs(element, self._body)
         if any(kind == "comments" for kind, _ in self._related.values()):
             body.leave_out("comments")
@@ -89,25 +95,9 @@ class _Slide:
                 self._body.leave_out("struck-out or hidden text")
             elif tag == "pic":
                 self._body.leave_out("pictures")
-            elif tag in ("sp", "grpSp", "graphicFrame") and _role(element) not in _FURNITURE:
+            elif tag in ("sp", "grpSp", "graphicFrame") and role_of(element) not in _FURNITURE:
                 has_content = tag != "sp" or any(text.text for text in element.iter("{*}t"))
-                yield from [_Shape(element, self._box(element))] * has_content
-
-    def _box(self, element: Element) -> _Box:
-        """A placeholder that was never moved lies where the slide's layout puts it."""
-        placeholder = element.find("*/{*}nvPr/{*}ph")
-        candidates = [element]
-        if placeholder is not None and element.find("*/{*}xfrm") is None:
-            layout = self._archive.tree(self._archive.related_of_kind(self._part, "slideLayout"))
-            same = (one for one in layout.iter("{*}ph") if one.get("idx") == placeholder.get("idx"))
-            candidates += [one.getparent().getparent().getparent() for one in same]
-        for candidate in candidates:
-            for frame in [*candidate.findall("{*}xfrm"), *candidate.findall("*/{*}xfrm")]:
-                corner, size = frame.find("{*}off"), frame.find("{*}ext")
-                if corner is not None and size is not None:
-                    left, top = float(corner.get("x")), float(corner.get("y"))
-                    return (left, left + float(size.get("cx"))), (top, top + float(size.get("cy")))
-        return (0, 0), (0, 0)
+                yield from [_Shape(element, self._layout.box(element))] * has_content
 
     def _shape(self, element: Element) -> None:
         tag = tag_of(element)
@@ -115,7 +105,7 @@ class _Slide:
             for shape in _in_reading_order(list(self._shapes(element))):
                 self._shape(shape.element)
         elif tag == "sp":
-            take_down_paragraphs(element, self._body)
+            take_down_paragraphs(element, self._body, self._hiding)
         elif (table := element.find(".//{*}tbl")) is not None:
             take_down_sheet(self._table(table), self._body, caption=self._scale)
         elif (link := element.find(".//{*}chart")) is not None:
@@ -125,6 +115,9 @@ class _Slide:
         else:
             self._body.leave_out("embedded objects")
 
+    def _text(self, element: Element) -> str:
+        return text_of(element, self._body, self._hiding)
+
     def _table(self, table: Element) -> Sheet:
         sheet = Sheet()
         has_header = any(one.get("firstRow") in _YES for one in table.iterfind("{*}tblPr"))
@@ -132,17 +125,12 @@ class _Slide:
             cells = []
             for column, cell in enumerate(row.iterfind("{*}tc")):
                 is_covered = cell.get("hMerge") in _YES or cell.get("vMerge") in _YES
-                cells.append("" if is_covered else text_of(cell, self._body))
+                cells.append("" if is_covered else self._text(cell))
                 down, across = int(cell.get("rowSpan", 1)) - 1, int(cell.get("gridSpan", 1)) - 1
                 if down or across:
                     sheet.merges.append(Merge(number, column, number + down, column + across))
             sheet.add_row(number, cells, is_bold=has_header and number == 1)
         return sheet
-
-
-def _role(shape: Element) -> str:
-    placeholder = shape.find("*/{*}nvPr/{*}ph")
-    return "" if placeholder is None else str(placeholder.get("type", "body"))
 
 
 def _in_reading_order(shapes: Sequence[_Shape]) -> list[_Shape]:

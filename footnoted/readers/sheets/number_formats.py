@@ -60,6 +60,11 @@ def displayed(value: float, format: str, from_1904: bool = False) -> str:
     return f"-{text}" if needs_sign and re.search("[1-9]", text) else text
 
 
+def has_own_colour(format: str) -> bool:
+    """As "[Red]0" has."""
+    return bool(re.search(r"\[[A-Za-z]{3}", format))
+
+
 def displayed_text(text: str, format: str) -> str:
     """A format may put words around a text, or hide it."""
     sections = _sections(format)

@@ -6,33 +6,36 @@ from itertools import pairwise
 from typing import Any
 
 from footnoted.errors import UnreadableError
+from footnoted.readers.colours import WHITE, Colour
 from footnoted.readers.office.runs import Look, joined, sign_font
 from footnoted.readers.sheets.grid import Merge, Sheet, Workbook
-from footnoted.readers.sheets.number_formats import BUILT_IN, displayed, displayed_text
+from footnoted.readers.sheets.number_formats import BUILT_IN, displayed, displayed_text, has_own_colour
 
 SHORT_DATES = (14, 22)
 
 
 def xls_grids(data: bytes) -> Workbook:
     xlrd = import_module("xlrd")
+    log = io.StringIO()
     try:
         source = xlrd.open_workbook(
-            file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+            file_contents=data, formatting_info=True, ragged_rows=True, logfile=log, verbosity=1
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):  # The library has one class for all its errors.
             raise UnreadableError("locked with a password") from error
         raise
-    book = Workbook()
+    # A conditional rule may bring white text to light. The library tells of one only in its log.
+    book, is_painted = Workbook(), "CONDFMT" in log.getvalue()
     for sheet in source.sheets():
         if sheet.visibility:
             book.hidden_sheets += 1
         else:
-            book.add(_sheet(sheet, book))
+            book.add(_sheet(sheet, book, is_painted))
     return book
 
 
-def _sheet(source: Any, book: Workbook) -> Sheet:
+def _sheet(source: Any, book: Workbook, is_painted: bool) -> Sheet:
     sheet = Sheet(source.name)
     sheet.merges = [Merge(top + 1, left, end, right - 1) for top, end, left, right in source.merged_cells]
     sheet.hidden_rows = {at + 1 for at, row in source.rowinfo_map.items() if row.hidden}
@@ -40,12 +43,12 @@ def _sheet(source: Any, book: Workbook) -> Sheet:
     if source.cell_note_map:
         book.leave_out("comments on cells")
     for row in range(source.nrows):
-        cells = [_cell(source, row, column, book) for column in range(source.row_len(row))]
+        cells = [_cell(source, row, column, book, is_painted) for column in range(source.row_len(row))]
         sheet.add_row(row + 1, [text for text, _ in cells], all(is_bold for text, is_bold in cells if text))
     return sheet
 
 
-def _cell(source: Any, row: int, column: int, book: Workbook) -> tuple[str, bool]:
+def _cell(source: Any, row: int, column: int, book: Workbook, is_painted: bool) -> tuple[str, bool]:
     """The cell's text, and whether it is bold."""
     xlrd = import_module("xlrd")
     kind, value = source.cell_type(row, column), source.cell_value(row, column)
@@ -62,7 +65,12 @@ def _cell(source: Any, row: int, column: int, book: Workbook) -> tuple[str, bool
 
     fonts = source.book.font_list
     starts = [(0, style.font_index), *source.rich_text_runlist_map.get((row, column), []), (len(value), 0)]
-    runs = ((value[start:end], _look(fonts[font])) for (start, font), (end, _) in pairwise(starts))
+    palette = source.book.colour_map
+    behind = None if is_painted or has_own_colour(format) else _fill(style.background, palette)
+    runs = (
+        (value[start:end], _look(fonts[font], palette, behind))
+        for (start, font), (end, _) in pairwise(starts)
+    )
     text = joined(runs, book.leave_out)
     is_bold = fonts[style.font_index].weight >= 700
     return displayed_text(text, format) if kind == xlrd.XL_CELL_TEXT else text, is_bold
@@ -73,5 +81,11 @@ def _format(source: Any, key: int) -> str:
     return BUILT_IN.get(key, "General") if key in SHORT_DATES or not stored else str(stored)
 
 
-def _look(font: Any) -> Look:
-    return Look(bool(font.struck_out), {1: 1, 2: -1}.get(font.escapement, 0), sign_font(font.name))
+def _fill(background: Any, palette: dict[int, Colour | None]) -> Colour | None:
+    """Of the patterns, 0 is none and 1 is solid."""
+    return {0: WHITE, 1: palette.get(background.pattern_colour_index)}.get(background.fill_pattern)
+
+
+def _look(font: Any, palette: dict[int, Colour | None], behind: Colour | None) -> Look:
+    shift, ink = {1: 1, 2: -1}.get(font.escapement, 0), palette.get(font.colour_index)
+    return Look(bool(font.struck_out), shift, sign_font(font.name), ink=ink, behind=behind)

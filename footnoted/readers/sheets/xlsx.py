@@ -12,11 +12,10 @@ from footnoted.readers.colours import BLACK, WHITE, Colour, from_hex
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, on_one_line, sign_font
 from footnoted.readers.sheets.grid import Merge, Sheet, Workbook
-from footnoted.readers.sheets.number_formats import BUILT_IN, displayed, displayed_text
+from footnoted.readers.sheets.number_formats import BUILT_IN, displayed, displayed_text, has_own_colour
 
 LAST_COLUMN = 16_384
 
-_OWN_COLOUR = re.compile(r"\[[A-Za-z]{3}")  # As in the format "[Red]0".
 _YES = ("1", "true")
 _UNREAD_PARTS = {"comments": "comments on cells", "drawing": "charts, pictures and text boxes"}
 _PAINTING_PARTS = {"table", "pivotTable", "image"}  # They colour cells whose own style does not.
@@ -151,7 +150,7 @@ def _styles(root: Element, is_painted: bool) -> list[tuple[str, Look]]:
     styles = []
     for style in root.iterfind("{*}cellXfs/{*}xf"):
         format = formats.get(int(style.get("numFmtId", 0)), "General")
-        behind = None if _OWN_COLOUR.search(format) else fills.get(int(style.get("fillId", 0)))
+        behind = None if has_own_colour(format) else fills.get(int(style.get("fillId", 0)))
         styles.append((format, looks.get(int(style.get("fontId", 0)), PLAIN)._replace(behind=behind)))
     return styles
 

@@ -6,14 +6,18 @@ from html import escape
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.body import Body, check_length
+from footnoted.readers.colours import BAR, lost_in
 from footnoted.readers.markup import UNREAD_PICTURES, blocks_of, parse, take_down
 from footnoted.readers.structured import latex_commands as known
+from footnoted.readers.structured.latex_colours import Colours
 from footnoted.readers.webpage.tree import UNKNOWN
 
 MAX_EXPANSIONS = 100_000  # Of tokens, beyond ten for each of the file's own.
 LONGEST_HEADER = 2_000  # In tokens.
 UNKNOWN_COMMANDS = "sentences with a LaTeX command that is not known"
 
+_OPENS = ("{", "\\begingroup", "\\bgroup")
+_CLOSES = ("}", "\\endgroup", "\\egroup")
 _OVERLAY = re.compile(r"<[\d+.][\d+.,–-]*>")  # In slides, the steps at which something shows.
 _TOKEN = re.compile(
     r"\\begin\{(?P<verbatim>verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{(?P=verbatim)\}|\Z)"
@@ -41,6 +45,7 @@ class _Converter:
         self._tokens = [token for token in tokens if not token.startswith(("%", "\\iffalse"))][::-1]
         self._allowance = MAX_EXPANSIONS + 10 * len(self._tokens)
         self._body = body
+        self._colours = Colours("".join(reversed(self._tokens)))
         self._macros: dict[str, tuple[int, list[str]]] = {}
         self._environments: list[str] = []
         self._notes: list[str] = []
@@ -52,6 +57,7 @@ class _Converter:
         html = re.sub(r"<tr><td>\s*(?=<td colspan|</table>)", "<tr>", html)
         html = re.sub(r"<td>\s*(?=<td colspan)", "", html)
         html = re.sub(r"(?<=\w) (?=[.,;] )", "", html)  # Where a citation stood.
+        html = re.sub(rf"{BAR}(?:\s*+{BAR})++", BAR, html)
         html = html.replace("<p>", "<div></div>")
         return f"<h1>{self._title}</h1><div>{html}</div>{''.join(self._notes)}"
 
@@ -63,12 +69,17 @@ class _Converter:
 
     def _html(self, tokens: list[str]) -> str:
         outer, self._tokens = self._tokens, tokens[::-1]
+        self._colours.open_group()
         html = self._convert()
+        self._colours.close_group()
         self._tokens = outer
         return html
 
     def _next(self) -> str:
         token = self._tokens.pop()
+        if token in _OPENS or token in _CLOSES:
+            (self._colours.open_group if token in _OPENS else self._colours.close_group)()
+            return ""
         if token.startswith("\\") and len(token) > 1:
             return self._command(token[1:])
         if token in ("$", "$$"):
@@ -78,11 +89,23 @@ class _Converter:
             tag, html = "sup" if token == "^" else "sub", self._html(self._argument())
             return "°" if html == "∘" else f"<{tag}>{html}</{tag}>"
         if token == "&":
-            return "<td>" if self._in_table else " "
+            return self._next_cell("<td>") if self._in_table else " "
         if token.count("\n") > 1:
             self._in_math = False
             return " " if self._in_table else "<p>"
-        return " " if token.isspace() else known.LIGATURES.get(token, escape(token))
+        return " " if token.isspace() else self._seen(known.LIGATURES.get(token, escape(token)))
+
+    def _seen(self, html: str) -> str:
+        if not (behind := self._colours.hiding) or html.strip() in ("", "<p>", "<br>"):
+            return html
+        stand_in, reason = lost_in(behind, html)
+        self._body.leave_out(reason)
+        return stand_in.strip() or "<del></del>"
+
+    def _next_cell(self, tags: str) -> str:
+        self._colours.close_group()
+        self._colours.open_group(self._environments[-1])
+        return tags
 
     @property
     def _in_table(self) -> bool:
@@ -90,7 +113,7 @@ class _Converter:
 
     def _command(self, name: str) -> str:
         if name.startswith(("begin{", "verb", "url{", "href{")) and not name.isalpha():
-            return _verbatim(name)
+            return self._seen(_verbatim(name))
         name = name.rstrip("*") or name
         if name in self._macros:
             self._expand(*self._macros[name])
@@ -103,7 +126,7 @@ class _Converter:
             return self._begin(environment) if name == "begin" else self._end(environment)
         if name in ("\\", "tabularnewline"):
             self._optional()
-            return "<tr><td>" if self._in_table else "<br>"
+            return self._next_cell("<tr><td>") if self._in_table else "<br>"
         if name == "endfirsthead":  # What follows is the header again, for later pages.
             self._skip_to("\\endhead")
             return ""
@@ -112,14 +135,33 @@ class _Converter:
             return " " * (name in "[]")
         if name in known.ACCENTS:
             letters = self._html(self._argument()).replace("ı", "i")
-            return unicodedata.normalize("NFC", letters[:1] + known.ACCENTS[name] + letters[1:])
+            return self._seen(unicodedata.normalize("NFC", letters[:1] + known.ACCENTS[name] + letters[1:]))
         if name in known.SIGNS:
             if name in known.LETTERS and self._tokens[-1:] == [" "]:  # The space only ends the name.
                 self._tokens.pop()
             if name in known.WITH_OPTION:
                 self._optional()
-            return known.SIGNS[name]
-        return self._with_arguments(name)
+            return self._seen(known.SIGNS[name])
+        return self._coloured(name) if name in known.COLOURING else self._with_arguments(name)
+
+    def _coloured(self, name: str) -> str:
+        model = "".join(self._optional())
+        value = "black" if name == "normalcolor" else self._word()
+        if name in ("definecolor", "colorlet"):
+            model = self._word() if name == "definecolor" else ""
+            self._colours.named[value] = self._colours.colour(model, self._word())
+        elif name in ("color", "normalcolor", "transparent"):
+            self._colours.apply(name, model, value)
+        else:
+            self._colours.open_group()
+            self._colours.apply(name, model, value)
+            html = self._html(self._argument())
+            self._colours.close_group()
+            return html
+        return ""
+
+    def _word(self) -> str:
+        return "".join(self._argument()).strip()
 
     def _with_arguments(self, name: str) -> str:
         option = self._optional()
@@ -152,6 +194,7 @@ class _Converter:
 
     def _begin(self, name: str) -> str:
         self._environments.append(name)
+        self._colours.open_group(name)
         self._optional()
         for _ in range(known.ENVIRONMENT_ARGUMENTS.get(name, 0)):
             self._argument()
@@ -169,6 +212,7 @@ class _Converter:
 
     def _end(self, name: str) -> str:
         del self._environments[-1:]
+        self._colours.close_group()
         self._in_math = self._in_math and name not in known.FORMULAS
         if name.endswith(("matrix", "array", "cases")):
             return UNKNOWN
@@ -176,7 +220,7 @@ class _Converter:
         return "</main>" if name == "document" else ends.get(name, "</div>")
 
     def _define(self) -> None:
-        name = "".join(self._argument()).strip().removeprefix("\\")
+        name = self._word().removeprefix("\\")
         count = "".join(self._optional())
         has_default = bool(self._optional())
         while self._tokens and self._tokens[-1].startswith("#"):

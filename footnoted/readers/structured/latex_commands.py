@@ -34,7 +34,7 @@ printbibliography endhead endfirsthead endfoot endlastfoot nonumber footnotemark
 fi - / ! @ tightlist pause titlepage phantomsection
 """
 
-LIGATURES = {"{": "", "}": "", "~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘"}
+LIGATURES = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘"}
 LETTERS = ("mu", "textmu", "ss", "o", "O", "aa", "AA", "ae", "oe", "l", "L", "i")
 WITH_OPTION = ("toprule", "midrule", "bottomrule", "addlinespace", "footnotemark", "tableofcontents")
 ACCENTS = dict(
@@ -62,7 +62,7 @@ TEMPLATES = {
     **_each("author date affiliation institute", 1, "<div>{0}</div>"),
     **_each("part chapter section frametitle", 1, "<h2>{0}</h2>"),
     **_each("subsection subsubsection paragraph", 1, "<h3>{0}</h3>"),
-    **_each("label index vspace color pagestyle thispagestyle cline cmidrule rowcolor cellcolor", 1, ""),
+    **_each("label index vspace pagestyle thispagestyle cline cmidrule rowcolor cellcolor", 1, ""),
     **_each("documentclass usepackage bibliography bibliographystyle phantom todo", 1, ""),
     **_each("sout st xout cancel deleted input include includegraphics", 1, ""),
     **_each("cite citep parencite autocite footcite", 1, ""),
@@ -71,7 +71,7 @@ TEMPLATES = {
     **_each("setlength setcounter addtolength", 2, ""),
     **_each("frac dfrac tfrac nicefrac", 2, " {0}/{1} "),
     **_each("SI qty", 2, "{0} {1}"),
-    **_each("textcolor colorbox parbox scalebox hypertarget hyperlink", 2, "{1}"),
+    **_each("parbox scalebox hypertarget hyperlink", 2, "{1}"),
     **_each("multirow resizebox", 3, "{2}"),
     "texorpdfstring": (2, "{0}"),
     "ensuremath": (1, "{0}"),
@@ -93,9 +93,18 @@ OMISSIONS = {
     "todo": "comments",
 }
 
+COLOURING = (
+    *("color", "normalcolor", "textcolor", "colorbox", "transparent", "texttransparent"),
+    *("definecolor", "colorlet"),
+)
 TABLES = ("tabular", "tabularx", "tabulary", "longtable")
 LISTS = ("itemize", "enumerate", "description")
 FORMULAS = ("equation", "align", "gather", "multline", "displaymath", "math")
+# Environments that draw no background. One that we do not know may.
+CLEAR = (
+    *(*TABLES, *LISTS, *FORMULAS, "document", "abstract", "center", "flushleft", "flushright", "quote"),
+    *("quotation", "minipage", "multicols", "table", "figure", "frame", "columns", "column", "small", "tiny"),
+)
 DRAWINGS = ("tikzpicture", "picture")
 ENVIRONMENT_ARGUMENTS = {
     **dict.fromkeys(["tabular", "longtable", "minipage", "thebibliography", "multicols", "subfigure"], 1),
