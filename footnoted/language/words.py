@@ -48,7 +48,7 @@ STOP_WORDS = frozenset(
 
 def words(text: str) -> list[str]:
     """Lower-case words without accents. Scripts that do not space their words give character pairs."""
-    return _as_spelled(text if text.isascii() else _without_accents(text))
+    return _as_spelled(_without_accents(text))
 
 
 def terms(text: str, language: str = "") -> list[str]:
@@ -79,6 +79,8 @@ def _as_spelled(text: str) -> list[str]:
 
 
 def _without_accents(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).casefold()
 
 

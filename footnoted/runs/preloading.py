@@ -4,17 +4,26 @@ import time
 from importlib import import_module
 
 from footnoted import threads
+from footnoted.evidence.records import Hit
+from footnoted.files import adapter
+from footnoted.model.completion import Completion
 from footnoted.net.connections import certificates
 from footnoted.readers.reading import warm_up
+from footnoted.runs.state import Texts
+from footnoted.sources.lookup import Visit
 
 HEAD_START_SECONDS = 0.1  # For that request, which would otherwise have to share the interpreter.
 
-LATER_MODULES = ("sentencex", "yaml", "markdown_it")  # In the order of their first use.
+# In the order of their first use.
+RECORDED_SHAPES = (Completion, list[Hit], Visit, Texts)
+LATER_MODULES = ("Stemmer", "sentencex", "yaml", "markdown_it")
 
 
 def preload() -> None:
     time.sleep(HEAD_START_SECONDS)
     threads.start(warm_up)
+    for shape in RECORDED_SHAPES:
+        adapter(shape)
     certificates()
     for module in LATER_MODULES:
         import_module(module)
