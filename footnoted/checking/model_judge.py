@@ -12,8 +12,7 @@ from footnoted.checking.judge import Case, Repair, Ruling
 from footnoted.errors import UnusableReplyError
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import Fact
-from footnoted.language.languages import language_of
-from footnoted.language.words import coverage, opens_with_pronoun, terms
+from footnoted.language.words import opens_with_pronoun, terms
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
 from footnoted.model.replies import CheckReply, GradedCheckReply, GradedVerdict
@@ -28,7 +27,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 TOKENS_A_VERDICT = 45
-LEAST_SHARED_WORDS = 0.3
 REMINDER = "(Give each claim exactly one verdict, under the number that it has here. The first is 1.)"
 _NUMBERED_LINE = re.compile(r"\W*C(\d{1,4})\b[\]:.)]*(?:\*\*)?:? *(.*)")
 
@@ -47,14 +45,10 @@ class ModelJudge:
             rulings |= self._in_batches(
                 waiting, fill, partial(_rulings, is_last), "some claims are not checked"
             )
-        for case in () if self.sizes.vouches_for_facts else cases:
-            ruling = rulings.get(case.claim.id)
-            if ruling and ruling.supported and ruling.kind == "fact" and _is_far_from_its_quotes(case):
-                rulings[case.claim.id] = Ruling(False, why="they have few of its words", is_slight=True)
         return rulings
 
     def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
-        if not self.sizes.revises_paragraphs:
+        if self.sizes.is_small:  # It is shown only the claim that failed.
             paragraphs = [[repair] for paragraph in paragraphs for repair in paragraph if repair.fault]
         fill = partial(_rewrite_prompt, evidence)
         return self._in_batches(
@@ -88,16 +82,6 @@ class ModelJudge:
             return {id: value for found in answers for id, value in found.items()}
 
         return self.model.fitting(ask_all)
-
-
-def _is_far_from_its_quotes(case: Case) -> bool:
-    """Whether only the judge's word ties it to a quote. Words say nothing of a sum or a translation."""
-    if not case.is_cited:
-        return case.claim.form != "label"
-    said = " ".join(f"{fact.lead_in} {fact.quote}" for fact in case.facts)
-    is_translated = len({language_of(case.claim.text), language_of(said)} - {""}) > 1
-    is_plain = case.claim.form == "sentence" and not (case.calculations or is_translated)
-    return is_plain and coverage(case.claim.text, said) < LEAST_SHARED_WORDS
 
 
 def _check_prompt(

@@ -86,7 +86,8 @@ def _joined(parts: Sequence[Picked]) -> Picked:
 def _ask_for_facts(task: Task, background: Background, pages: Sequence[Passages], model: Model) -> Picked:
     sizes = sizes_for(model.profile.context)
     most = sizes.facts_a_page
-    extra_fields = model.wording(facts_established=bool(task.parts), facts_roles=sizes.asks_roles)
+    asks_roles = not sizes.is_small  # A small model takes the first role for every source.
+    extra_fields = model.wording(facts_established=bool(task.parts), facts_roles=asks_roles)
     tokens = 120 + (30 + 15 * most) * len(pages)
     prompt = Prompt(model, "facts", tokens, query=task.query, most=most, extra_fields=extra_fields)
     prompt.add("topic", [background.topic], 0.25)
@@ -98,7 +99,7 @@ def _ask_for_facts(task: Task, background: Background, pages: Sequence[Passages]
     offered = offered[: prompt.add("sentences", _numbered(readings))]
     if not offered:
         return Picked()
-    sources = len(readings) if sizes.asks_roles else 0
+    sources = len(readings) if asks_roles else 0
     reply = prompt.ask(FactsReply, facts=most * len(readings), established=len(parts), sources=sources)
 
     roles = {entry.source: entry.role for entry in reply.sources}

@@ -13,19 +13,16 @@ class Sizes:
     parts: int
     fact_characters: int  # What the writer may be shown in one call.
     claims_a_call: int
-    revises_paragraphs: bool  # Otherwise a revision sees only the claim that failed.
-    asks_roles: bool  # Whether the picker says what kind of source each is. A small one takes the first.
-    short_prompts: bool
-    vouches_for_facts: bool  # Whether its word alone ties a fact to a quote. A small one passes inventions.
+    is_small: bool  # Such a model gets shorter prompts and simpler questions, and is vetted as a judge.
 
 
 # fmt: off
 SIZES = (
-    #     context pages together passages facts parts   facts claims paragraphs  roles  short vouches
-    Sizes(32_000,     6,       9,  15_000,   10,   24, 45_000,    30,      True,  True, False,  True),
-    Sizes( 8_000,     6,       2,   8_000,    6,   12, 45_000,    20,      True,  True, False,  True),
-    Sizes( 4_000,     3,       1,   6_000,    4,    4, 45_000,     8,     False, False,  True, False),
-    Sizes(     0,     2,       1,   4_000,    4,    4, 45_000,     5,     False, False,  True, False),
+    #     context pages together passages facts parts   facts claims  small
+    Sizes(32_000,     6,       9,  15_000,   10,   24, 45_000,    30, False),
+    Sizes( 8_000,     6,       2,   8_000,    6,   12, 45_000,    20, False),
+    Sizes( 4_000,     3,       1,   6_000,    4,    4, 45_000,     8,  True),
+    Sizes(     0,     2,       1,   4_000,    4,    4, 45_000,     5,  True),
 )
 # fmt: on
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from footnoted.calls import Calls
 from footnoted.checking.judge import Judge, NoJudge
 from footnoted.checking.model_judge import ModelJudge
+from footnoted.checking.vetting import VettedJudge
 from footnoted.errors import UsageError
 from footnoted.events import Ended, Event, Listener, Notice
 from footnoted.evidence.dossier import Plan
@@ -63,7 +64,7 @@ class Run:
         self.outline = load_outline(settings.outline)
         profiles = _profiles(settings)
         writers_sizes = sizes_for(profiles[-1].context if profiles else None)
-        templates = load_prompts(settings.prompts, writers_sizes.short_prompts)
+        templates = load_prompts(settings.prompts, short=writers_sizes.is_small)
         self.budget = Budget(settings, profiles)
 
         with ExitStack() as opened:
@@ -98,6 +99,8 @@ class Run:
         if models:
             self.picker = ModelPicker(models[0], self.setbacks, sizes.pages_a_call, settings.uses_web)
             self.judge = ModelJudge(models[-1], self.setbacks, writers_sizes)
+            if writers_sizes.is_small:
+                self.judge = VettedJudge(self.judge, self.setbacks)
         self.pages = settings.pages or sizes.pages_a_query
         self.steps = settings.task_steps or TASK_STEPS
 

@@ -355,22 +355,3 @@ def test_a_long_draft_is_checked_in_parallel_batches(world):
     report = footnoted.research("tidal power")
     assert [len(lines(prompt, "C")) for prompt in sorted(world.prompts("check"), key=len)] == [18, 18]
     assert [claim.status for claim in report.claims] == ["checked"] * 36
-
-
-@pytest.mark.parametrize(
-    ("context", "kind", "stands"), [(4096, "fact", False), (4096, "inference", True), (64_000, "fact", True)]
-)
-@pytest.mark.parametrize("citation", ["", " [F1]"])
-def test_a_small_judge_cannot_vouch_for_a_fact_that_no_quote_says(world, context, kind, stands, citation):
-    invented = "There is no limit on the number of writers that a survey can keep active."
-    world.script |= {
-        "plan": {"queries": ["a b", "c d", "e f"], "narrow": True},
-        "write": lambda prompt: f"<markdown>\n{invented}{citation}\n\n{world.write(prompt)}\n</markdown>",
-        "check": lambda prompt: {
-            "verdicts": [{"claim": n, "supported": True, "kind": kind} for n, _ in lines(prompt, "C")]
-        },
-        "rewrite": "",
-    }
-    report = footnoted.research("tides", pages=1, context=context)
-    assert (invented in [claim.text for claim in report.claims]) == stands
-    assert ("No answer is established" in report.markdown_report) != stands

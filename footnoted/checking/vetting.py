@@ -1,0 +1,86 @@
+"""A very small model passes whatever it is shown. Once it passes an unlikely claim, it is put to a test."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from footnoted.checking.evidence import Evidence
+from footnoted.checking.judge import Case, Judge, Repair, Ruling
+from footnoted.evidence.claims import Claim
+from footnoted.evidence.records import QUOTE_GAP, Fact, Setback, Source
+from footnoted.language.languages import language_of
+from footnoted.language.sentences import split_sentences
+from footnoted.language.words import coverage, opens_with_pronoun, words
+from footnoted.model.setbacks import Setbacks
+
+FEW_SHARED_WORDS = 0.3
+FAILED_THE_TEST = Setback(
+    "failure", "as the judge, it passed a test claim that was false", "only the sources' own sentences stand"
+)
+
+# Each with its quote and its truth. Any model that reads them gets them right.
+TEST_CLAIMS = (
+    ("The museum is open on Mondays.", "The museum is closed on Mondays.", False),
+    ("The bridge is made of steel.", "A steel bridge crosses the river.", True),
+    ("The lake has no fish.", "The lake lies north of the town.", False),
+    ("The price of bread fell.", "The price of bread rose.", False),
+)
+
+_NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|\w+n['’]t)\b", re.I)
+
+
+@dataclass(frozen=True)
+class VettedJudge:
+    judge: Judge
+    setbacks: Setbacks
+
+    @property
+    def has_failed(self) -> bool:
+        return FAILED_THE_TEST in self.setbacks.all()
+
+    def rule(self, cases: Sequence[Case], evidence: Evidence) -> dict[int, Ruling]:
+        if not self.has_failed:
+            rulings = self.judge.rule(cases, evidence)
+            is_in_doubt = any(_is_unlikely(case, rulings.get(case.claim.id)) for case in cases)
+            if not (is_in_doubt and self._passes_a_false_claim()):
+                return rulings
+            self.setbacks.note(FAILED_THE_TEST)
+        return {case.claim.id: _by_its_words(case) for case in cases}
+
+    def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
+        return {} if self.has_failed else self.judge.revise(paragraphs, evidence)
+
+    def _passes_a_false_claim(self) -> bool:
+        tests = dict(enumerate(TEST_CLAIMS, 1))
+        facts = {n: Fact(f"F{n}", quote, quote, 1) for n, (_, quote, _) in tests.items()}
+        cases = [Case(Claim(n, claim, paragraph=n), (facts[n],)) for n, (claim, _, _) in tests.items()]
+        evidence = Evidence("What do the notes say?", facts.values(), [Source(1, "notes:1", "Notes")], {})
+        rulings = self.judge.rule(cases, evidence)
+        return any(ruling.supported and not tests[n][2] for n, ruling in rulings.items())
+
+
+def _is_unlikely(case: Case, ruling: Ruling | None) -> bool:
+    """Whether only the judge's word ties a fact to a quote. Words say nothing of a sum or a translation."""
+    claim = case.claim
+    if not (ruling and ruling.supported and ruling.kind == "fact"):
+        return False
+    if not case.is_cited:
+        return claim.form != "label"
+    said = " ".join(f"{fact.lead_in} {fact.quote}" for fact in case.facts)
+    if claim.form != "sentence" or case.calculations or _is_translated(claim.text, said):
+        return False
+    adds_a_negation = bool(_NEGATION.search(claim.text)) and not _NEGATION.search(said)
+    return adds_a_negation or coverage(claim.text, said) < FEW_SHARED_WORDS
+
+
+def _is_translated(claim: str, quote: str) -> bool:
+    return len({language_of(claim), language_of(quote)} - {""}) > 1
+
+
+def _by_its_words(case: Case) -> Ruling:
+    """Without a judge, a claim stands only if it is a whole sentence of its quotes, with its own subject."""
+    passages = (passage for fact in case.facts for passage in fact.quote.split(QUOTE_GAP))
+    sentences = [words(sentence) for passage in passages for sentence in split_sentences(passage)]
+    if case.is_cited and words(case.claim.full_text) in sentences and not opens_with_pronoun(case.claim.text):
+        return Ruling(True)
+    return Ruling(False, why="it is not in their own words, and the model cannot judge it", is_slight=True)
