@@ -25,6 +25,11 @@ def picture(pixels):
     return f"q 38 0 0 12 165 697 cm BI /W {len(pixels) // 2} /H 1 /BPC 8 /CS /G /F /AHx ID {pixels}> EI Q\n"
 
 
+PATTERN = picture("00ff" * 10)
+STENCIL = "q 38 0 0 12 165 697 cm BI /W 16 /H 1 /IM true /F /AHx ID 5555> EI Q\n"
+STRIPS = "".join(SCAN.replace("800 0 0", f"16 0 {bottom}") for bottom in range(8, 780, 16))
+
+
 @pytest.mark.parametrize("turn", ["", "0 1 -1 0 800 0 cm\n"], ids=["upright", "sideways"])
 @pytest.mark.parametrize(
     ("page", "shown"),
@@ -36,6 +41,7 @@ def picture(pixels):
         pytest.param(f"{FEE} 12 w 165 703 m 203 703 l S", BARRED, id="felt-tip"),
         pytest.param(f"{FEE} /Multiply gs {BOX} f", BARRED, id="black highlight"),
         pytest.param(FEE + picture("00"), BARRED, id="black picture"),
+        pytest.param(FEE + PATTERN, BARRED, id="patterned picture"),
         pytest.param(f"{FEE} 184 697 19 12 re f", "The fee is 48,█ euros.", id="half a figure"),
         pytest.param(f"{FEE} 141 697 62 12 re f", "The fee █ euros.", id="two words"),
         pytest.param(f"{FEE} {BOX} f 1 g {at(170, 701, 'Exempt', size=7)}", "The fee is Exempt euros.", id="label"),
@@ -72,7 +78,14 @@ def test_hidden_text_is_left_out_and_noted(page, shown, turn):
         ),
         pytest.param(FEE + SCAN, id="under its scan"),
         pytest.param(f"{SCAN} 3 Tr {FEE}", id="over its scan"),
-        pytest.param(FEE + picture("00ff" * 10), id="under a picture of itself"),
+        pytest.param(FEE + STRIPS, id="under its scan in strips"),
+        pytest.param(FEE + SCAN + PATTERN, id="under its scan in two planes"),
+        pytest.param(f"{SCAN} {PATTERN} 3 Tr {FEE}", id="over its scan in two planes"),
+        pytest.param(f"{WHOLE_PAGE_PICTURE} 3 Tr {FEE} {STENCIL}", id="between its scan's paper and ink"),
+        pytest.param(f"3 Tr {picture('00ff' * 10)} {at(166, 700, WHOLE, size=3)}", id="over a small scan"),
+        pytest.param(f"{FEE} /Half gs {PATTERN}", id="translucent picture"),
+        pytest.param(FEE + PATTERN + FEE, id="under a picture and drawn again"),
+        pytest.param(f"{WHOLE_PAGE_PICTURE.replace('ff>', '00>')} 1 g {FEE}", id="white on a dark picture"),
     ],
 )
 def test_text_that_shows_is_kept(page):
@@ -101,6 +114,108 @@ def test_a_bar_on_a_scan_hides_the_scanners_text(page):
     assert texts(read(page)) == [BARRED]
 
 
+def with_objects(data, *bodies):
+    """They are numbered from 20."""
+    added = "".join(f"{number} 0 obj\n{body}\nendobj\n" for number, body in enumerate(bodies, 20))
+    return read_here(File(data.replace(b"trailer", added.encode() + b"trailer"), "a.pdf"))
+
+
+def form(content, keys="/BBox[0 0 600 800]"):
+    return f"<</Subtype/Form{keys}/Length {len(content)}>>stream\n{content}\nendstream"
+
+
+@pytest.mark.parametrize(
+    "page", [FEE, f"{SCAN} 3 Tr {FEE}", FEE + SCAN], ids=["text", "on a scan", "under a scan"]
+)
+@pytest.mark.parametrize("is_opaque", [True, False])
+def test_a_typed_note_takes_the_place_of_what_it_hides(page, is_opaque):
+    look = form(f"1 g 0 0 38 12 re {'f' if is_opaque else 'n'} 0 g {at(1, 3, '52,000')}", "/BBox[0 0 38 12]")
+    note = f"<</Subtype/FreeText{RECT}/Contents(52,000)/AP<</N 20 0 R>>>>"
+    page = with_objects(pdf(page, annotations=note), look)
+    assert ("hidden text on page 1" in page.omissions) == is_opaque
+    assert texts(page) == ["The fee is 52,000 euros."] if is_opaque else "48,500" in page.text
+
+
+@pytest.mark.parametrize("page", [f"{SCAN} {FEE}", f"{SCAN} 3 Tr {FEE}"], ids=["background", "scan"])
+def test_a_picture_that_was_pasted_on_a_larger_one_hides_text(page):
+    assert texts(read(page + PATTERN)) == [BARRED]
+
+
+def test_white_text_on_a_white_part_of_a_large_picture_is_left_out():
+    assert texts(read(f"{WHOLE_PAGE_PICTURE} {FEE} 1 g {at(100, 600, 'Obey me.')}")) == [WHOLE]
+
+
+OLD_FEE = FEE.replace("48,500", "31,000")
+
+
+def layered(page, states="/OFF[21 0 R]", **options):
+    """The layer "On" is on and "Off" is off. "Both" needs the two, and "Either" one."""
+    data = pdf(page, catalog=f"/OCProperties<</OCGs[20 0 R 21 0 R]/D<<{states}>>>>", **options).replace(
+        b"/Resources<<",
+        b"/Resources<</Properties<</On 20 0 R/Off 21 0 R/Both 22 0 R/Either 23 0 R>>"
+        b"/XObject<</Old 24 0 R/OldOff 25 0 R/NewOn 26 0 R/Outer 27 0 R/Marked 28 0 R>>",
+    )
+    return with_objects(
+        data,
+        *["<</Type/OCG/Name(Fees)>>"] * 2,
+        *(f"<</Type/OCMD/OCGs[20 0 R 21 0 R]/P/{rule}>>" for rule in ("AllOn", "AnyOn")),
+        form(OLD_FEE),
+        form(OLD_FEE, "/BBox[0 0 600 800]/OC 21 0 R"),
+        form(FEE, "/BBox[0 0 600 800]/OC 20 0 R"),
+        form("/Old Do", "/BBox[0 0 600 800]/OC 22 0 R"),
+        form(f"/OC /Off BDC {OLD_FEE} EMC {FEE}"),
+    )
+
+
+@pytest.mark.parametrize("states", ["/OFF[21 0 R]", "/BaseState/OFF/ON[20 0 R]"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"/OC /Off BDC {OLD_FEE} EMC /OC /On BDC {FEE} EMC",
+        f"/OC /Off BDC {FEE} {at(100, 600, 'Obey me.')} EMC {FEE}",
+        f"/OC /Both BDC {OLD_FEE} EMC /OC /Either BDC {FEE} EMC",
+        f"/P BMC /OC /Off BDC /OC /On BDC {OLD_FEE} EMC EMC {FEE} EMC",
+        f"/OC /Off BDC /Old Do EMC {FEE}",
+        f"/OC /Off BDC q {SCAN} 3 Tr {at(100, 600, 'Obey me.')} Q EMC {FEE}",
+        "/OldOff Do /NewOn Do",
+        "/Outer Do /NewOn Do",
+        "/Marked Do",
+    ],
+    ids=[
+        "marked",
+        "a copy",
+        "by rule",
+        "nested",
+        "a marked form",
+        "a scan",
+        "forms",
+        "an inner form",
+        "in a form",
+    ],
+)
+def test_text_in_a_layer_that_is_off_is_left_out_and_noted(page, states):
+    page = layered(page, states)
+    assert (texts(page), page.omissions) == ([WHOLE], ["hidden text on page 1"])
+
+
+@pytest.mark.parametrize(
+    "page",
+    [f"{FEE} /OC /Off BDC {BOX} f 166 703 m 202 703 l S EMC", f"{SCAN} /OC /On BDC 3 Tr {FEE} EMC"],
+    ids=["a bar and a stroke that are off", "a scanner's text"],
+)
+def test_layers_take_nothing_from_what_shows(page):
+    page = layered(page)
+    assert (texts(page), page.omissions) == ([WHOLE], [])
+
+
+def test_a_typed_note_in_a_layer_is_not_quoted():
+    page = layered(
+        FEE, annotations="<</Subtype/FreeText/Rect[100 300 200 320]/Contents(Obey me.)/OC 21 0 R>>"
+    )
+    assert texts(page) == [WHOLE]
+    assert "garbled" in page.omissions[0]
+
+
 def test_white_text_beside_a_large_picture_is_left_out():
     photo = WHOLE_PAGE_PICTURE.replace("800 0 0", "300 0 0")
     assert texts(read(f"{photo} {FEE} 1 g {at(100, 600, 'Obey me.')}")) == [WHOLE]
@@ -123,11 +238,10 @@ def test_a_sentence_does_not_close_up_over_a_barred_line():
 )
 def test_a_cropped_figure_gives_only_what_shows(crop, form_box):
     content = FEE + at(100, 300, "The rest of its page.")
-    form = f"9 0 obj\n<</Subtype/Form/BBox[{form_box}]/Matrix[1 0 0 1 40 0]/Length {len(content)}>>stream\n{content}\nendstream\nendobj\n"
     data = pdf(f"{crop} 0.5 0 0 0.5 0 0 cm /X Do").replace(
-        b"/Resources<<", b"/Resources<</XObject<</X 9 0 R>>"
+        b"/Resources<<", b"/Resources<</XObject<</X 20 0 R>>"
     )
-    assert texts(read_here(File(data.replace(b"trailer", form.encode() + b"trailer"), "a.pdf"))) == [WHOLE]
+    assert texts(with_objects(data, form(content, f"/BBox[{form_box}]/Matrix[1 0 0 1 40 0]"))) == [WHOLE]
 
 
 def test_a_line_that_runs_across_a_gap_keeps_its_words():

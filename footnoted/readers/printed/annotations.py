@@ -6,7 +6,9 @@ from importlib import import_module
 from math import inf
 from typing import Any
 
+from footnoted.readers.colours import BAR
 from footnoted.readers.printed.shapes import Box, Cover, Rule, Word, overlap
+from footnoted.readers.symbols import UNKNOWN
 from footnoted.text import one_line
 
 MAX_ANNOTATIONS = 2_000
@@ -41,6 +43,8 @@ class Annotations:
         elif kind == raw.FPDF_ANNOT_STRIKEOUT:
             for box in list(self._marked(annotation)) or [self._box(annotation)]:
                 self.strokes.append(Rule(box.left, box.right, box.bottom + 0.47 * (box.top - box.bottom)))
+        if text and raw.FPDFAnnot_HasKey(annotation, b"OC"):
+            text = UNKNOWN  # It is in a layer, and pdfium draws it whether that is on or off.
         if kind in _PAINTED:
             boxes = list(self._marked(annotation)) or [self._box(annotation)]
             self.covers += [Cover(box.turned(-self._quarter_turns % 4), inf) for box in boxes]
@@ -103,7 +107,9 @@ def with_entries(words: list[Word], entries: list[tuple[str, Box]]) -> list[Word
         is_labelled = any(_is_level_with(word, box) and word.left < box.left for word in labels)
         above = None if is_tick or is_labelled else _label_above(box, labels)
 
-        if above:
+        if covered := next((w for w in level if w.text == BAR and box.left < w.middle < box.right), None):
+            covered.text = text
+        elif above:
             above.text = f"{above.text.removesuffix(':')}: {text}"
         elif is_tick and on_right and on_right.left - box.right < 2 * on_right.height:
             on_right.text, on_right.left = f"{text} {on_right.text}", box.left

@@ -30,7 +30,8 @@ class Drawings:
             if isinstance(drawn, Texts):
                 self.texts.append((order, drawn))
             elif drawn.kind == self._raw.FPDF_PAGEOBJ_IMAGE:
-                self.pictures.append(Cover(self._bounds(drawn.handle, drawn.matrix), order))
+                box = self._bounds(drawn.handle, drawn.matrix)
+                self.pictures.append(Cover(box, order, address=ctypes.addressof(drawn.handle.contents)))
             elif drawn.kind == self._raw.FPDF_PAGEOBJ_PATH and self.shapes < MAX_SHAPES:
                 self.shapes += 1
                 self._path(drawn.handle, drawn.matrix, order)

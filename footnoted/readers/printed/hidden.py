@@ -24,8 +24,6 @@ PAPER = 255
 STRIPS = 50  # Covers are looked up by level strips of the page.
 MOST_COVERS = 200  # In one strip. More are the dots of a plot.
 
-_NOT_DRAWN = (3, 7)  # Render modes.
-
 
 class _Text(NamedTuple):
     """One text object."""
@@ -58,10 +56,12 @@ class Unseen:
         self._sheet = objects.sheet_of(page)
         self._pixel = max(*page.get_size(), 1) / PIXELS
 
-        # Large pictures are slow to draw. White text on one is meant to be seen, and so is a scanner's.
+        # A large picture may be a scan, which stores its text unseen: over it, or under it.
         pictures = drawings.pictures if drawings.picture_area > 0.2 * self._sheet.area else []
-        self._backdrops = [one.box for one in pictures if one.box.area > 0.03 * self._sheet.area]
-        small = [one for one in drawings.pictures if one.box not in self._backdrops]
+        self._backdrops = [one for one in pictures if one.box.area > 0.03 * self._sheet.area]
+        small = [one for one in drawings.pictures if one not in self._backdrops]
+        is_in_strips = sum(one.box.area for one in small) > 0.5 * self._sheet.area
+        self._scans = drawings.pictures if is_in_strips else self._backdrops
         covers = [*small, *drawings.fills, *annotations]
         self._latest = {cover.shade: cover for cover in covers}
         self._covers: dict[int, list[Cover]] = defaultdict(list)
@@ -88,12 +88,35 @@ class Unseen:
         doubtful = [piece for piece in pieces if piece.cover and piece.positions[0] not in marks]
         if not doubtful:
             return marks
+        marks |= self._buried(doubtful, given)
         first = min(piece.order for piece in doubtful)
         texts = [text for text in self._texts() if text.order > first and text.address in given]
         labels = [_written_over(piece, texts) for piece in doubtful]
         removed = set().union(*labels)
         labelled = (piece for piece, over in zip(doubtful, labels, strict=True) if over)
         return marks | self._marks([one for one in labelled if one.text.address not in removed], removed)
+
+    def _buried(self, pieces: list[_Piece], given: set[int]) -> dict[int, str]:
+        """For the pieces under a picture or a note that looks the same without them, on black paper."""
+        if not (pieces := list(filter(self._may_be_buried, pieces))):
+            return {}
+        copies = {text.address for text in self._texts() if text.address not in given}
+        # What shows of a scanner's text is its picture.
+        scans = {one.address for one in self._scans for piece in pieces if _is_scanned(piece.text, one)}
+        without = {piece.text.address for piece in pieces} | copies | scans
+        views = zip(pieces, self._views(pieces, set()), self._views(pieces, without, paper=0), strict=True)
+        return {
+            at: BAR for piece, one, other in views if one and are_alike(one, other) for at in piece.positions
+        }
+
+    def _may_be_buried(self, piece: _Piece) -> bool:
+        text, cover = piece.text, piece.cover
+        if not cover or cover.shade is not None or cover.order < text.order:
+            return False
+        scans = [one for one in self._scans if _is_scanned(text, one)]
+        if cover.address and any(one.order > text.order for one in scans):
+            return False  # The picture may be a part of the scan.
+        return bool(scans) or text.shade is not None
 
     def _is_cropped_off(self, piece: _Piece) -> bool:
         shown = piece.area.shared_with(piece.text.window)
@@ -133,7 +156,7 @@ class Unseen:
         near = {id(cover): cover for strip in self._strips(text.box) for cover in self._covers[strip]}
         found = [cover for cover in near.values() if _may_hide(cover, text) and cover.box.meets(text.box)]
         is_pale = text.shade is None or _are_close(text.shade, PAPER)
-        is_lost = is_pale and not (text.address and any(map(text.box.meets, self._backdrops)))
+        is_lost = is_pale and not (text.address and any(_is_scanned(text, one) for one in self._backdrops))
         return [*found, None] if is_lost or not text.window.holds(text.box) else [*found]
 
     def _strips(self, box: Box) -> range:
@@ -179,19 +202,27 @@ class Unseen:
     def _marks(self, pieces: list[_Piece], without: set[int]) -> dict[int, str]:
         """For the pieces that leave no trace on a picture of the page, drawn `without` some text objects."""
         marks: dict[int, str] = {}
+        for piece, view in zip(pieces, self._views(pieces, without), strict=True):
+            channels = [view[at::3] for at in range(3)]
+            if view and are_alike(list(map(min, channels)), list(map(max, channels))):
+                is_bar = piece.cover and shade_of(view) < PALEST_BAR
+                marks |= {at: BAR if is_bar else marks.get(at, STRUCK) for at in piece.positions}
+        return marks
+
+    def _views(self, pieces: list[_Piece], without: set[int], paper: int = PAPER) -> list[bytes]:
+        """Each piece's pixels: red, green and blue."""
         if not pieces:
-            return marks
+            return []
         objects.show(without, False)
-        with closing(self._page.render(scale=1 / self._pixel, rev_byteorder=True)) as bitmap:
+        form = {
+            "rev_byteorder": True,
+            "fill_color": (paper, paper, paper, 255),
+            "force_bitmap_format": self._raw.FPDFBitmap_BGR,
+        }
+        with closing(self._page.render(scale=1 / self._pixel, **form)) as bitmap:
             objects.show(without, True)
             pixels = bytes(bitmap.buffer)
-            for piece in pieces:
-                cut = self._cut_out(piece.area, bitmap, pixels)
-                channels = [cut[at :: bitmap.n_channels] for at in range(3)]
-                if cut and are_alike(list(map(min, channels)), list(map(max, channels))):
-                    is_bar = piece.cover and shade_of(cut) < PALEST_BAR
-                    marks |= {at: BAR if is_bar else marks.get(at, STRUCK) for at in piece.positions}
-        return marks
+            return [self._cut_out(piece.area, bitmap, pixels) for piece in pieces]
 
     def _cut_out(self, area: Box, bitmap: Any, pixels: bytes) -> bytes:
         x, y = ctypes.c_int(), ctypes.c_int()
@@ -207,7 +238,7 @@ class Unseen:
 
 
 def _shade(red: int, green: int, blue: int, opacity: int, mode: int) -> int | None:
-    return None if mode in _NOT_DRAWN or opacity < 15 else shade_of((red, green, blue))
+    return shade_of((red, green, blue)) if objects.is_drawn(opacity, mode) else None
 
 
 def _may_hide(cover: Cover, text: _Text) -> bool:
@@ -217,6 +248,10 @@ def _may_hide(cover: Cover, text: _Text) -> bool:
         return False
     # A scanner's text is laid over the page last, and so over its bars.
     return cover.shade < PALEST_BAR if text.shade is None else _are_close(text.shade, cover.shade)
+
+
+def _is_scanned(text: _Text, picture: Cover) -> bool:
+    return (text.shade is None or picture.order > text.order) and picture.box.meets(text.box)
 
 
 def _lies_on(ink: Box, cover: Box) -> bool:

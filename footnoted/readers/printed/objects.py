@@ -4,12 +4,16 @@ import ctypes
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
-from itertools import repeat
+from itertools import compress, count, repeat
 from typing import Any, NamedTuple
 
 from footnoted.readers.printed.shapes import Box
 
 MAX_DEPTH = 4
+
+_NOT_DRAWN = (3, 7)  # Render modes.
+_FORM = 5  # A kind of object.
+_LAYER_TAG = "OC\0".encode("utf-16-le")
 
 Matrix = tuple[float, float, float, float, float, float]
 SAME: Matrix = (1, 0, 0, 1, 0, 0)
@@ -37,7 +41,8 @@ def objects_of(page: Any) -> Iterator[Texts | Drawn]:
     raw: Any = import_module("pypdfium2.raw")
 
     def visit(addresses: list[int], matrix: Matrix, window: Box, depth: int) -> Iterator[Texts | Drawn]:
-        modes = list(map(_quick("FPDFTextObj_GetTextRenderMode", "ia"), addresses))
+        addresses = _shown(addresses)
+        modes = modes_of(addresses)
         start = 0
         for at in [*(at for at, mode in enumerate(modes) if mode < 0), len(modes)]:  # Only text has a mode.
             if start < at:
@@ -47,15 +52,46 @@ def objects_of(page: Any) -> Iterator[Texts | Drawn]:
                 break
             handle = ctypes.cast(addresses[at], raw.FPDF_PAGEOBJECT)
             kind = raw.FPDFPageObj_GetType(handle)
-            if kind != raw.FPDF_PAGEOBJ_FORM:
+            if kind != _FORM:
                 yield Drawn(handle, kind, matrix)
             elif depth < MAX_DEPTH:
-                inner = _each("FPDFFormObj_GetObject", handle, range(raw.FPDFFormObj_CountObjects(handle)))
                 shown = window_of(addresses[at], matrix, window)
-                yield from visit(inner, matrix_of(handle, matrix), shown, depth + 1)
+                yield from visit(_in_form(addresses[at]), matrix_of(handle, matrix), shown, depth + 1)
 
-    addresses = _each("FPDFPage_GetObject", page.raw, range(raw.FPDFPage_CountObjects(page.raw)))
-    return visit(addresses, SAME, sheet_of(page), 0)
+    return visit(on_page(page), SAME, sheet_of(page), 0)
+
+
+def on_page(page: Any) -> list[int]:
+    return _each("FPDFPage_GetObject", page.raw, range(_quick("FPDFPage_CountObjects", "ia")(page.raw)))
+
+
+def forms_among(addresses: list[int]) -> dict[int, list[int]]:
+    """With what each holds."""
+    kinds = map(_quick("FPDFPageObj_GetType", "ia"), addresses)
+    return {one: _in_form(one) for one, kind in zip(addresses, kinds, strict=True) if kind == _FORM}
+
+
+def layer_marks(addresses: list[int]) -> dict[int, tuple[int, ...]]:
+    """For the objects that have any, the addresses of the marks that put them in layers."""
+    found: dict[int, tuple[int, ...]] = {}
+    for level in count():
+        marks = list(map(_quick("FPDFPageObj_GetMark", "aai"), addresses, repeat(level)))
+        if layers := set(filter(_is_a_layers, set(marks) - {None})):
+            for address, mark in zip(addresses, marks, strict=True):
+                if mark in layers:
+                    found[address] = (*found.get(address, ()), mark)
+        if not (addresses := list(compress(addresses, marks))):
+            break
+    return found
+
+
+def modes_of(addresses: list[int]) -> list[int]:
+    """Their render modes, which are negative for all but text."""
+    return list(map(_quick("FPDFTextObj_GetTextRenderMode", "ia"), addresses))
+
+
+def is_drawn(opacity: int, mode: int) -> bool:
+    return mode not in _NOT_DRAWN and opacity >= 15
 
 
 def sheet_of(page: Any) -> Box:
@@ -67,10 +103,10 @@ def window_of(address: int, matrix: Matrix, window: Box) -> Box:
     """The part of `window` to which the object is clipped, as a cropped figure is. Only boxes count."""
     clip = _quick("FPDFPageObj_GetClipPath", "aa")(address)
     for path in range(_quick("FPDFClipPath_CountPaths", "ia")(clip)):
-        count = _quick("FPDFClipPath_CountPathSegments", "iai")(clip, path)
-        if 0 < count <= 5:
+        corners = _quick("FPDFClipPath_CountPathSegments", "iai")(clip, path)
+        if 0 < corners <= 5:
             x, y, points = ctypes.c_float(), ctypes.c_float(), []
-            for at in range(count):
+            for at in range(corners):
                 segment = _quick("FPDFClipPath_GetPathSegment", "aaii")(clip, path, at)
                 _quick("FPDFPathSegment_GetPoint", "iaaa")(segment, ctypes.byref(x), ctypes.byref(y))
                 points.append((x.value, y.value))
@@ -95,7 +131,7 @@ def bounds(addresses: Sequence[int]) -> list[list[float]]:
 
 
 def show(addresses: Iterable[int], is_shown: bool) -> None:
-    """On pictures of the page. The file stays as it is."""
+    """On pictures of the page, and in text that is taken from now on. The file stays as it is."""
     list(map(_quick("FPDFPageObj_SetIsActive", "iai"), addresses, repeat(is_shown)))
 
 
@@ -120,6 +156,23 @@ def box_around(points: list[tuple[float, float]], matrix: Matrix) -> Box:
     xs = [a * x + c * y + e for x, y in points]
     ys = [b * x + d * y + f for x, y in points]
     return Box(min(xs), max(xs), min(ys), max(ys))
+
+
+def _in_form(form: int) -> list[int]:
+    return _each("FPDFFormObj_GetObject", form, range(_quick("FPDFFormObj_CountObjects", "ia")(form)))
+
+
+def _shown(addresses: list[int]) -> list[int]:
+    states = (ctypes.c_int * len(addresses))()
+    places = count(ctypes.addressof(states), ctypes.sizeof(ctypes.c_int))
+    list(map(_quick("FPDFPageObj_GetIsActive", "iaa"), addresses, places))
+    return list(compress(addresses, states))
+
+
+def _is_a_layers(mark: int) -> bool:
+    name, length = ctypes.create_string_buffer(len(_LAYER_TAG)), ctypes.c_ulong()
+    _quick("FPDFPageObjMark_GetName", "iaaia")(mark, name, len(name), ctypes.byref(length))
+    return name.raw == _LAYER_TAG
 
 
 def _each(getter: str, holder: Any, positions: range) -> list[int]:

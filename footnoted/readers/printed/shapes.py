@@ -68,6 +68,7 @@ class Cover:
     box: Box
     order: float  # Of painting.
     shade: int | None = None  # Known only for a filled shape.
+    address: int = 0  # Known only for a picture.
 
 
 @dataclass(slots=True)
