@@ -7,10 +7,11 @@ from contextlib import suppress
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 # What people save text in. Rarer code pages would win on short files by chance.
-_ENCODINGS = """utf-8 utf-8-sig utf-16 utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255
-cp1256 cp1257 cp874 cp932 cp949 gb18030 big5 euc-jp iso2022_jp koi8-r iso-8859-2"""
+CODE_PAGES = """cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 koi8-r iso-8859-2
+cp737 cp850 cp852 cp857 cp866 mac-roman mac-latin2 mac-cyrillic"""
+_ENCODINGS = f"utf-8 utf-8-sig utf-16 utf-32 cp874 cp932 cp949 gb18030 big5 euc-jp iso2022_jp {CODE_PAGES}"
 # Where a short text gives no other sign, these words tip the guess to Windows-1252: £5, and not Ł5.
-_WESTERN = b" which is the thing that the"
+_WESTERN = b" which is the thing that the que de la"
 
 
 def decode(data: bytes) -> str:

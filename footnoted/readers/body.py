@@ -12,6 +12,7 @@ from urllib.parse import urldefrag, urljoin
 from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Link, Sentence
 from footnoted.language.sentences import MAX_SENTENCE, split_run_on, split_sentences
+from footnoted.readers.garbling import garbled
 from footnoted.readers.long_tables import Tables
 from footnoted.text import one_line, shorten
 
@@ -24,13 +25,6 @@ BULLET = re.compile(r"\s*(?:[•◦▪‣●○■\uf0a7\uf0b7]\s*|(?:[-*–]|\(
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\U000e0000-\U000e007f]")
 _LIGATURE = re.compile("[\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]")
 _ICONS = re.compile("^[\ue000-\uf8ff] ?| [\ue000-\uf8ff]$")
-_TRAIL = "[¡-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
-_GARBLED = re.compile(
-    "[\ufffd\ufffe\ue000-\uf8ff]"  # Lost characters, and glyphs with no meaning outside their font.
-    f"|â€|Ã(?![»”’…]){_TRAIL}|Â[¡-¿]|[a-z][ÂÃÄÅ]{_TRAIL}|(?:[Î-ÑØÙ]{_TRAIL}){{2}}|(?:[à-é]{_TRAIL}{{2}}){{2}}"
-    "|[a-z]{2}[³¹¿¶¼][a-z]|[À-ÖØ-öø-ÿ]{6}"  # Another alphabet read as Western European.
-    r"|[a-z]{3}[аимтщ]\b"  # And the reverse: a few words of Italian, taken for Cyrillic.
-)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -39,10 +33,6 @@ def clean(text: str) -> str:
         text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = _ICONS.sub("", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip())
     return one_line(text)
-
-
-def garbled(text: str) -> bool:
-    return not text.isascii() and bool(_GARBLED.search(text))
 
 
 def iso_date(text: str) -> str:

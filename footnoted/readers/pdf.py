@@ -10,8 +10,9 @@ from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers import ocr
-from footnoted.readers.body import Body, check_length, garbled
+from footnoted.readers.body import Body, check_length
 from footnoted.readers.file import File
+from footnoted.readers.garbling import garbled
 from footnoted.readers.printed.annotations import Annotations, with_entries
 from footnoted.readers.printed.document import take_down
 from footnoted.readers.printed.drawings import Drawings

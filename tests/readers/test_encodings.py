@@ -44,6 +44,11 @@ def test_a_file_is_read_as_it_was_written(name, words):
         ("gbk", "城镇,水量\n北镇,410\n"),
         ("big5", "城鎮,水量\n北鎮,410\n"),
         ("cp949", "마을,수량\n북촌,410\n"),
+        ("cp1252", "Erreur d'écriture"),
+        ("cp850", "Die Pumpe fördert täglich 420 Kubikmeter für die Stadt."),
+        ("cp852", "Przepływ wody wyniósł 420 metrów sześciennych."),
+        ("cp866", "Прилив приходит дважды в сутки."),
+        ("mac-roman", "La marée est très élevée à côté du port."),
         ("utf-8", "+AGE- ~{ab~}"),
     ],
 )
@@ -72,8 +77,28 @@ def test_a_label_means_what_it_means_to_a_browser(label, encoding, text):
     assert read_bytes(page, "https://example.org/").text == text
 
 
+@pytest.mark.parametrize("code_page", ["cp1250", "cp1251", "cp1256", "koi8-r", "cp850", "cp866", "mac-roman"])
+@pytest.mark.parametrize(
+    "text", ["Die Pumpe fördert 420 m³.", "It’s €12.", "Цена воды выше.", "潮が満ちる。"]
+)
+def test_utf8_that_was_taken_for_a_code_page_is_not_quoted(text, code_page):
+    page = read_text(f"The tide is high.\n\n{text.encode().decode(code_page, 'replace')}", "file:///a.md")
+    assert page.text == "The tide is high." and "garbled" in page.omissions[0]
+
+
+def test_a_damaged_byte_costs_sentences_and_garbles_none():
+    page = read_bytes("Tide.\nPump.\nDam.\nDie Größe wächst.\n".encode() + b"It\x92s gone.", "file:///a.txt")
+    assert "Gr" not in page.text and "garbled" in page.omissions[0]
+
+
 def test_only_garbled_sentences_are_left_out_and_they_are_counted():
-    good = ["It holds 4 m³at most, or mean±sd.", "Przepływ był duży.", "The price is US£five."]
+    good = [
+        "It holds 4 m³at most, or mean±sd.",
+        "Przepływ był duży.",
+        "The price is US£five.",
+        "It is 2√π.",
+        "ลบ",
+    ]
     page = read_text("\n\n".join([*good, "The cafÃ© shut.", "It\ufffds gone."]), "file:///a.md")
     assert (page.text, page.omissions) == (" ".join(good), ["2 garbled sentences"])
 

@@ -157,8 +157,8 @@ def _is_quoted(block: Block) -> bool:
 def _header(message: Message, name: str) -> str:
     with suppress(Exception):  # The parser of addresses fails on malformed ones in many ways.
         raw = next((str(value) for key, value in message.raw_items() if key.lower() == name.lower()), "")
-        # Some programs put bytes of their own code page into a header.
-        text = decode(raw.encode(errors="surrogateescape"))
+        # Some programs put bytes of their own code page into a header. Japanese ones use escapes.
+        text = raw if raw.isascii() and "\x1b" not in raw else decode(raw.encode(errors="surrogateescape"))
         return one_line(str(policy.default.header_fetch_parse(name, text)))
     return ""
 

@@ -4,7 +4,8 @@ import re
 from itertools import chain
 
 from footnoted.language.sentences import split_sentences
-from footnoted.readers.body import BULLET, Body, garbled
+from footnoted.readers.body import BULLET, Body
+from footnoted.readers.garbling import garbled
 from footnoted.readers.printed.headers import Tables
 from footnoted.readers.printed.margins import drop_running_heads
 from footnoted.readers.printed.paragraphs import Paragraph, Paragraphs

@@ -2,7 +2,8 @@
 
 import re
 
-from footnoted.readers.body import Body, garbled, iso_date
+from footnoted.readers.body import Body, iso_date
+from footnoted.readers.garbling import garbled
 from footnoted.readers.webpage.tree import Element, linked_data
 
 _DATE_NAMES = re.compile(

@@ -1,0 +1,41 @@
+"""Sentences that were read in the wrong encoding, here or by a program before."""
+
+import re
+from functools import cache
+
+from footnoted.text import CODE_PAGES
+
+_TRAIL = "[¡-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_GARBLED = re.compile(
+    "[\ufffd\ufffe\ue000-\uf8ff]"  # Lost characters, and glyphs with no meaning outside their font.
+    f"|â€|Ã(?![»”’…]){_TRAIL}|Â[¡-¿]|[a-z][ÂÃÄÅ]{_TRAIL}|(?:[Î-ÑØÙ]{_TRAIL}){{2}}|(?:[à-é]{_TRAIL}{{2}}){{2}}"
+    "|[a-z]{2}[³¹¿¶¼][a-z]|[À-ÖØ-öø-ÿ]{6}"  # Another alphabet read as Western European.
+    r"|[a-z]{3}[аимтщ]\b"  # And the reverse: a few words of Italian, taken for Cyrillic.
+    "|[a-z][‚ƒˆ˜‰›¢¤¾][a-z]|[a-z]{2}[ÈÊÌÕÚÛÝÞŠŸ][a-z]|[ ,;]•[0-9]"  # Windows, DOS and Mac, mixed up.
+    "|[a-z][ÃĂĹ]|ï»¿|п[═-╬]|(?:[خدذر][¡-©¬-º¼-¿]){2}|[縺繧繝].?[縺繧繝]"  # UTF-8 that has lost bytes.
+)
+_TWO_BEYOND_ASCII = re.compile("[^\0-\x7f]{2}")
+
+
+def garbled(text: str) -> bool:
+    if text.isascii():
+        return False
+    return bool(_GARBLED.search(text) or (_TWO_BEYOND_ASCII.search(text) and _misread_utf8().match(text)))
+
+
+@cache
+def _misread_utf8() -> re.Pattern[str]:
+    """One damaged byte is enough for a whole file in UTF-8 to be taken for any of the code pages."""
+    return re.compile(f"[\0-\x7f]*+(?!(?<![a-z])√π)(?:{'|'.join(map(_utf8_in, CODE_PAGES.split()))})")
+
+
+def _utf8_in(code_page: str) -> str:
+    """What UTF-8 looks like in it, from a text's first sign beyond ASCII to its fourth or its last."""
+
+    def one_of(*codes: int) -> str:
+        return f"[{bytes(codes).decode(code_page, 'ignore')}]"
+
+    trail, gap = one_of(*range(0x80, 0xC0)), "[\0-\x7f]*+"
+    western = f"(?:{one_of(0xC2, 0xC3, 0xC4, 0xC5)}|{one_of(0xE2)}{one_of(0x80, 0x82)}){trail}"
+    other = f"(?:{one_of(*range(0xC2, 0xDA))}|{one_of(*range(0xE0, 0xF0))}{trail}){trail}"
+    return f"(?:{western}{gap})++$|(?:{other}{gap}){{4}}"
