@@ -210,6 +210,7 @@ NO_SHADING = '<w:shd w:val="clear" w:color="auto" w:fill="auto"/>'
 BANNER = style("Banner", f'<w:tblStylePr w:type="firstRow"><w:tcPr>{NAVY}</w:tcPr></w:tblStylePr>')
 BANNER += style("Child", '<w:basedOn w:val="Banner"/>')
 IN_STYLE = '<w:tblStyle w:val="Child"/>'
+BACKDROP = '<o:anchor behindDoc="1"><o:wrapNone/></o:anchor>'
 DEPOSIT = paragraph("The deposit is ", run("never ", WHITE), "returned.")
 
 
@@ -258,13 +259,19 @@ def test_white_text_on_white_is_left_out(body):
         pytest.param(in_box(DEPOSIT, '<o:solidFill><o:schemeClr val="accent1"/></o:solidFill>'), id="box"),
         pytest.param(in_box("", "") + in_box(DEPOSIT, "<o:noFill/>"), id="clear box on another"),
         pytest.param('<w:background w:color="000000"/>' + in_cell(DEPOSIT), id="page"),
-        pytest.param('<o:anchor behindDoc="1"><o:wrapNone/></o:anchor>' + in_cell(DEPOSIT), id="picture behind"),
+        pytest.param(BACKDROP + paragraph(run("The deposit is never returned.", WHITE)), id="all on a picture"),
     ],
 )  # fmt: skip
 def test_white_text_on_a_colour_is_quoted(body):
     page = read(body, BANNER)
     assert "The deposit is never returned." in " ".join(texts(page))
     assert not page.omissions
+
+
+def test_a_sentence_is_left_out_if_its_white_text_may_lie_on_a_picture():
+    page = read(BACKDROP + paragraph("Rent is due monthly.") + DEPOSIT)
+    assert texts(page) == ["Rent is due monthly."]
+    assert "sentences with white text that may lie on a picture" in page.omissions
 
 
 @pytest.mark.parametrize(

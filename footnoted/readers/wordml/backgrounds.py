@@ -24,8 +24,9 @@ class Backgrounds:
         page = find(document, "background")
         self._paper = WHITE if page is None else None if len(page) else from_hex(attribute(page, "color"))
         # Where a drawing lands is known only once the pages are laid out.
-        if any(map(_has_backdrop, [document, *margins])):
-            self._paper = None
+        self._has_backdrop = any(map(_has_backdrop, [document, *margins]))
+        if self._has_backdrop and self._is_mostly_in(self._paper, document):
+            self._paper = None  # The drawing is the paper.
         self._has_many_shapes = sum(1 for _ in document.iter(*(f"{{*}}{name}" for name in _SHAPES))) > 1
         self._rows: dict[Element, dict[Element, int]] = {}
 
@@ -37,15 +38,27 @@ class Backgrounds:
         if highlight != "none":  # Automatic text turns white on dark shading, but not on a highlight.
             behind = _HIGHLIGHTS.get(highlight)
             return behind if are_alike(ink or BLACK, behind) else None
-        behind = next(self._layers(run, look)) if ink else None
+        behind = next(self._layers(run, look), self._paper) if ink else None
         return behind if are_alike(ink, behind) else None
 
+    def may_lie_on_a_drawing(self, run: Element, look: Settings) -> bool:
+        is_bare = look.get("highlight", "none") == "none" and not list(self._layers(run, look))
+        return self._has_backdrop and is_bare
+
+    def _is_mostly_in(self, colour: Colour | None, document: Element) -> bool:
+        balance = 0
+        for paragraph in document.iter("{*}p"):
+            settings = self._styles.of_paragraph(paragraph)
+            for run in inside(paragraph, "r"):
+                is_alike = are_alike(from_hex(self._styles.of_run(run, settings).get("color")), colour)
+                balance += len(run.findtext("{*}t") or "") * (1 if is_alike else -1)
+        return balance > 0
+
     def _layers(self, run: Element, look: Settings) -> Iterator[Colour | None]:
-        """From the top down."""
+        """What lies between the run and the paper, from the top down."""
         yield from (from_hex(look[name]) for name in ("shd", "paragraphShd") if look.get(name))
         for holder in run.iterancestors("{*}tc", "{*}txbxContent"):
             yield from self._of_cell(holder) if name_of(holder) == "tc" else self._of_box(holder)
-        yield self._paper
 
     def _of_cell(self, cell: Element) -> Iterator[Colour | None]:
         row, table = next(cell.iterancestors("{*}tr"), cell), next(cell.iterancestors("{*}tbl"), cell)

@@ -99,6 +99,8 @@ class Runs:
             text = self._characters(element, look)
             if text.strip() and (behind := self._backgrounds.hiding(element, look)):
                 text, reason = lost_in(behind, text)
+                if self._backgrounds.may_lie_on_a_drawing(element, look):
+                    text, reason = UNKNOWN, "sentences with white text that may lie on a picture"
                 self._body.leave_out(reason)
                 yield _Kind.PLAIN, text
             elif text:
