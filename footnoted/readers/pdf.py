@@ -106,10 +106,11 @@ class _Pages:
             self.hidden.append(number)
 
         words, rules = with_fractions(list(layer.words(cuts=[])), drawings.rules)
-        if strokes := strokes_through_text(rules, words) + annotations.strokes:
+        strokes, borders = strokes_through_text(rules, words, drawings.dividers)
+        if strokes := strokes + annotations.strokes:
             # A stroke may end inside a word, so the words are taken again and parted there.
             words, _ = with_fractions(list(layer.words(cuts=strokes)), drawings.rules)
-            if strike_out(words, strokes):
+            if strike_out(words, strokes, borders):
                 self.struck.append(number)
         if marks:
             words = with_gaps_filled(words)
@@ -124,7 +125,7 @@ class _Pages:
         elif covered > 0.2 and not has_scanners_text:
             self.illustrated.append(number)
         lines = lines_of(with_entries(words, annotations.entries), number)
-        return Sheet(number, lines, drawings.rules, ocr=has_scanners_text)
+        return Sheet(number, lines, drawings.rules, drawings.dividers, ocr=has_scanners_text)
 
     def _upright_text(self, page: Any) -> TextLayer:
         """pdfium orders words by where they show, so sideways text is turned upright first."""

@@ -73,6 +73,18 @@ def test_struck_digits_are_left_out_however_the_stroke_is_drawn(stroke):
     assert (texts(page), page.omissions) == (["Give 60 days."], ["struck-out text on page 1"])
 
 
+@pytest.mark.parametrize(
+    "border",
+    ["90 653 m 215 653 l S", "98 653 m 204 653 l 98 653 m 98 690 l 204 653 m 204 690 l S"],
+    ids=["longer than the text", "between upright lines"],
+)
+def test_a_line_that_may_be_a_border_takes_the_whole_sentence(border):
+    lines = ["It is so. The fee is due", "only if it rains,", "and is paid in May. That is all."]
+    page = read("".join(at(100, 662 - 12 * down, line, font="C") for down, line in enumerate(lines)) + border)
+    assert texts(page) == ["It is so.", "That is all."]
+    assert page.omissions == ["struck-out text on page 1", "1 garbled sentence"]
+
+
 def test_a_reviewers_strike_out_counts_too():
     mark = "<</Subtype/StrikeOut/Rect[130 697 142 709]/QuadPoints[130 709 142 709 130 697 142 697]>>"
     assert texts(read(NOTICE, annotations=mark)) == ["Give 60 days."]

@@ -215,3 +215,31 @@ def test_no_layout_loses_a_figure_or_joins_it_to_another(grid, by_column):
     page = read_bytes(pdf(at(50, 760, "Figures follow.") + table(*lines, by_column=by_column)), "a.pdf")
     figures = r"(?<![\d,])\d,\d50(?!\d)"
     assert set(re.findall(figures, page.text)) == set(re.findall(figures, " ".join(lines)))
+
+
+OUTPUT = ["Town|2021|2022|2023", "Northby|410|275|300", "Westcott|31|44|52", "Eastleigh|12||19"]
+
+
+def test_a_cell_that_reaches_over_columns_counts_for_each():
+    found = rows(table(*OUTPUT, "Southam|shut for repairs||93"))
+    assert list(found)[-2:] == ["Eastleigh | 12 | | 19", "Southam | shut for repairs | shut for repairs | 93"]
+
+
+@pytest.mark.parametrize("left", [300, 333, 360])
+def test_the_ruling_shows_a_merged_cell(left):
+    ruling = "".join(f"{x - 5} {654 if x == 360 else 640} m {x - 5} 711 l S\n" for x in COLUMNS)
+    found = rows(table(*OUTPUT, "Southam") + at(left, 644, "88") + at(420, 644, "93") + ruling)
+    assert list(found)[-2:] == ["Eastleigh | 12 | | 19", "Southam | 88 | 88 | 93"]
+
+
+def test_a_total_under_the_ruling_is_no_merged_cell():
+    ruling = "".join(f"{x - 5} 654 m {x - 5} 711 l S\n" for x in COLUMNS)
+    assert list(rows(table(*OUTPUT, "Total|||371") + ruling))[-1] == "Total | | | 371"
+
+
+def test_evenly_spaced_currency_signs_do_not_join_a_rows_figures():
+    figures = "".join(
+        at(300 + 54 * n, 686, "$", font="C") + at(315 + 54 * n, 686, "3,276", font="C") for n in range(5)
+    )
+    years = "".join(at(321 + 54 * n, 700, 2018 - n, font="C") for n in range(5))
+    assert list(rows(years + at(50, 686, "Net sales") + figures))[-1] == "Net sales" + " | $3,276" * 5

@@ -1,7 +1,10 @@
 """A table's columns, and the names that its header gives them."""
 
+import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from footnoted.readers.cells import is_period
 from footnoted.readers.printed.shapes import Box, Line, Rule, Word, overlap, word_count
@@ -42,6 +45,22 @@ class Grid:
         for at, cell in enumerate(line.cells):
             cells[at if is_full else self.column_of(cell)].append(cell.text)
         return cells
+
+    def ruled_off(self, line: Line, dividers: list[Box]) -> set[int]:
+        """The columns that an upright line parts from the one before, at the level of this line."""
+        middles = [(column.left + column.right) / 2 for column in self.columns]
+        level = line.baseline + 0.3 * line.height
+        crossing = (box.left for box in dividers if box.bottom < level < box.top)
+        return {bisect(middles, x) for x in crossing if middles[0] < x < middles[-1]}
+
+    def reached(self, line: Line) -> set[int]:
+        """The columns into which words reach from the one before. A figure may only be out of line."""
+        cells = [cell for cell in line.cells if re.search(r"[^\W\d]{3}", cell.text)]
+        return {
+            at
+            for at, pair in enumerate(pairwise(self.columns), 1)
+            if any(all(overlap(cell, column) > 0.5 * cell.height for column in pair) for cell in cells)
+        }
 
     def fits(self, other: "Grid") -> bool:
         """Whether this table's columns stand where the other's do, perhaps on a page with other margins."""

@@ -66,7 +66,7 @@ class Tables:
         if table.header:
             body.row(context.names, context.caption, [])
         margin = context.grid.columns[0].left
-        for row in rows_of(table.body, context.grid):
+        for row in rows_of(table.body, context.grid, table.sheet.dividers):
             cells = [self._spelling.joined(kept_apart(lines)) for lines in row.cells]
             if row.is_subheading and not row.is_blank:
                 context.outline.open(shorten(cells[0], MAX_NAME), row.first, margin)

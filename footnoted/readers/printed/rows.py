@@ -1,11 +1,13 @@
 """A table's lines as whole rows, each with the subheadings that it stands under."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 
 from footnoted.readers.cells import is_amount, is_figure, is_period
 from footnoted.readers.printed.grid import Grid
-from footnoted.readers.printed.shapes import BREAK_HYPHEN, Line, word_count
+from footnoted.readers.printed.shapes import BREAK_HYPHEN, Box, Line, word_count
 
 _OPEN_END = re.compile(rf"(?:[,&/–—{BREAK_HYPHEN}-]|\b(?:and|or|of|to|for|in|on|the|by|from|with|at|per))$")
 _TOTAL = re.compile(r"(?i)(?:sub)?total|summe|gesamt")
@@ -78,7 +80,7 @@ def _rank(line: Line) -> int:
     return line.is_bold + line.text.isupper()
 
 
-def rows_of(lines: list[Line], grid: Grid) -> list[Row]:
+def rows_of(lines: list[Line], grid: Grid, dividers: list[Box]) -> list[Row]:
     rows: list[Row] = []
     for line in lines:
         cells = grid.cells(line)
@@ -91,7 +93,22 @@ def rows_of(lines: list[Line], grid: Grid) -> list[Row]:
     for at, row in enumerate(rows):
         if row.is_subheading and not row.first.is_bold and not row.last.text.endswith(":"):
             row.is_blank = any(_are_alike(row, other) for other in rows[max(at - 2, 0) : at + 2])
+    _repeat_merged_cells([row for row in rows if not row.is_subheading], grid, dividers)
     return rows
+
+
+def _repeat_merged_cells(rows: list[Row], grid: Grid, dividers: list[Box]) -> None:
+    """A cell counts for each column that its text reaches into, or from which the ruling does not part it."""
+    if all(all(row.cells[1:]) for row in rows):
+        return
+    ruled = [grid.ruled_off(row.first, dividers) for row in rows]
+    usual = {at for at, count in Counter(chain(*ruled)).items() if count >= len(rows) / 2}
+    for row, own in zip(rows, ruled, strict=True):
+        joined = (usual - own if own else set()) | grid.reached(row.first)
+        starts = [at for at in range(1, len(row.cells)) if at == 1 or at not in joined]
+        for start, end in pairwise([*starts, len(row.cells)]):
+            if len(filled := list(filter(None, row.cells[start:end]))) == 1:
+                row.cells[start:end] = filled * (end - start)
 
 
 def _are_alike(row: Row, other: Row) -> bool:

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
 from itertools import groupby, pairwise
 
 from footnoted.readers.body import BULLET
 from footnoted.readers.cells import CURRENCY, is_figure, is_numbered_caption
 from footnoted.readers.printed.shapes import BREAK_HYPHEN, STRUCK, Line, Word
+from footnoted.readers.printed.tilt import level_line, level_page
 from footnoted.readers.webpage.formulas import subscript, superscript
 
 Run = list[Word]
@@ -21,7 +21,8 @@ _NOTE_MARK = re.compile(r"\^\S+|[⁰¹²³⁴-⁹]+")
 _CLOSING_SIGN = re.compile(r"\)?%\)?|\)|[*†‡]+")
 
 
-def runs_of(words: Iterable[Word]) -> list[Run]:
+def runs_of(words: list[Word]) -> list[Run]:
+    level_page(words)
     runs: list[Run] = []
     for word in words:
         if not word.text:
@@ -30,6 +31,8 @@ def runs_of(words: Iterable[Word]) -> list[Run]:
             runs[-1].append(word)
         else:
             runs.append([word])
+    for run in runs:
+        level_line(run)
     return _with_marks_in_place(runs)
 
 
@@ -203,7 +206,8 @@ def _cells(run: Run, height: float) -> list[Run]:
         wide = max(0.9 * height, 2 * min(spaces))
     # So has a justified text in a row's cell: all of its spaces are equally wide.
     usual = sorted(spaces)[len(spaces) // 2]
-    is_stretched = sum(abs(gap - usual) < 0.05 * height for gap in spaces) > 4 and usual < 1.5 * height
+    in_text = (gap for gap, word in zip(gaps, run[1:], strict=True) if word.text[0].isalpha())
+    is_stretched = sum(abs(gap - usual) < 0.05 * height for gap in in_text) > 4 and usual < 1.5 * height
     narrowest = 1.3 * usual if is_stretched and any(word.text.islower() for word in run) else 0
     # Once a line is plainly a row, or is a few words with one gap that stands out, narrower gaps count too.
     is_row = not is_prose and max(gaps[1:], default=0) > 2 * wide

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 BREAK_HYPHEN = "\ufffe"  # How pdfium marks a hyphen at the end of a line.
 STRUCK = "\u200b"  # Stands for struck or hidden text, which would otherwise leave a gap like a table's.
+STEEPEST = 0.1  # A slope of about 6 degrees. Steeper text was turned on purpose.
 
 UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Scripts with no spaces.
 
@@ -24,6 +25,7 @@ class Word:
     is_glued: bool = False  # No space parts it from the word before.
     is_bold: bool = False
     opens_cell: bool = False  # A table's ruling parts it from the word before.
+    slope: float = 0  # Of its baseline, whose height is taken at its left end.
 
     @property
     def middle(self) -> float:
@@ -113,6 +115,7 @@ class Sheet:
     number: int
     lines: list[Line]
     rules: list[Rule] = field(default_factory=list)
+    dividers: list[Box] = field(default_factory=list)  # The upright lines.
     ocr: bool = False
 
 

@@ -24,28 +24,34 @@ class _Levels:
         return self._words[bisect_left(self._baselines, low) : bisect_right(self._baselines, high)]
 
 
-def strokes_through_text(rules: list[Rule], words: list[Word]) -> list[Rule]:
-    """A line in a chart may cross a word too, but a stroke starts and ends about where its text does."""
-    levels, strokes = _Levels(words), []
+def strokes_through_text(
+    rules: list[Rule], words: list[Word], dividers: list[Box]
+) -> tuple[list[Rule], list[Rule]]:
+    """A line in a chart may cross a word too, but a stroke starts and ends about where its text does.
+
+    Those that may be borders are given a second time: they jut out from their text, or end at upright lines.
+    """
+    levels, strokes, borders = _Levels(words), [], []
     for rule in rules:
         near = levels.between(rule.level - HIGHEST_STROKE * TALLEST_WORD, rule.level)
         crossed = [word for word in near if _is_level_with(rule, word) and overlap(rule, word) > 1.5]
         if any(character.isalnum() for word in crossed for character in word.text):
             left, right = min(word.left for word in crossed), max(word.right for word in crossed)
-            if max(left - rule.left, rule.right - right) < min(
-                0.4 * (right - left) + 2, 3 * crossed[0].height
-            ):
+            jut, height = max(left - rule.left, rule.right - right), crossed[0].height
+            if jut < min(0.4 * (right - left) + 2, 3 * height):
                 strokes.append(rule)
-    return strokes
+                if jut > 0.7 * height or _joins_uprights(rule, dividers):
+                    borders.append(rule)
+    return strokes, borders
 
 
-def strike_out(words: list[Word], strokes: list[Rule]) -> bool:
-    """Blank the struck words, and tell whether there were any."""
+def strike_out(words: list[Word], strokes: list[Rule], borders: list[Rule]) -> bool:
+    """Blank the struck words, and tell whether there were any. `borders` may or may not be strokes."""
     levels, found = _Levels(words), False
     for stroke in strokes:
         for word in levels.between(stroke.level - HIGHEST_STROKE * TALLEST_WORD, stroke.level):
             if _is_level_with(stroke, word) and overlap(stroke, word) >= 0.5 * (word.right - word.left):
-                word.text, found = STRUCK, True
+                word.text, found = UNKNOWN if stroke in borders else STRUCK, True
     for before, word, after in zip(words, words[1:], words[2:], strict=False):
         is_inside = word.text == STRUCK and word.is_glued and after.is_glued
         if is_inside and before.text[-1].isdigit() and after.text[0].isdigit():
@@ -102,6 +108,11 @@ def mark_cells(words: list[Word], dividers: list[Box]) -> None:
                 and box.top - box.bottom > word.height
                 for box in between
             )
+
+
+def _joins_uprights(rule: Rule, dividers: list[Box]) -> bool:
+    ends = (Box(x - 1, x + 1, rule.level - 1, rule.level + 1) for x in (rule.left, rule.right))
+    return all(any(map(end.meets, dividers)) for end in ends)
 
 
 def _is_level_with(rule: Rule, word: Word) -> bool:

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from footnoted.readers.colours import BAR
-from footnoted.readers.printed.shapes import STRUCK, Box, Rule, Word
+from footnoted.readers.printed.shapes import STEEPEST, STRUCK, Box, Rule, Word
 from footnoted.readers.symbols import SYMBOL, UNKNOWN, as_shown, codes_of
 
 LINE_HEIGHT = 1.15  # Times the size of the type.
@@ -36,6 +36,13 @@ class _Look(NamedTuple):
     is_bold: bool = False
     is_symbolic: bool = False
     is_small_digit: bool = False
+    slope: float = 0
+
+    def goes_on_as(self, other: "_Look", distance: float) -> bool:
+        """Whether a character this far along the line is set alike."""
+        if not self.slope or abs(other.baseline - self.baseline - self.slope * distance) > 0.2:
+            return other == self
+        return other._replace(baseline=self.baseline) == self
 
 
 class TextLayer:
@@ -118,7 +125,7 @@ class TextLayer:
             new_look = look if is_alike else self._look_at(at, edges)
             is_apart = edges[0] - before[1] > 0.3 * look.height or before[0] - edges[0] > 0.6 * look.height
             is_cut = cut_at and any(before[0] + before[1] < 2 * x <= edges[0] + edges[1] for x in cut_at)
-            if is_apart or is_cut or new_look != look:
+            if is_apart or is_cut or not look.goes_on_as(new_look, edges[0] - left):
                 parts.append(
                     self._word(part_start, at, left, before[1], look, opens_line and not parts, is_glued)
                 )
@@ -142,6 +149,12 @@ class TextLayer:
         length = raw.FPDFText_GetFontInfo(handle, position, self._font_name, 200, None)
         font = self._font_name.value.decode("latin-1") if 0 < length <= 200 else ""
         look = _Look(round(baseline, 1), round(height, 1), font, _is_bold(font), codes_of(font) is not None)
+        if (
+            0.001
+            < abs(slope := math.remainder(math.atan2(self._matrix.b, self._matrix.a), math.pi / 2))
+            < STEEPEST
+        ):
+            look = look._replace(slope=round(math.tan(slope), 4))
         return self._by_its_ink(position, look) if self._is_narrow_digit(position, edges, look) else look
 
     def _is_narrow_digit(self, position: int, edges: _Edges, look: _Look) -> bool:
@@ -181,7 +194,17 @@ class TextLayer:
             text = _UNMAPPED.sub(UNKNOWN, _HALVES.sub(_whole_character, text))
         if opens_line and text in (UNKNOWN, "·") and self.text[end : end + 1].isspace():
             text = "•"  # One unknown glyph at the start of a line is a bullet.
-        return Word(text, left, right, look.baseline, look.height, opens_line, is_glued, look.is_bold)
+        return Word(
+            text,
+            left,
+            right,
+            look.baseline,
+            look.height,
+            opens_line,
+            is_glued,
+            look.is_bold,
+            slope=look.slope,
+        )
 
     def _lines(self) -> list[tuple[int, int]]:
         """Where each line starts and ends. pdfium breaks a right-to-left line where its direction changes."""
