@@ -13,6 +13,7 @@ from footnoted.errors import UsageError
 from footnoted.settings import Settings
 from footnoted.threads import start
 from footnoted.web.app import create_app
+from footnoted.web.ticket import Ticket
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8473
@@ -21,7 +22,8 @@ USUAL_PORT = 8473
 def run(call: Call, settings: Settings) -> int:
     with _listen(call.port) as listening:
         port, token = listening.getsockname()[1], secrets.token_urlsafe(32)
-        app = create_app(settings, port, token, is_closing=lambda: server.should_exit)
+        ticket = Ticket(warn=lambda text: print(text, file=sys.stderr))
+        app = create_app(settings, port, token, ticket, is_closing=lambda: server.should_exit)
         config = uvicorn.Config(
             app,
             log_level="warning",
@@ -31,11 +33,10 @@ def run(call: Call, settings: Settings) -> int:
             timeout_graceful_shutdown=3,
         )
         server: uvicorn.Server = uvicorn.Server(config)
-        address = f"http://{HOST}:{port}/?token={token}"
-        print(address, flush=True)
+        print(f"http://{HOST}:{port}/?token={token}", flush=True)
         print("Open that address in a browser, and keep it to yourself. Ctrl-C stops.", file=sys.stderr)
         if not call.no_browser:
-            start(lambda: webbrowser.open(address))
+            start(lambda: webbrowser.open(f"http://{HOST}:{port}/?ticket={ticket.code}"))
         server.run([listening])
     return 0
 

@@ -28,13 +28,16 @@ from footnoted.web.guard import Guard
 from footnoted.web.orders import MOST_UPLOADS, Answer, Capped, Fields, Fill, Research, T, Verify, read_fields
 from footnoted.web.refusals import NotFoundError, RefusalError, TooLargeError, WrongStateError
 from footnoted.web.runs import Runs
+from footnoted.web.ticket import Ticket
 
 MOST_REQUEST_BYTES = 5_000_000
 PAGES = ("/", "/verify", "/table", "/history", "/runs/{id}")
 MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def create_app(settings: Settings, port: int, token: str, is_closing: Callable[[], bool]) -> ASGIApp:
+def create_app(
+    settings: Settings, port: int, token: str, ticket: Ticket, is_closing: Callable[[], bool]
+) -> ASGIApp:
     """`is_closing` tells the streams of events when to end, so that the server can."""
     runs = Runs(settings)
     start(runs.delete_unused_uploads)
@@ -70,7 +73,7 @@ def create_app(settings: Settings, port: int, token: str, is_closing: Callable[[
         Route("/api/runs/{id}/resume", api.resume, methods=["POST"]),
     ]
     handlers = dict.fromkeys((HTTPException, FootnotedError, ClientDisconnect), explain)
-    return Guard(Starlette(routes=routes, exception_handlers=handlers), port, token)
+    return Guard(Starlette(routes=routes, exception_handlers=handlers), port, token, ticket)
 
 
 class Api:

@@ -6,6 +6,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from footnoted.web.ticket import Ticket
+
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -24,8 +26,8 @@ HEADERS = {
 class Guard:
     """The token travels in a header alone. A cookie would be sent to every other port of this machine."""
 
-    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
-        self._app, self._token = app, token.encode()
+    def __init__(self, app: ASGIApp, port: int, token: str, ticket: Ticket) -> None:
+        self._app, self._token, self._ticket = app, token, ticket
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -34,18 +36,27 @@ class Guard:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
-        await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
+        await (self._own_answer(scope) or self._app)(scope, receive, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _own_answer(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         # A site can point its own name at this machine, but the browser still sends that name.
         if (host := headers.get("host", "").lower()) not in self._hosts:
             return JSONResponse({"error": "Use the address that footnoted serve printed."}, 403)
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return JSONResponse({"error": "Requests from other sites are refused."}, 403)
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        has_token = scheme.lower() == "bearer" and secrets.compare_digest(token.encode(), self._token)
-        if scope["path"].startswith("/api") and not has_token:
+        is_trade = (scope["method"], scope["path"]) == ("POST", "/api/token")
+        has_ticket = is_trade and _bears(headers, self._ticket.code)
+        if has_ticket and (token := self._ticket.redeem(scope["client"], scope["server"])):
+            return JSONResponse({"token": token})
+        if scope["path"].startswith("/api") and not _bears(headers, self._token, self._ticket.token):
             error = "Send the token that footnoted serve printed, as Authorization: Bearer TOKEN."
             return JSONResponse({"error": error}, 401, {"WWW-Authenticate": "Bearer"})
         return None
+
+
+def _bears(headers: Headers, *accepted: str | None) -> bool:
+    scheme, _, sent = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and any(
+        secrets.compare_digest(sent.encode(), one.encode()) for one in accepted if one
+    )

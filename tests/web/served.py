@@ -11,6 +11,7 @@ import uvicorn
 
 import footnoted
 from footnoted.web.app import create_app
+from footnoted.web.ticket import Ticket
 
 TOKEN = "a-token-for-tests"
 
@@ -44,11 +45,11 @@ class Client(httpx2.Client):
 
 
 @contextmanager
-def served(**options):
+def served(ticket=None, **options):
     settings = footnoted.load_settings(**{"pages": 1, "loops": 1} | options)
     with socket.create_server(("127.0.0.1", 0)) as listening:
         port = listening.getsockname()[1]
-        app = create_app(settings, port, TOKEN, lambda: server.should_exit)
+        app = create_app(settings, port, TOKEN, ticket or Ticket(print), lambda: server.should_exit)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
         thread = threading.Thread(target=server.run, args=[[listening]], daemon=True)
         thread.start()

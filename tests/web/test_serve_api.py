@@ -15,6 +15,7 @@ from terminal import ROOT
 
 import footnoted
 from footnoted.web import uploads
+from footnoted.web.ticket import Ticket
 
 NOTES = b"The harbour at Leith handled 412 ships in 2021. The harbour opened in 1806."
 
@@ -254,6 +255,34 @@ def test_only_this_page_with_its_token_is_answered(client):
     )
     assert client.get("/static/..%2Fapp.py").status_code == 404
     assert client.get("/api/runs/any/stop").status_code == 405
+
+
+def test_a_ticket_that_is_used_twice_withdraws_what_it_gave(world):
+    warnings = []
+    ticket = Ticket(warnings.append)
+    with served(ticket) as owner, Client(owner.url, ticket.code) as holder:
+        assert holder.get("/api/runs").status_code == holder.get("/api/token").status_code == 401
+        with Client(owner.url, holder.post("/api/token").json()["token"]) as browser:
+            assert browser.get("/api/runs").status_code == 200
+            assert [holder.post("/api/token").status_code for _ in range(2)] == [401, 401]
+            assert browser.get("/api/runs").status_code == 401
+        assert owner.get("/api/runs").status_code == 200
+    assert len(warnings) == 1 and "used twice" in warnings[0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a socket's owner")
+def test_a_ticket_is_refused_to_another_user_and_when_it_is_old(world, monkeypatch):
+    monkeypatch.setattr("platform.release", lambda: "6.8.0")
+    ticket, another_user = Ticket(print), os.getuid() + 1
+    with served(ticket) as owner, Client(owner.url, ticket.code) as holder:
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "getuid", lambda: another_user)
+            assert holder.post("/api/token").status_code == 401
+        assert holder.post("/api/token").status_code == 200
+
+    monkeypatch.setattr("footnoted.web.ticket.SECONDS_VALID", 0)
+    with served(old := Ticket(print)) as owner, Client(owner.url, old.code) as holder:
+        assert holder.post("/api/token").status_code == 401
 
 
 def test_a_wrong_request_is_refused_by_name_and_starts_nothing(world, monkeypatch):

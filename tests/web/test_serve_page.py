@@ -1,5 +1,7 @@
 """The server's page in real Chromium."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,7 +22,7 @@ DROP = """([name, text]) => {
 
 @pytest.fixture
 def page(tab, world):
-    """The page, opened as the command opens it. A script error or a request to another host fails the test."""
+    """The page, opened at the printed address. A script error or a request to another host fails the test."""
     page, trouble = tab("desktop"), []
     with served() as client:
         listeners = {
@@ -84,6 +86,27 @@ def test_ask_agree_watch_stop_go_on_read_follow_up_and_delete(page, world):
     press(page, "Delete And winds?")
     press(page, "Delete")
     page.wait_for_selector("text=Nothing matches.")
+
+
+def test_the_browser_is_started_without_the_token_and_gets_in_once(tab, world, monkeypatch):
+    monkeypatch.setenv("BROWSER", "echo")
+    command = [sys.executable, "-c", "from footnoted.cli import main; main()", "serve", "--port", "0"]
+    page = tab("desktop")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            printed, opened = process.stdout.readline().strip(), process.stdout.readline().strip()
+            assert printed.partition("token=")[2] not in opened
+            page.goto(opened)
+            page.get_by_label("Your question").wait_for()
+            page.reload()
+            page.get_by_label("Your question").wait_for()
+
+            page.goto(opened)
+            page.get_by_label("Or paste it here").fill(printed)
+            press(page, "Open")
+            page.get_by_label("Your question").wait_for()
+        finally:
+            process.kill()
 
 
 def test_a_dropped_document_is_verified(page, world):

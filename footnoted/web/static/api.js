@@ -32,6 +32,12 @@ async function send(path, options = {}) {
   return response;
 }
 
+/** The browser is started with a ticket. If that is refused, the page asks for the printed address. */
+export async function redeem(ticket) {
+  const response = await send("/token", { method: "POST", headers: { Authorization: `Bearer ${ticket}` } }).catch(() => null);
+  if (response) localStorage.setItem(KEY, (await response.json()).token);
+}
+
 export const get = async (path) => (await send(path)).json();
 export const remove = (path) => send(path, { method: "DELETE" });
 

@@ -1,5 +1,5 @@
 // Which screen each address shows. A screen is a function that returns its element.
-import { get, keepToken } from "./api.js";
+import { get, keepToken, redeem } from "./api.js";
 import { askScreen, tableScreen, verifyScreen } from "./ask.js";
 import { button, fill, form, go, h, problemLine } from "./dom.js";
 import { historyScreen } from "./history.js";
@@ -84,5 +84,7 @@ for (const name of ["dragover", "drop"]) {
 addEventListener("navigated", show);
 addEventListener("popstate", () => location.pathname !== shownPath && show());
 
-if (keepToken(location.href)) history.replaceState(null, "", location.pathname + location.hash);
+const ticket = new URLSearchParams(location.search).get("ticket");
+if (keepToken(location.href) || ticket) history.replaceState(null, "", location.pathname + location.hash);
+if (ticket) await redeem(ticket);
 show();
