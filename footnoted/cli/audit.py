@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from footnoted.cli.arguments import Call
-from footnoted.jobs.audit import audit
+from footnoted.cli.output import show_heading
 from footnoted.settings import Settings
 from footnoted.text import counted, one_line, shorten
 
@@ -18,6 +18,10 @@ EDITS = {"unchanged": "", "not covered": "edited, no longer covered"}
 
 
 def run(call: Call, settings: Settings) -> int:
+    show_heading("Auditing", call.words[0], settings)
+
+    from footnoted.jobs.audit import audit
+
     results = audit(call.words[0], settings=settings)
     failed = sum(not result.ok for result in results)
     if settings.json:

@@ -7,24 +7,30 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from footnoted.cli.arguments import Call
-from footnoted.cli.output import with_command_defaults
+from footnoted.cli.output import show_heading, with_command_defaults
 from footnoted.errors import NoEvidenceError
-from footnoted.events import Event, Indexing, Listener, Notice
-from footnoted.jobs.batch.running import Batch
-from footnoted.jobs.batch.topic import Result
-from footnoted.listeners.narrator import Narrator
-from footnoted.listeners.transcript import dollars
 from footnoted.settings import Settings
 from footnoted.text import counted, one_line, printable, shorten
+
+if TYPE_CHECKING:
+    from footnoted.events import Listener
+    from footnoted.jobs.batch.topic import Result
 
 MOST_COLUMNS_NAMED = 20
 GO_ON = "To go on with what is unfinished, run the same command again."
 
 
 def run(call: Call, settings: Settings) -> int:
-    batch = Batch(Path(call.words[0]), settings=with_command_defaults(settings))
+    settings = with_command_defaults(settings)
+    show_heading("Researching", f"the topics in {call.words[0]}", settings)
+
+    from footnoted.jobs.batch.running import Batch
+    from footnoted.listeners.transcript import dollars
+
+    batch = Batch(Path(call.words[0]), settings=settings)
     for notice in settings.notices:
         print(notice, file=sys.stderr)
     if batch.unused_columns:
@@ -61,11 +67,14 @@ def _unused(columns: list[str]) -> str:
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[tuple[Callable[[Result], None], Listener]]:
+def _progress(total: int) -> Iterator[tuple[Callable[["Result"], None], "Listener"]]:
     """A line for each topic that ends and, on a terminal, a bar below them."""
+    from footnoted.events import Event, Indexing, Notice
+    from footnoted.listeners.narrator import Narrator
+
     numbers, narrator = count(1), Narrator()
 
-    def line(result: Result) -> str:
+    def line(result: "Result") -> str:
         why = f" ({result.summary})" if result.summary and result.status not in ("done", "cut short") else ""
         return f"[{next(numbers)}/{total}] {result.status}: {shorten(result.topic, 100)}{why}"
 
@@ -103,7 +112,7 @@ def _progress(total: int) -> Iterator[tuple[Callable[[Result], None], Listener]]
             elif isinstance(event, Notice):
                 console.print(printable(event.text), style="yellow", soft_wrap=True)
 
-        def show(result: Result) -> None:
+        def show(result: "Result") -> None:
             bar.advance(task)
             console.print(line(result), style="" if result.status == "done" else "yellow", soft_wrap=True)
 

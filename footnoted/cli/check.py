@@ -1,7 +1,7 @@
 """`footnoted check`: try each part of the set-up, and say how to mend what fails."""
 
 from footnoted.cli.arguments import Call
-from footnoted.jobs.selftest import try_setup
+from footnoted.cli.output import show_heading
 from footnoted.settings import Settings
 from footnoted.text import printable
 
@@ -9,6 +9,10 @@ MARKS = {True: "ok", False: "FAILED", None: "skipped"}
 
 
 def run(call: Call, settings: Settings) -> int:
+    show_heading("Checking", "your set-up", settings)
+
+    from footnoted.jobs.selftest import try_setup
+
     status = 0
     for trial in try_setup(settings=settings):
         print(printable(settings.redact(f"{MARKS[trial.passed]:8}{trial.name}: {trial.detail}")), flush=True)

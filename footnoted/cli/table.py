@@ -3,15 +3,16 @@
 import json
 import sys
 from functools import partial
+from typing import TYPE_CHECKING
 
 from footnoted.cli.arguments import Call
-from footnoted.cli.progress import deliver
+from footnoted.cli.output import show_heading
 from footnoted.config import with_options
-from footnoted.jobs.filling.job import table
-from footnoted.jobs.filling.records import NOT_ESTABLISHED, Table
-from footnoted.jobs.filling.to_csv import csv_of
 from footnoted.settings import DEFAULT_OUT, Settings
 from footnoted.text import counted, one_line, shorten
+
+if TYPE_CHECKING:
+    from footnoted.jobs.filling.records import Table
 
 SHOWN_ROWS = 40
 NARROWEST_COLUMN = 14
@@ -19,11 +20,19 @@ NARROWEST_COLUMN = 14
 
 def run(call: Call, settings: Settings) -> int:
     settings = with_options(settings, out=settings.out or DEFAULT_OUT)
-    return deliver(partial(table, next(iter(call.words), None), call.columns), settings, show)
+    file = next(iter(call.words), None)
+    show_heading("Filling", file or "a row for each document", settings)
+
+    from footnoted.cli.progress import deliver
+    from footnoted.jobs.filling.job import table
+
+    return deliver(partial(table, file, call.columns), settings, show, has_shown_topic=True)
 
 
-def show(result: Table, settings: Settings) -> int:
+def show(result: "Table", settings: Settings) -> int:
     """Print the table: as CSV, unless a person is looking. Returns the exit status."""
+    from footnoted.jobs.filling.to_csv import csv_of
+
     if settings.json:
         print(json.dumps(result.to_json()))
     elif sys.stdout.isatty():
@@ -38,11 +47,13 @@ def show(result: Table, settings: Settings) -> int:
     return int(bool(left))
 
 
-def _draw(result: Table) -> None:
+def _draw(result: "Table") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table as Grid
     from rich.text import Text
+
+    from footnoted.jobs.filling.records import NOT_ESTABLISHED
 
     console = Console(highlight=False, markup=False, emoji=False)
     columns = result.columns[: max(1, console.width // NARROWEST_COLUMN - 1)]

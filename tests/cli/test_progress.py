@@ -1,9 +1,9 @@
 """Waits and the reading of documents, as progress shows them."""
 
 import io
-import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from rich.console import Console
@@ -49,9 +49,31 @@ def test_a_terminal_gets_a_bar_and_a_countdown():
     assert "Starting" in after and "s: [b]limit" in wait
 
 
-def test_the_first_line_shows_before_the_heavy_imports(world):
-    arguments = [sys.executable, "-X", "importtime", ROOT / "main.py", "tides", "--docs", "missing"]
-    log = subprocess.run(arguments, capture_output=True, encoding="utf-8", env=os.environ).stderr
-    before, found, _ = log.partition("Researching: tides")
+@pytest.mark.parametrize(
+    ("words", "heading"),
+    [
+        ("tides", "Researching: tides"),
+        ("verify a.md", "Verifying: a.md"),
+        ("table a.csv", "Filling: a.csv"),
+        ("resume", "Resuming: the latest unfinished run"),
+        ("batch a.txt", "Researching: the topics in a.txt"),
+        ("chat", "Opening: a new conversation"),
+        ("audit a.md", "Auditing: a.md"),
+        ("check", "Checking: your set-up"),
+    ],
+)
+def test_the_first_line_shows_before_the_heavy_imports(world, words, heading):
+    arguments = [sys.executable, "-X", "importtime", ROOT / "main.py", *words.split()]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as run:
+        log = ""
+        while heading not in log and (line := run.stderr.readline()):
+            log += line
+        run.kill()
 
-    assert found and not any(f" {name}\n" in before for name in ("pydantic", "rich", "pocketflow", "httpx2"))
+    assert heading in log
+    assert not any(f" {name}\n" in log for name in ("pydantic", "rich", "pocketflow", "httpx2"))
+
+
+def test_a_tables_first_line_shows_once(world, command):
+    Path("a.csv").write_text("Port,Cases counted?\nLeith,\n")
+    assert command("table", "a.csv")[2].count("Filling") == 1

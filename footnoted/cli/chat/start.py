@@ -3,17 +3,21 @@
 from contextlib import closing
 
 from footnoted.cli.arguments import Call
-from footnoted.cli.chat.loop import Chat
-from footnoted.cli.chat.screen import Screen
-from footnoted.cli.output import with_command_defaults
-from footnoted.cli.progress import Progress
+from footnoted.cli.output import show_heading, with_command_defaults
 from footnoted.config import with_options
-from footnoted.jobs.conversation import Conversation
-from footnoted.runs.run import Run
 from footnoted.settings import DEFAULT_OUT, Settings
 
 
 def run(call: Call, settings: Settings) -> int:
+    which = "a new conversation" if call.resume is None else call.resume or "the latest conversation"
+    show_heading("Opening", which, settings)
+
+    from footnoted.cli.chat.loop import Chat
+    from footnoted.cli.chat.screen import Screen
+    from footnoted.cli.progress import Progress
+    from footnoted.jobs.conversation import Conversation
+    from footnoted.runs.run import Run
+
     screen = Screen()
     if call.resume is None:
         settings = with_command_defaults(settings)
