@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -47,7 +47,13 @@ class CitedSources:
         return [self._reach(statement) for statement in statements]
 
     def _reach(self, statement: Statement) -> Reach:
-        outcomes = [self._outcomes[citation] for citation in statement.citations]
+        citations = [
+            one
+            for one in statement.citations
+            if isinstance(self._outcomes[one], Source) or not one.may_be_cross_reference
+        ]
+        statement = replace(statement, citations=tuple(citations))
+        outcomes = [self._outcomes[citation] for citation in citations]
         read = [outcome for outcome in outcomes if isinstance(outcome, Source)]
         unread = [outcome for outcome in outcomes if isinstance(outcome, str)]
         unread += [

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from footnoted.jobs.verification.records import Citation
@@ -23,6 +23,7 @@ _ADDRESS = re.compile(
     r"(?<![.,;:!?'”*_])"
 )
 MARKDOWN_LINK = re.compile(rf"(?P<image>!?)\[(?P<label>{_LABEL})\]{_TARGET}")
+_NEIGHBOURING_PAGE = re.compile(r"(?:file:|(?!//))[^:]*(?:\.(?:md|markdown|rst|html?)|/)", re.I)
 _NUMBERS = r"\d{1,4}(?:\s?[,;–—-]\s?\d{1,4})*"
 _BRACKETED = re.compile(
     rf"\\?\[(?P<numbers>{_NUMBERS})(?:,? (?:pp?|ch|sec)\.? ?[\d–-]+)?\\?\]"
@@ -177,7 +178,10 @@ class Scanner:
         )
         if is_own_site or target.lower().startswith(("mailto:", "tel:")) or not target:
             return label
-        mark = self.hold([citation_of(target, plain(label))])
+        citation = citation_of(target, plain(label))
+        if not number and _NEIGHBOURING_PAGE.fullmatch("".join(citation.urls)):
+            citation = replace(citation, may_be_cross_reference=True)
+        mark = self.hold([citation])
         if "zotero.org/google-docs" in target:  # The words are the citation.
             return label if re.search(r"\d", label) else mark
         return mark if number or _ADDRESS.fullmatch(plain(label)) else f"\ue000{label}\ue001{mark}"

@@ -33,6 +33,7 @@ class Citation:
     name: str = ""  # The link's words, or the entry in the reference list.
     dead_end: str = ""  # Why it leads nowhere.
     hint: str = ""  # Words that the link points at.
+    may_be_cross_reference: bool = False  # Such as a link from one page of a manual to another.
 
 
 @dataclass(frozen=True)

@@ -174,6 +174,23 @@ def test_the_users_own_files_must_hold_their_own_figures(world):
     assert [claim.verdict for claim in claims] == ["uncited", "contradicted"]
 
 
+def test_a_link_to_a_neighbouring_page_is_a_source_only_if_that_page_is_given():
+    Path("pier.md").write_text("The pier is 240 metres long.")
+    text = b"""The pier is 340 metres long ([method](../docs/pier.md#length)).
+
+The [samples](samples/) number 12.
+
+The mole is 90 metres long [1](mole.md).
+
+The quay is 50 metres long ([survey](quay.pdf))."""
+
+    def verdicts(**options):
+        return [claim.verdict for claim in footnoted.verify(text, model="none", **options).claims]
+
+    assert verdicts() == ["uncited", "uncited", "unreadable", "unreadable"]
+    assert verdicts(docs="pier.md")[0] == "contradicted"
+
+
 def test_a_rejected_claim_gets_a_wider_look_before_it_is_accused(memo, world):
     world.script["check"] = lambda prompt: {
         "verdicts": [{"claim": 1, "supported": "quiet triumph" in prompt}]
