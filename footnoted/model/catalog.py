@@ -14,6 +14,9 @@ LONGEST_THINKING = 32_768  # What a call is taken to think at worst, where its r
 
 Thinking = Literal["capped", "uncapped", "unknown"]  # Whether the cap on a reply bounds it.
 
+# The closed models, by the start of their names.
+CLOSED_MODELS: dict[str, Thinking] = {r"gpt-(?!oss)|o\d|claude-": "capped", "gemini-|grok-": "uncapped"}
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -67,12 +70,13 @@ def look_up(name: str, url: str, context: int | None, price: tuple[float, float]
 
 
 def _thinking(name: str, url: str) -> Thinking:
-    maker_name = name.lower().rpartition("/")[2]
-    if maker_name.startswith(("gemini-", "grok-")):
-        return "uncapped"
+    thinking = _closed_models_thinking(name.lower().rpartition("/")[2]) or "unknown"
     # A gateway of the user's own may put any model behind a name, or drop the cap.
-    is_capped = re.match(r"gpt-(?!oss)|o\d|claude-", maker_name) and not is_local(url)
-    return "capped" if is_capped else "unknown"
+    return "unknown" if thinking == "capped" and is_local(url) else thinking
+
+
+def _closed_models_thinking(name: str) -> Thinking | None:
+    return next((thinking for start, thinking in CLOSED_MODELS.items() if re.match(start, name)), None)
 
 
 def _listing(name: str, url: str) -> Any:
@@ -80,7 +84,7 @@ def _listing(name: str, url: str) -> Any:
 
     name = name.lower().removeprefix("models/")  # As Gemini's server lists them.
     # An open model's price and window depend on who serves it. A closed one's hold through any proxy.
-    is_closed = name.startswith(("gpt-", "o1", "o3", "o4", "claude-", "gemini-")) and "oss" not in name
+    is_closed = _closed_models_thinking(name) is not None
     for provider_url in [url, None] if is_closed else [url]:
         try:
             return get_snapshot().find_provider_model(name, None, None, provider_url)

@@ -6,12 +6,17 @@ from collections.abc import Mapping, Sequence
 from footnoted.evidence.claims import Block, Claim, Verdict
 from footnoted.evidence.records import Fact
 from footnoted.report.inline import as_line_start, escape
-from footnoted.report.phrases import Phrases
+from footnoted.report.phrases import Phrases, in_any_language
 
 MARKS = {"inference": "inference", "unchecked": "not checked"}
 MISSING_ITEM = "removed: the sources do not support it"
 
 Verdicts = Mapping[int, Verdict]  # By claim id.
+
+
+def mark_pattern() -> str:
+    """Matches one of our marks with its brackets, in any language."""
+    return rf"\((?:{'|'.join(in_any_language(*MARKS.values()))})\)"
 
 
 class Citations:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from footnoted.evidence.claims import Block, Draft, Verdict
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact, Report, ReportedClaim, Setback
-from footnoted.report.body import MARKS, Citations, render_body, standing
+from footnoted.report.body import Citations, mark_pattern, render_body, standing
 from footnoted.report.brief import brief, quoted
 from footnoted.report.inline import as_line_start, escape
 from footnoted.report.notes import source_notes
@@ -107,7 +107,7 @@ def describe(setback: Setback, say: Phrases) -> str:
 
 def with_fact_ids(markdown: str) -> str:
     """A report with its citations as fact ids again, and without the marks that code added."""
-    markdown = re.sub(rf" ?\*\((?:{'|'.join(in_any_language(*MARKS.values()))})\)\*", "", markdown)
+    markdown = re.sub(rf" ?\*{mark_pattern()}\*", "", markdown)
     return re.sub(
         r"\[\[\d+\]\]\(#q([\d-]+)\)", lambda m: "".join(f"[F{n}]" for n in m[1].split("-")), markdown
     )

@@ -9,7 +9,7 @@ from footnoted.jobs.verification.records import Citation, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
 from footnoted.jobs.verification.written_marks import hold_author_years, hold_bare_numbers
 from footnoted.language.sentences import ends_sentence, split_sentences
-from footnoted.report.body import MARKS
+from footnoted.report.body import mark_pattern
 from footnoted.report.markdown import CLOSING_SECTIONS
 from footnoted.report.phrases import in_any_language
 from footnoted.report.saving import HEADER
@@ -130,10 +130,10 @@ def _sentences(text: str, scanner: Scanner, references: References, split: bool)
 
 def _whole_sentences(text: str) -> list[str]:
     sentences: list[str] = []
-    ours = "|".join(in_any_language(*MARKS.values()))
+    ours = mark_pattern()
     for piece in split_sentences(text):
         # In a report of ours, "(inference)" follows the full stop of the sentence that it marks.
-        if sentences and (marked := re.fullmatch(rf"(\((?:{ours})\)) ?(.+)", piece)):
+        if sentences and (marked := re.fullmatch(rf"({ours}) ?(.+)", piece)):
             sentences[-1:] = [f"{sentences[-1]} {marked[1]}", marked[2]]
             continue
         is_remark = re.fullmatch(r"\([^()]{1,20}\)|\W+", piece)
