@@ -57,6 +57,7 @@ class Calls:
         work: Callable[[], T],
         stage: Stage = "research",
         lasting: Callable[[T], bool] = lambda result: True,
+        once_saved: Callable[[], None] = lambda: None,
     ) -> T:
         """The recorded result for this key, or else that of `work`. Only `lasting` results are saved."""
         name = f"{kind}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:24]}.json"
@@ -69,6 +70,7 @@ class Calls:
                 result = work()
             if self.journal and lasting(result):
                 self.journal.record(name, adapter(shape).dump_json(result, exclude_defaults=True))
+                once_saved()
             return result
 
         with self._lock:
@@ -81,10 +83,12 @@ class Calls:
         result: T = finish(call, lambda: self.check(stage))
         return result
 
-    def note(self, kind: str, value: object) -> None:
-        """Record something that a resumed run must count, but that answers no call."""
+    def note(self, kind: str, value: object, id: str = "") -> str:
+        """Record something that a resumed run must count, but that answers no call. Its id can replace it."""
+        id = id or secrets.token_hex(12)
         if self.journal:
-            self.journal.record(f"{kind}-{secrets.token_hex(12)}.json", adapter(type(value)).dump_json(value))
+            self.journal.record(f"{kind}-{id}.json", adapter(type(value)).dump_json(value))
+        return id
 
     def recorded(self, pattern: str, shape: type[T]) -> Iterator[T]:
         return read_records(self.journal.recorded(pattern) if self.journal else (), shape)

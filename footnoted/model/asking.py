@@ -68,7 +68,7 @@ class Model:
         """One recorded call. `reply_tokens` is what the answer needs; thinking gets more if there is room."""
         call = _Call(self, name, prompt, reply_tokens, schema, stage)
         key = (self._profile.name, prompt, reply_tokens)
-        reply = self.calls.once(REPLIES, key, Completion, call.make, stage)
+        reply = self.calls.once(REPLIES, key, Completion, call.make, stage, once_saved=call.settle)
         if reply.truncated:
             self.window.check_current()
             limit = window_of_silent_cut(prompt, reply.input_tokens)
@@ -107,8 +107,10 @@ class _Call:
     reply_tokens: int
     schema: dict[str, Any] | None
     stage: Stage
-    cap: int = 0  # Of the latest attempt, as is the time at which its request went out.
+    cap: int = 0  # Of the latest attempt, as are the fields below.
     sent_at: float = 0.0
+    cost_if_unanswered: float = 0.0
+    open_note: str = ""
 
     @property
     def needed(self) -> int:
@@ -140,7 +142,18 @@ class _Call:
         self.model.show_wait(seconds)
         self.sent_at = time.monotonic()
 
+    def sending(self) -> None:
+        """It counts as unanswered until it is settled, since the process may be killed at any time."""
+        if self.cost_if_unanswered:
+            self.open_note = self.model.calls.note(UNANSWERED, self.cost_if_unanswered)
+
+    def settle(self) -> None:
+        if self.open_note:
+            self.model.calls.note(UNANSWERED, 0.0, self.open_note)
+            self.open_note = ""
+
     def rejected(self, said: str) -> None:
+        self.settle()
         self._announce(Completion("", False, 0, 0), said)
 
     def _attempt(self) -> Completion:
@@ -156,7 +169,7 @@ class _Call:
         thinks = (chosen_effort or reasoning.effort_within(room, effort)) != "none"
         check = partial(model.calls.check, self.stage)
         with model.budget.hold(self.stage, profile, worst_cost, room, thinks, check) as grant:
-            self.cap = self.reply_tokens + grant.room
+            self.cap, self.cost_if_unanswered = self.reply_tokens + grant.room, grant.cost
             effort = chosen_effort or reasoning.effort_within(grant.room, effort)
             if thinks and not grant.may_think:
                 effort = "none"
@@ -168,7 +181,7 @@ class _Call:
             except (Transient, TooLong, FootnotedError) as error:
                 if isinstance(error, Unanswered):
                     model.budget.write_off(grant.cost)
-                    model.calls.note(UNANSWERED, grant.cost)
+                    self.open_note = ""  # It stands.
                 self.rejected(str(error))
                 raise
             reply.cost = profile.cost(
@@ -183,6 +196,7 @@ class _Call:
 
         if reply.broke_off:
             model.calls.note(REPLIES, reply)  # It is billed, so a resumed run must count it.
+            self.settle()
             self._announce(reply, "the reply broke off")
             raise Transient("its provider failed in the middle of a reply")
         self._announce(reply)

@@ -41,6 +41,10 @@ def recorded_usage(records: Iterable[bytes]) -> Usage:
     return usage
 
 
+def unanswered_cost(records: Iterable[bytes]) -> float:
+    return sum(read_records(records, float))
+
+
 def _add(usage: Usage, reply: Completion) -> None:
     usage.calls += 1
     usage.input_tokens += reply.input_tokens
@@ -187,7 +191,7 @@ class Budget:
         self.committed = sum(reply.cost or 0.0 for reply in replies)
         for reply in replies:
             self._learn(reply)
-        self.write_off(sum(read_records(journal.recorded(f"{UNANSWERED}-*"), float)))
+        self.write_off(unanswered_cost(journal.recorded(f"{UNANSWERED}-*")))
 
     def absorb(self, usage: Usage, worst_cost: float) -> None:
         """Count the bill of a run that is part of this one, and that had a budget of its own."""

@@ -30,6 +30,9 @@ class Caller(Protocol):
     def waiting(self, seconds: float) -> None:
         """Called before each request and all through a wait. It raises to withdraw the question."""
 
+    def sending(self) -> None:
+        """A request is about to go out."""
+
     def rejected(self, said: str) -> None:
         """A request was turned down, and another will follow."""
 
@@ -70,6 +73,7 @@ class Client:
             self._server.pacer.wait_for_turn(turn, caller.waiting)
             dialect = guess or self.dialect(profile)
             request = dialect.request(profile.name, question)
+            caller.sending()
             outcome = self._exchange(request, turn, caller)
 
             if not isinstance(outcome, Rejection):

@@ -17,6 +17,8 @@ RUNS = ".runs"
 STATE = "run.json"
 CALLS = "calls"
 TEXTS = "texts"
+# Pages come many at a time and cost nothing to get again, and a request waits for the note of its cost.
+UNSYNCED = ("page-", "unanswered-")
 
 
 def new_id() -> str:
@@ -55,8 +57,7 @@ class Store:
             try:
                 for path in list(self._unwritten):
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    # Pages come many at a time, and cost nothing to get again.
-                    write_atomically(path, self._unwritten[path], sync=not path.name.startswith("page-"))
+                    write_atomically(path, self._unwritten[path], sync=not path.name.startswith(UNSYNCED))
                     del self._unwritten[path]
                 return
             except OSError as error:

@@ -57,16 +57,17 @@ def test_a_terminal_gets_a_bar_and_a_countdown():
         ("table a.csv", "Filling: a.csv"),
         ("resume", "Resuming: the latest unfinished run"),
         ("batch a.txt", "Researching: the topics in a.txt"),
-        ("chat", "Opening: a new conversation"),
+        ("chat", "footnoted chat"),
         ("audit a.md", "Auditing: a.md"),
         ("check", "Checking: your set-up"),
     ],
 )
 def test_the_first_line_shows_before_the_heavy_imports(world, words, heading):
     arguments = [sys.executable, "-X", "importtime", ROOT / "main.py", *words.split()]
-    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as run:
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(arguments, **streams, encoding="utf-8") as run:
         log = ""
-        while heading not in log and (line := run.stderr.readline()):
+        while heading not in log and (line := run.stdout.readline()):
             log += line
         run.kill()
 

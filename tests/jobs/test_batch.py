@@ -325,6 +325,8 @@ def test_work_in_a_process_that_is_killed_is_counted_and_resumed(world):
     world.script.clear()
     assert statuses(research_batch(TOPICS[:1], out="out", **SMALL)) == ["done"]
     assert len(world.prompts("plan")) == len(world.prompts("write")) == 1
+    (lost,) = Path("out/.runs").glob("*/calls/*")  # The check that was in flight still counts.
+    assert float(lost.read_text()) > 0
 
 
 def test_settings_reports_and_errors_can_be_pickled(world):

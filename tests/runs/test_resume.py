@@ -74,7 +74,7 @@ def test_after_a_kill_nothing_finished_is_repeated(world, command, kind, nth):
     with launch() as process:
         assert reached.wait(30)
         deadline = time.monotonic() + 10
-        while len(list(the_run().glob("calls/*.json"))) < len(answered) and time.monotonic() < deadline:
+        while len(list(the_run().glob("calls/[mps]*.json"))) < len(answered) and time.monotonic() < deadline:
             time.sleep(0.02)
         process.kill()
 
@@ -85,6 +85,26 @@ def test_after_a_kill_nothing_finished_is_repeated(world, command, kind, nth):
     assert json.loads(out)["report"] == expected.markdown_report
     assert json.loads(out)["usage"]["calls"] == expected.usage.calls
     assert command("resume")[0] == 2 and len(list(Path("Results").glob("*.md"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "held"), [(["--tides"], "facts"), (["batch", "a.txt"], "facts"), (["table", "a.csv"], "cells")]
+)
+def test_a_call_in_flight_at_a_kill_counts_against_the_cap(world, command, words, held):
+    Path("a.txt").write_text("tides")
+    Path("a.csv").write_text("Port,Cases counted?\nLeith,\n")
+    options = ["--pages", "1", "--price", "1,1", "--max-cost", "1"]
+    reached, _ = stall(world, held, 1)
+    with subprocess.Popen([sys.executable, MAIN, *words, *options], stderr=subprocess.DEVNULL) as process:
+        assert reached.wait(60)
+        process.kill()
+    notes = [path for path in Path("Results").rglob("unanswered-*") if float(path.read_text())]
+    assert 1 <= len(notes) <= 3  # Not the calls that were answered.
+
+    notes[0].write_text("1.0")  # As if it had been a dear one.
+    world.fault, asked = lambda kind, request: None, len(world.prompts())
+    command(*(["resume"] if words == ["--tides"] else words), *options)
+    assert len(world.prompts()) == asked
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")

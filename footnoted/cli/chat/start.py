@@ -3,14 +3,13 @@
 from contextlib import closing
 
 from footnoted.cli.arguments import Call
-from footnoted.cli.output import show_heading, with_command_defaults
+from footnoted.cli.output import with_command_defaults
 from footnoted.config import with_options
 from footnoted.settings import DEFAULT_OUT, Settings
 
 
 def run(call: Call, settings: Settings) -> int:
-    which = "a new conversation" if call.resume is None else call.resume or "the latest conversation"
-    show_heading("Opening", which, settings)
+    print("footnoted chat", flush=True)  # Before the heavy modules load.
 
     from footnoted.cli.chat.loop import Chat
     from footnoted.cli.chat.screen import Screen
@@ -29,6 +28,6 @@ def run(call: Call, settings: Settings) -> int:
         # A wrong setting is reported now, not after a long question has been typed.
         with Progress(settings) as progress, closing(Run(conversation.settings, None, [progress])) as trial:
             setup = f"Model: {trial.model_name}. Sources: {', '.join(trial.lookup.names)}."
-        screen.say(f"footnoted chat. {setup}", "bold")
+        screen.say(setup, "bold")
         Chat(conversation, screen).talk()
     return 0

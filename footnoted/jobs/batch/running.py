@@ -17,7 +17,16 @@ from footnoted.jobs.batch.index import write_index
 from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.listing import read_list
 from footnoted.jobs.batch.pool import Pool, Returned
-from footnoted.jobs.batch.topic import Result, edition_of, failed, fingerprint, recall, research_topic
+from footnoted.jobs.batch.topic import (
+    Result,
+    edition_of,
+    failed,
+    fingerprint,
+    folder_of,
+    recall,
+    recorded_unanswered,
+    research_topic,
+)
 from footnoted.report.saving import slug
 from footnoted.runs.run import Run
 from footnoted.sources.lookup import Borrowed
@@ -57,6 +66,7 @@ class Batch:
         name = f"index {slug(file.stem)} {mark}.csv" if file else f"index {mark}.csv"
         self.index = Path(settings.out, name) if settings.out else None
         self._edition = edition_of(settings, file.name if file else "")
+        self._paid: dict[str, float] = {}  # The most that each topic can have cost before this run.
 
     def run(
         self,
@@ -78,7 +88,8 @@ class Batch:
     ) -> None:
         waiting = [result.topic for result in self.results.values() if not result.finished]
         limits = Limits(self.settings, runs_at_once(self.settings, len(waiting)), borrowed=borrowed)
-        limits.spent = sum(result.cost or 0.0 for result in self.results.values())
+        self._paid = {topic: self._worst_cost(result) for topic, result in self.results.items()}
+        limits.spent = sum(self._paid.values())
         pool: Pool[str, Outcome] = Pool(waiting, limits, executor)
         self._write_index()
         try:
@@ -98,7 +109,7 @@ class Batch:
     def _work_through(self, pool: Pool[str, Outcome], limits: Limits, borrowed: Borrowed) -> Iterator[Result]:
         def prepare(topic: str, allowance: float) -> "partial[Outcome]":
             # A resumed run counts its recorded calls against its cap.
-            cap = (self.results[topic].cost or 0.0) + allowance if limits.cap else None
+            cap = self._paid[topic] + allowance if limits.cap else None
             settings = replace(self.settings, max_cost=cap, max_requests=limits.requests_each)
             shared = (pool.cancel, borrowed) if pool.is_in_process else (None, None)
             return partial(research_topic, topic, settings, self._edition, *shared)
@@ -117,19 +128,23 @@ class Batch:
 
     def _settle(self, returned: Returned[str, Outcome], limits: Limits) -> Result:
         topic, error = returned.item, returned.error
-        before = self.results[topic].cost or 0.0
+        before = self._paid[topic]
         if returned.outcome:
             result, worst_cost = returned.outcome
         else:
             # No word from the worker. Its run folder says what it spent; without one, assume everything.
             result = recall(topic, self.settings, self._edition) if self.index else Result(topic, cost=None)
-            worst_cost = before + returned.allowance if result.cost is None else result.cost
+            worst_cost = before + returned.allowance if result.cost is None else self._worst_cost(result)
             if not result.finished:
                 lost = failed(topic, error, self.settings) if isinstance(error, Exception) else None
                 result = replace(lost or Result(topic, "stopped"), cost=result.cost)
         self.results[topic] = result
         limits.settle(returned.allowance, max(0.0, worst_cost - before))
         return result
+
+    def _worst_cost(self, result: Result) -> float:
+        folder = folder_of(result.topic, self.settings, self._edition)
+        return (result.cost or 0.0) + recorded_unanswered(folder)
 
     def _write_index(self) -> None:
         if self.index:

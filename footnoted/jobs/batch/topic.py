@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -12,11 +13,11 @@ from footnoted.files import adapter, write_atomically
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Meter
 from footnoted.jobs.notices import reason_of
-from footnoted.model.budget import REPLIES, recorded_usage
+from footnoted.model.budget import REPLIES, UNANSWERED, recorded_usage, unanswered_cost
 from footnoted.report.outline import load_outline
 from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
-from footnoted.runs.store import RUNS, STATE, recorded_in
+from footnoted.runs.store import RUNS, STATE, Store, recorded_in
 from footnoted.settings import DEFAULT_MODEL, Settings
 from footnoted.sources.index.listing import list_documents
 from footnoted.sources.lookup import Borrowed, function_name
@@ -115,7 +116,7 @@ def research_topic(
     """The result, and the most that the topic can have cost. A second call pays for nothing again."""
     earlier, folder = recall(topic, settings, edition), folder_of(topic, settings, edition)
     if earlier.finished or earlier.status == "failed":
-        return earlier, earlier.cost or 0.0
+        return earlier, (earlier.cost or 0.0) + recorded_unanswered(folder)
     shared = {"topic": topic}
     meter = Meter()
     try:
@@ -133,6 +134,10 @@ def research_topic(
     else:
         result = _reported(topic, report)
         result.report = None if folder else report
+        if folder and (unanswered := round(meter.worst_cost - (result.cost or 0.0), 9)) > 0:
+            # The run has forgotten its calls, but these still count against the batch's cap.
+            with closing(Store(folder, lambda warning: None)) as store:
+                store.record(f"{UNANSWERED}-all.json", str(unanswered).encode())
     return result, max(meter.worst_cost, result.cost or 0.0)
 
 
@@ -152,6 +157,16 @@ def _reported(topic: str, report: Report) -> Result:
 
 def recorded_cost(folder: Path) -> float | None:
     return recorded_usage(recorded_in(folder, f"{REPLIES}-*")).cost
+
+
+def recorded_unanswered(folder: Path | None) -> float:
+    """The most that its calls without a reply can have cost."""
+    return unanswered_cost(recorded_in(folder, f"{UNANSWERED}-*")) if folder else 0.0
+
+
+def recorded_worst_cost(folder: Path) -> float | None:
+    cost = recorded_cost(folder)
+    return None if cost is None else cost + recorded_unanswered(folder)
 
 
 def _put_files_in_place(saved: state.SavedRun, report: Report, folder: Path, settings: Settings) -> str:

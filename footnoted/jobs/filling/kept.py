@@ -21,7 +21,7 @@ ROW_LIST = "rows.json"  # In a table's own folder: its rows' folders, so that th
 class Kept:
     given: dict[str, str]  # The filled cells that the research went by.
     cells: dict[str, Cell] = field(default_factory=dict)
-    cost: float = 0.0
+    cost: float = 0.0  # At most: it includes calls that got no reply.
     format: int = FORMAT
 
     def holds_for(self, given: Mapping[str, str]) -> bool:

@@ -10,7 +10,7 @@ from footnoted import events
 from footnoted.errors import FootnotedError, ServiceError
 from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.pool import Pool, Returned
-from footnoted.jobs.batch.topic import documents_digest, recorded_cost
+from footnoted.jobs.batch.topic import documents_digest, recorded_worst_cost
 from footnoted.jobs.filling.cells import Subject
 from footnoted.jobs.filling.kept import ROW_LIST, folder_of, recall
 from footnoted.jobs.filling.records import Cell, Row, Sheet
@@ -28,7 +28,7 @@ PASSED_ON = events.ModelCalled | events.Searched | events.PageRead | events.Wait
 @dataclass
 class _Job:
     work: Assignment
-    paid: float  # For the calls that an earlier attempt recorded.
+    paid: float  # At most, for the calls that an earlier attempt recorded.
     rows: list[Row] = field(default_factory=list)  # Rows that are alike are researched once.
 
 
@@ -88,7 +88,7 @@ class Filling:
             }
             row.cells |= known
             recalled += len(known)
-            pending = (recorded_cost(folder) or 0.0) if folder else 0.0
+            pending = (recorded_worst_cost(folder) or 0.0) if folder else 0.0
             paid[folder] = pending + (kept.cost if known or not kept.cells else 0.0)
             if questions := tuple(column for column in sheet.columns if column not in row.cells):
                 subject = Subject(row.name, sheet.heading, given, things)
@@ -124,7 +124,7 @@ class Filling:
         if filled is None:
             # No word from the worker. Its folder says what it spent; without one, assume everything.
             filled = unfinished(job.work, returned.error or FootnotedError("stopped"), self._run.settings)
-            spent = recorded_cost(job.work.folder) if job.work.folder else None
+            spent = recorded_worst_cost(job.work.folder) if job.work.folder else None
             filled.worst_cost = returned.allowance if spent is None else max(0.0, spent - job.paid)
         self._limits.settle(returned.allowance, filled.worst_cost)
         self._run.budget.absorb(filled.usage, filled.worst_cost)

@@ -130,7 +130,7 @@ def _research_and_keep(run: Run, work: Assignment) -> dict[str, Cell]:
     if run.store and (settled or (again and not answers.was_hindered)):
         kept = recall(work.folder, work.subject.given)
         given = kept.given | dict(work.subject.given)
-        run.store.write(*Kept(given, kept.cells | settled, kept.cost + (run.budget.usage.cost or 0.0)).file)
+        run.store.write(*Kept(given, kept.cells | settled, kept.cost + run.budget.committed).file)
         run.store.forget_calls()
     return answers.cells
 
