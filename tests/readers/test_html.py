@@ -393,6 +393,8 @@ def test_only_a_publication_date_dates_a_page(head):
             "robots",
         ),
         (lambda: read_text("# Just a moment...\n\nVerify you are human.", URL), "robots"),
+        (lambda: read("<h1>Access Denied</h1><p>Request 12.</p>"), "robots"),
+        (lambda: read(f"<h1>Security check</h1><p>{PROSE} Your request was logged.</p>"), "robots"),
         (lambda: fault("soft-404"), "does not exist"),
         (lambda: read("<h1>Oops</h1><p>The page you are looking for has been moved.</p>"), "does not exist"),
         (
@@ -407,6 +409,8 @@ def test_a_page_that_stands_in_for_another_is_not_read(page, reason):
 
 
 def test_a_page_about_such_pages_is_read():
+    for title in ("Security check", "Access denied", "CAPTCHA", "Too many requests"):
+        assert read(f"<h1>{title}</h1><p>{PROSE}</p>").sentences
     assert read(f"<h1>404 Not Found</h1>{ARTICLE}").sentences
     assert read(f"<h1>How a captcha tells a bot from a human</h1><p>{PROSE}</p>").sentences
     assert read(f"<h1>Why a page is not found</h1><p>{PROSE}</p>").sentences

@@ -10,6 +10,7 @@ from footnoted.readers.webpage.tree import Block, Element, linked_data
 SURELY_A_PAGE = 4500
 SHORT_PAGE = 1500
 NOTICE = 500
+BARE = 70
 
 
 def _any_of(*wordings: str) -> re.Pattern[str]:
@@ -21,12 +22,20 @@ _NEEDS_SCRIPTS = _any_of(
 )
 # A title must be one of these and no more.
 _CHECK_TITLE = _any_of(
-    "just a moment|one moment,? please|one more step|attention required|pardon our interruption",
-    "access (to this page has been )?denied|request (rejected|blocked|unsuccessful)|403 forbidden",
-    "(security|robot|bot|browser|human|ddos)[ -](check|verification|guard)|client challenge|(re)?captcha",
-    "are you (a )?(robot|human)|too many requests|checking your browser.{0,60}",
+    "just a moment|one moment,? please|pardon our interruption|access to this page has been denied",
+    "(robot|bot|browser|human|ddos)[ -](check|verification|guard)|client challenge",
+    "are you (a )?(robot|human)|checking your browser.{0,60}",
     r"(checking|making sure|verif\w+|confirm).{0,30}\b((ro)?bot|human)",
     "zugriff verweigert|accès refusé|acceso denegado|nur einen moment|un instant|安全验证|人机验证",
+)
+# An airport or a manual has pages with these titles too. A wall says little else, or speaks of the visit.
+_DOUBTFUL_TITLE = _any_of(
+    "one more step|attention required|access denied|request (rejected|blocked|unsuccessful)|403 forbidden",
+    "security[ -](check|verification|guard)|(re)?captcha|too many requests",
+)
+_OF_THE_VISIT = _any_of(
+    r"\b(your (browser|request|ip|connection|network|access)|this (web ?)?(site|page|server)|requested url)",
+    r"\b(ray|support|incident|request|reference) (id|#)|try again|to (continue|proceed)|cloudflare|nginx",
 )
 _CHECK_SENTENCE = _any_of(
     "(verify|verifying|confirm|prove|checking|making sure|make sure|show us)( that| if)? "
@@ -82,11 +91,20 @@ def refuse_stand_in(body: Body) -> None:
     titles = [part for title in (body.title, *opening[:1]) for part in re.split(r" [|–—·-] ", title[:200])]
     titles = [_TITLE_PADDING.sub("", title) for title in titles]
 
-    for usual_title, usual_sentence, reason in (
-        (_CHECK_TITLE, _CHECK_SENTENCE, "the site showed a check for robots instead"),
-        (_MISSING_TITLE, _MISSING_SENTENCE, "the site says that the page does not exist"),
+    is_doubtful = any(map(_DOUBTFUL_TITLE.fullmatch, titles))
+    is_wall_like = length < BARE or any(
+        _OF_THE_VISIT.search(text) or _CHECK_SENTENCE.search(text) for text in opening
+    )
+    is_check = any(map(_CHECK_TITLE.fullmatch, titles)) or (is_doubtful and is_wall_like)
+
+    for has_title, usual_sentence, reason in (
+        (is_check, _CHECK_SENTENCE, "the site showed a check for robots instead"),
+        (
+            any(map(_MISSING_TITLE.fullmatch, titles)),
+            _MISSING_SENTENCE,
+            "the site says that the page does not exist",
+        ),
     ):
-        has_title = any(map(usual_title.fullmatch, titles))
         has_sentence = any(map(usual_sentence.search, opening))
         longest = SURELY_A_PAGE if has_title and has_sentence else SHORT_PAGE if has_title else NOTICE
         if (has_title or has_sentence) and length <= longest:
