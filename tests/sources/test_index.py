@@ -63,6 +63,43 @@ def test_only_new_and_changed_files_are_read():
     assert (read, leads(changed, "tide m")) == (2, ["The tide is 5 m."])
 
 
+SAVED_PAGE = (
+    '<html><link rel=stylesheet href="{}"><p>The tide is <span class=old>9 or </span>4 m in the harbour.'
+)
+
+
+def test_a_saved_page_is_read_with_its_sheets_and_again_when_they_change():
+    sheet = "d/a b_files/inner.css"
+    write(
+        {
+            "d/a b.html": SAVED_PAGE.format("./a b_files/a.css?v=1"),
+            "d/a b_files/a.css": '@import "inner.css";',
+        }
+    )
+    assert leads(opened()[0], "tide") == ["The tide is 9 or 4 m in the harbour."]
+    write({sheet: ".old {display: none}"})
+    assert leads(opened()[0], "tide") == ["The tide is 4 m in the harbour."]
+    assert opened()[1] == 0
+    Path(sheet).unlink()
+    assert leads(opened()[0], "tide") == ["The tide is 9 or 4 m in the harbour."]
+
+
+@pytest.mark.parametrize("address", ["../a.css", "%2e%2e%2fa.css", "link.css", ".hidden/a.css", "a%00.css"])
+def test_no_sheet_is_read_from_outside_the_folder(address):
+    write({"d/a.html": SAVED_PAGE.format(address)})
+    write(dict.fromkeys(["a.css", "d/.hidden/a.css"], ".old {display: none}"))
+    Path("d/link.css").symlink_to(Path("a.css").resolve())
+    assert leads(opened()[0], "tide") == ["The tide is 9 or 4 m in the harbour."]
+
+
+@pytest.mark.parametrize(("named", "words"), [("d", "is 4 m"), ("d/a.html", "is 9 or 4 m")])
+def test_an_audit_reads_a_saved_page_as_the_research_did(named, words):
+    write({"d/a.html": SAVED_PAGE.format("a.css"), "d/a.css": ".old {display: none}"})
+    report = footnoted.research("How high is the tide in the harbour?", docs=[named], model="none", out="out")
+    assert words in report.facts[0].quote
+    assert {claim.ok for claim in footnoted.audit(next(Path("out").glob("*.md")))} == {True}
+
+
 def test_a_deleted_file_leaves_no_trace():
     notes(30)
     write({"d/zqname.txt": "The xylophagous password."})

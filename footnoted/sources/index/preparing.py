@@ -3,6 +3,7 @@
 import json
 import sys
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from pathlib import Path
@@ -14,7 +15,9 @@ from footnoted.readers.file import File
 from footnoted.readers.passages import passages_of, text_of
 from footnoted.readers.reading import read_here
 from footnoted.readers.secrets import why_withheld
+from footnoted.readers.webpage.linked_sheets import Sheets
 from footnoted.sources.index.listing import cannot_open, shown
+from footnoted.sources.index.saved_sheets import load_sheets, states_of
 
 MAX_FILE_BYTES = 500_000_000
 
@@ -30,10 +33,12 @@ class Prepared:
     page: bytes
     date: str
     language: str
+    sheets: dict[str, str]  # The states of a web page's style sheets, by address.
     passages: list[tuple[int, int, str]] = field(default_factory=list)  # Start, stop and search terms.
 
 
-def read_file(path: Path, was_named: bool = True) -> Page:
+def read_file(path: Path, was_named: bool = True, sheets: Sheets | None = None) -> Page:
+    """With `sheets`, a web page is read with those that lie beside it, and they are put there."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UnreadableError(f"too large: over {MAX_FILE_BYTES // 1_000_000} MB")
@@ -42,15 +47,22 @@ def read_file(path: Path, was_named: bool = True) -> Page:
         file = File(path.read_bytes(), path.as_uri())
         if not was_named and (reason := why_withheld(file)):
             raise UnreadableError(f"{reason}: name it to have it read")
-        return read_here(file)
+        page = read_here(file)
+        if sheets is not None and file.sheets:
+            load_sheets(path, file.sheets)
+            sheets |= file.sheets
+            with suppress(UnreadableError):  # A page may be hidden whole until its scripts have run.
+                return read_here(file) if any(sheets.values()) else page
+        return page
     except OSError as error:
         raise ClosedFileError(cannot_open(error)) from error
 
 
-def prepare(path: str, was_named: bool) -> Prepared:
-    page = read_file(Path(path), was_named)
+def prepare(path: str, was_named: bool, is_in_folder: bool) -> Prepared:
+    sheets: Sheets = {}
+    page = read_file(Path(path), was_named, sheets if is_in_folder else None)
     name = shown(Path(path).stem)
-    prepared = Prepared(pack(page), page.date, page.language)
+    prepared = Prepared(pack(page), page.date, page.language, states_of(Path(path), sheets))
     for passage in passages_of(page):
         stems = terms(text_of(page, passage, name), prepared.language)
         prepared.passages.append((passage.start, passage.stop, " ".join(stems)))

@@ -1,11 +1,13 @@
 """Bringing an index up to date: only new and changed files are read, on all cores."""
 
+import json
 import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from footnoted import threads
 from footnoted.errors import StoppedError, UnreadableError
@@ -16,6 +18,7 @@ from footnoted.readers.serving import Progress
 from footnoted.sources.index.database import Tables
 from footnoted.sources.index.listing import Entry
 from footnoted.sources.index.preparing import ClosedFileError, Prepared, prepare
+from footnoted.sources.index.saved_sheets import states_of
 
 SAVE_SECONDS = 0.1
 FEW_FILES = 20  # For so few, starting more workers takes longer than reading, unless one is slow.
@@ -25,7 +28,9 @@ Outcome = tuple[Entry, Prepared | UnreadableError]
 
 def update(tables: Tables, files: Sequence[Entry], check: Callable[[], None], emit: Listener) -> None:
     stored = tables.files()
-    current = {file.path for file in files if file.path in stored and stored[file.path].state == file.state}
+    current = {
+        file.path for file in files if file.path in stored and _is_current(stored[file.path].state, file)
+    }
     tables.remove(old.id for path, old in stored.items() if path not in current)
     unread = [file for file in files if file.path not in current]
     if not unread:
@@ -51,9 +56,17 @@ def update(tables: Tables, files: Sequence[Entry], check: Callable[[], None], em
         readers.stop()
 
 
+def _is_current(state: str, file: Entry) -> bool:
+    own, _, rest = state.partition("\n")
+    sheets = json.loads(rest) if rest else {}
+    return own == file.state and (not sheets or sheets == states_of(Path(file.path), sheets))
+
+
 def _file(tables: Tables, file: Entry, outcome: Prepared | UnreadableError) -> None:
     # With no state, a file is read again by the next run.
     state = "" if isinstance(outcome, ClosedFileError) else file.state
+    if isinstance(outcome, Prepared) and outcome.sheets:
+        state += "\n" + json.dumps(outcome.sheets)
     tables.add(file.path, state, outcome if isinstance(outcome, Prepared) else str(outcome))
 
 
@@ -87,7 +100,7 @@ class _Readers:
         watcher = workers.Watcher(self._check, self._tell)
         for file in self._files:
             try:
-                job = partial(prepare, file.path, file.was_named)
+                job = partial(prepare, file.path, file.was_named, "/" in file.name)
                 self._tell((file, workers.run(job, limits_for(file.size), watcher, self._at_once)))
             except UnreadableError as error:
                 self._tell((file, error))
