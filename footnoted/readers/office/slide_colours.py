@@ -22,11 +22,24 @@ class _Layer(NamedTuple):
     fills_it: bool
     colour: Colour | None
 
+    def covers(self, box: Box) -> bool:
+        (left, right), (top, bottom) = self.reach
+        return (
+            self.fills_it
+            and left <= box[0][0] <= box[0][1] <= right
+            and top <= box[1][0] <= box[1][1] <= bottom
+        )
+
+    def touches(self, box: Box) -> bool:
+        (left, right), (top, bottom) = self.reach
+        return left <= box[0][1] and box[0][0] <= right and top <= box[1][1] and box[1][0] <= bottom
+
 
 class SlideColours:
     def __init__(self, layout: Layout, theme: Element) -> None:
         self._layout, self._theme = layout, theme
         roots = layout.roots
+        self._is_animated = roots[0].find("{*}timing//{*}spTgt") is not None  # A cover may go.
         self._scheme = {tag_of(one): one for one in theme.iterfind("*/{*}clrScheme/*")}
         self._aliases = _first(roots, "*/{*}overrideClrMapping", "{*}clrMap")
         background = _first(roots, "{*}cSld/{*}bg/*")
@@ -42,10 +55,12 @@ class SlideColours:
                     self._layers += [_Layer(*self._reach(shape), one) for one in self._own(shape)]
 
     def hiding(self, run: Element) -> Colour | None:
-        """The colour behind the run, if its text is lost in it."""
+        """The colour behind the run or over it, if its text is lost in it."""
         shape: Element = next(run.iterancestors("{*}sp", "{*}graphicFrame"), None)
         if shape not in self._depths:
             return None
+        if not self._is_animated and (cover := self._cover(shape)):
+            return cover
         cell = next(run.iterancestors("{*}tc"), None)
         is_styled = shape.findtext(".//{*}tableStyleId", "") not in _UNSTYLED_TABLES
         settings = [one for one in [run.find("{*}rPr"), *self._defaults(run, shape)] if one is not None]
@@ -76,16 +91,18 @@ class SlideColours:
 
     def _beneath(self, shape: Element) -> Iterator[Colour | None]:
         """Each colour that may show through it."""
-        (left, right), (top, bottom) = self._reach(shape)[0]
-        for (across, down), fills_it, colour in reversed(self._layers[: self._depths[shape]]):
-            if across[0] <= right and left <= across[1] and down[0] <= bottom and top <= down[1]:
-                yield colour
-                if (
-                    fills_it
-                    and across[0] <= left <= right <= across[1]
-                    and down[0] <= top <= bottom <= down[1]
-                ):
+        box = self._reach(shape)[0]
+        for layer in reversed(self._layers[: self._depths[shape]]):
+            if layer.touches(box):
+                yield layer.colour
+                if layer.covers(box):
                     return
+
+    def _cover(self, shape: Element) -> Colour | None:
+        """The colour of a box that lies over all of it."""
+        box = self._reach(shape)[0]
+        above = self._layers[self._depths[shape] + len(self._own(shape)) :]
+        return next((layer.colour for layer in above if layer.colour and layer.covers(box)), None)
 
     def _reach(self, shape: Element) -> tuple[Box, bool]:
         """A box that the shape lies in, and whether it fills it."""
