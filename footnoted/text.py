@@ -6,9 +6,9 @@ from contextlib import suppress
 # Terminal escapes, other controls, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
-# What people save text in. Rarer code pages would win on short files by chance.
+# What people save text in. Others, cp850 and mac-roman above all, would win on short Windows files by chance.
 CODE_PAGES = """cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 koi8-r iso-8859-2
-cp737 cp850 cp852 cp857 cp866 mac-roman mac-latin2 mac-cyrillic"""
+cp737 cp852 cp857 cp866 mac-latin2 mac-cyrillic"""
 _ENCODINGS = f"utf-8 utf-8-sig utf-16 utf-32 cp874 cp932 cp949 gb18030 big5 euc-jp iso2022_jp {CODE_PAGES}"
 # Where a short text gives no other sign, these words tip the guess to Windows-1252: £5, and not Ł5.
 _WESTERN = b" which is the thing that the que de la"

@@ -48,7 +48,7 @@ def test_a_file_is_read_as_it_was_written(name, words):
         ("cp850", "Die Pumpe fördert täglich 420 Kubikmeter für die Stadt."),
         ("cp852", "Przepływ wody wyniósł 420 metrów sześciennych."),
         ("cp866", "Прилив приходит дважды в сутки."),
-        ("mac-roman", "La marée est très élevée à côté du port."),
+        ("cp1252", "Name;Year founded?\r\nZürich;\r\nLondon;\r\n¥500;"),
         ("utf-8", "+AGE- ~{ab~}"),
     ],
 )
@@ -77,7 +77,7 @@ def test_a_label_means_what_it_means_to_a_browser(label, encoding, text):
     assert read_bytes(page, "https://example.org/").text == text
 
 
-@pytest.mark.parametrize("code_page", ["cp1250", "cp1251", "cp1256", "koi8-r", "cp850", "cp866", "mac-roman"])
+@pytest.mark.parametrize("code_page", ["cp1250", "cp1251", "cp1256", "koi8-r", "cp852", "cp866"])
 @pytest.mark.parametrize(
     "text", ["Die Pumpe fördert 420 m³.", "It’s €12.", "Цена воды выше.", "潮が満ちる。"]
 )
