@@ -74,12 +74,16 @@ def _query(subject: Subject, questions: Sequence[str]) -> str:
     asked = keywords(" ".join(questions)) or list(questions)
     if subject.is_document:
         return " ".join(asked)
-    # Short words such as a country tell namesakes apart. Figures and notes would only narrow the search.
+    return query_of([_searchable(subject), *asked])
+
+
+def _searchable(subject: Subject) -> str:
+    """Short words such as a country tell namesakes apart. Figures and notes may be private."""
     telling = [
         value for value in subject.given.values() if value.replace(" ", "").isalpha() and len(value) > 1
     ]
     context = query_of([value for value in telling if len(value.split()) <= 3], CONTEXT_WORDS)
-    return query_of([subject.name, context, *asked])
+    return f"{subject.name} {context}".strip()
 
 
 def _raise_if_hindered(found: Sequence[Findings], run: Run) -> None:
@@ -125,4 +129,5 @@ class _OwnPages:
         return replace(picked, readings=[*picked.readings, *others])
 
     def next_step(self, findings: Findings, links: Sequence[Link], background: Background) -> Step | None:
-        return self.picker.next_step(findings, links, background)
+        # A step may write a query, so it sees no more of the row than the first query held.
+        return self.picker.next_step(findings, links, replace(background, topic=_searchable(self.subject)))

@@ -223,6 +223,15 @@ def test_a_rerun_pays_only_for_new_rows_new_columns_and_changed_context(plants):
     assert asked([alder | {"Country": "Peru"}, birch], CAPACITY) == [("Alder", CAPACITY)]
 
 
+def test_a_rows_figures_and_notes_reach_neither_a_query_nor_the_call_that_writes_one(plants):
+    row = {"Plant": "Alder Dam", "Country": "Norway", "Our bid": 4711, "Note": "we may sue them soon"}
+    plants.script["facts"] = {"facts": []}
+    footnoted.table([row], [CAPACITY])
+    assert plants.prompts("step")
+    for text in [*plants.queries, *plants.prompts("step")]:
+        assert "Alder Dam Norway" in text and "4711" not in text and " sue " not in text
+
+
 def test_namesakes_are_researched_apart_and_repeated_rows_once(plants):
     rows = [{"Plant": "Alder Dam", "Country": country} for country in ("Norway", "Peru", "Norway")]
     assert [row[CAPACITY] for row in footnoted.table(rows, [CAPACITY], out="out")] == [1450] * 3
