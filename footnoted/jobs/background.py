@@ -40,7 +40,7 @@ OutlineName = Literal["auto", "report", "answer", "comparison", "steps", "reques
 class Job:
     id: str
     status: Status = "running"
-    narrator: Narrator = field(default_factory=lambda: Narrator("Waiting for other runs to end"))
+    narrator: Narrator = field(default_factory=Narrator)
     news: list[str] = field(default_factory=list)  # A line for each step so far.
     result: Any = None  # What its work returned: for research, the Report.
     cause: str = ""  # Why it ended without a result.
@@ -162,6 +162,7 @@ class Jobs:
                     f"The server's cost limit of ${self._limits.cap:g} leaves no room for another run. "
                     "Its owner can restart it, or raise --max-cost."
                 )
+            job.narrator.step = "Waiting for other runs to end"
             await asyncio.sleep(POLL_SECONDS)
         raise StoppedError
 
