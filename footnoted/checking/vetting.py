@@ -10,7 +10,7 @@ from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import QUOTE_GAP, Fact, Setback, Source
 from footnoted.language.languages import language_of
 from footnoted.language.sentences import split_sentences
-from footnoted.language.words import coverage, opens_with_pronoun, words
+from footnoted.language.words import coverage, opens_with_pronoun, terms, words
 from footnoted.model.setbacks import Setbacks
 
 FEW_SHARED_WORDS = 0.3
@@ -41,7 +41,7 @@ class VettedJudge:
     def rule(self, cases: Sequence[Case], evidence: Evidence) -> dict[int, Ruling]:
         if not self.has_failed:
             rulings = self.judge.rule(cases, evidence)
-            is_in_doubt = any(_is_unlikely(case, rulings.get(case.claim.id)) for case in cases)
+            is_in_doubt = any(_is_unlikely(case, rulings.get(case.claim.id), evidence) for case in cases)
             if not (is_in_doubt and self._passes_a_false_claim()):
                 return rulings
             self.setbacks.note(FAILED_THE_TEST)
@@ -59,7 +59,7 @@ class VettedJudge:
         return any(ruling.supported and not tests[n][2] for n, ruling in rulings.items())
 
 
-def _is_unlikely(case: Case, ruling: Ruling | None) -> bool:
+def _is_unlikely(case: Case, ruling: Ruling | None, evidence: Evidence) -> bool:
     """Whether only the judge's word ties a fact to a quote. Words say nothing of a sum or a translation."""
     claim = case.claim
     if not (ruling and ruling.supported and ruling.kind == "fact"):
@@ -70,7 +70,10 @@ def _is_unlikely(case: Case, ruling: Ruling | None) -> bool:
     if claim.form != "sentence" or case.calculations or _is_translated(claim.text, said):
         return False
     adds_a_negation = bool(_NEGATION.search(claim.text)) and not _NEGATION.search(said)
-    return adds_a_negation or coverage(claim.text, said) < FEW_SHARED_WORDS
+    # Such a model answers by restating the question around a figure or name from any quote.
+    headings = " ".join(f"{evidence.sources[fact.source].title} {fact.heading}" for fact in case.facts)
+    echoes = set(terms(claim.text)) & set(terms(evidence.question)) - set(terms(f"{headings} {said}"))
+    return adds_a_negation or bool(echoes) or coverage(claim.text, said) < FEW_SHARED_WORDS
 
 
 def _is_translated(claim: str, quote: str) -> bool:

@@ -10,6 +10,7 @@ COPIED = "The Rance tidal plant opened in 1966 [F1]."
 TURNED = "Its turbines fail to deliver 240 MW at peak [F2]."
 REWORDED = "Commercial generation commenced during 1966 [F1]."
 UNLIKELY = [
+    "The plant closed in 1966 [F1].",
     "The plant is loved by all who visit.",
     "Dolphins avoid the whole estuary [F1].",
     "Its turbines never deliver 240 MW at peak [F2].",
@@ -25,7 +26,7 @@ def one_page(world):
 
 def delivered(world, *claims, context=4096):
     world.script["write"] = f"<markdown>\n{' '.join(claims)}\n</markdown>"
-    report = footnoted.research("Rance tidal plant", context=context, loops=0)
+    report = footnoted.research("When was the Rance tidal plant closed?", context=context, loops=0)
     return report, [claim.text for claim in report.claims if claim.status != "quote"]
 
 
