@@ -17,7 +17,7 @@ from footnoted.readers.printed.annotations import Annotations, with_entries
 from footnoted.readers.printed.document import take_down
 from footnoted.readers.printed.drawings import Drawings
 from footnoted.readers.printed.hidden import Unseen
-from footnoted.readers.printed.layers import may_have_layered_forms, turn_off_layers
+from footnoted.readers.printed.layers import may_have_layered_forms, may_have_layers, turn_off_layers
 from footnoted.readers.printed.lines import lines_of
 from footnoted.readers.printed.overwritten import with_gaps_filled
 from footnoted.readers.printed.shapes import Sheet
@@ -49,7 +49,7 @@ def read_pdf(file: File) -> Body:
                 title = document.get_metadata_value("Title") if len(document) else ""
                 if document.count_attachments():
                     body.leave_out("attached files")
-                pages = _Pages(document, may_have_layered_forms(data))
+                pages = _Pages(document, data)
                 unread = _read_scans(document, pages, file)
         except pypdfium2.PdfiumError as error:
             if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
@@ -79,7 +79,7 @@ def read_pdf(file: File) -> Body:
 
 
 class _Pages:
-    def __init__(self, document: Any, has_layered_forms: bool) -> None:
+    def __init__(self, document: Any, data: bytes) -> None:
         if len(document) > MAX_PDF_PAGES:
             raise UnreadableError(f"too large: over {MAX_PDF_PAGES:,} pages")
         self.sheets: list[Sheet] = []
@@ -88,7 +88,7 @@ class _Pages:
         self.struck: list[int] = []
         self.hidden: list[int] = []
         self._characters = 0
-        self._has_layered_forms = has_layered_forms
+        self._has_layers, self._has_layered_forms = may_have_layers(data), may_have_layered_forms(data)
         document.init_forms()
         self._form = document.formenv.raw if document.formenv else None
         for number in range(1, len(document) + 1):
@@ -96,7 +96,7 @@ class _Pages:
                 self.sheets.append(self._sheet(page, number))
 
     def _sheet(self, page: Any, number: int) -> Sheet:
-        has_text_turned_off = turn_off_layers(page, self._has_layered_forms)
+        has_text_turned_off = self._has_layers and turn_off_layers(page, self._has_layered_forms)
         layer = self._upright_text(page)
         drawings = Drawings(page, layer.quarter_turns)
         annotations = Annotations(page, self._form, layer.quarter_turns)

@@ -20,6 +20,11 @@ _Holders = tuple[int, ...]  # The addresses of the marks and forms that may put 
 _LAYER_KEY = re.compile(rb"/OC\s*(?:\d+\s+\d+\s+R|<<)")
 
 
+def may_have_layers(data: bytes) -> bool:
+    """Their list stands in the file as it is, unless it is packed into an object stream."""
+    return b"/OCProperties" in data or b"/ObjStm" in data
+
+
 def may_have_layered_forms(data: bytes) -> bool:
     """pdfium does not give a form's layer. But a form's keys are never packed or encrypted in the file."""
     return bool(_LAYER_KEY.search(data))
