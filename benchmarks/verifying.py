@@ -41,7 +41,7 @@ def verified(claims, serve, **options):
     """`claims` pairs each text with the number of its source, which `serve` turns into a page."""
 
     def respond(request):
-        return Response(status=404) if request.path == "/robots.txt" else serve(int(request.path[1:]))
+        return serve(int(request.path[1:])) if request.path[1:].isdecimal() else Response(status=404)
 
     with closing(Server(respond)) as server:
         paragraphs = (

@@ -66,3 +66,10 @@ class SaveError(FootnotedError):
     def __init__(self, message: str, report: Report | None = None) -> None:
         super().__init__(message)
         self.report = report
+
+
+def missing_extra(feature: str, extra: str) -> UsageError:
+    return UsageError(
+        f'{feature} needs the {extra} extra. In a clone of footnoted, run: pip install ".[{extra}]" '
+        "(or, if you installed it as a tool, the same with uv tool install or pipx install --force)."
+    )

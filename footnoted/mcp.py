@@ -16,7 +16,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from footnoted import __version__
-from footnoted.errors import FootnotedError, UsageError
+from footnoted.errors import FootnotedError, UsageError, missing_extra
 from footnoted.events import Listener
 from footnoted.evidence.records import Fact, Failure, Report, ReportedClaim, Source, Usage
 from footnoted.jobs import audit as auditing
@@ -35,9 +35,7 @@ try:
     from mcp.server.mcpserver.exceptions import ToolError
     from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 except ImportError:
-    raise UsageError(
-        'The MCP server needs the mcp extra. In a clone of footnoted, run: pip install ".[mcp]"'
-    ) from None
+    raise missing_extra("The MCP server", "mcp") from None
 
 # Clients refuse a result of over 25,000 tokens, and desktop apps cancel a call after 60 seconds.
 PAGE_TOKENS = 19_000

@@ -29,6 +29,7 @@ class Hit:
     text: str = ""
     private: bool = False
     leads: tuple[int, ...] = ()  # A document's best sentences, as positions in its page, best first.
+    is_close_in_meaning: bool = False  # Then a document is on the topic even if it has none of its words.
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,7 @@ def _words_of(topic: str) -> str:
 def _is_on_topic(opened: Opened, offered: Sequence[int], query: str, topic: str) -> bool:
     """Whether the page is about something that was asked, or has several of the words."""
     page, language = opened.page, opened.page.language
-    if not offered or _is_named(page, topic):
+    if not offered or _is_named(page, topic) or opened.hit.is_close_in_meaning:
         return bool(offered)
     wanted = term_set(_words_of(topic), language)
     asked = wanted | (term_set(query, language) - term_set(f"{ANGLES} {CHINESE_ANGLES}", language))

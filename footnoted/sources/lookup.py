@@ -113,7 +113,16 @@ class Lookup:
         found = self.documents.search(query, limit, self._settings.earliest) if self.documents else []
         self.document_pages.update((one.page.url, one.page) for one in found)
         self._emit(Searched(query, tuple(one.page.url for one in found), time.monotonic() - began))
-        return [Hit(one.page.url, one.page.title, private=True, leads=one.leads) for one in found]
+        return [
+            Hit(
+                one.page.url,
+                one.page.title,
+                private=True,
+                leads=one.leads,
+                is_close_in_meaning=one.is_close_in_meaning,
+            )
+            for one in found
+        ]
 
     def search_function(self, function: Callable[[str], Any], query: str) -> list[Hit]:
         def ask() -> list[Hit]:

@@ -38,6 +38,11 @@ def test_meaning_finds_a_sentence_that_shares_no_word_with_the_query():
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
+def test_a_brief_without_a_model_quotes_what_only_meaning_finds():
+    report = footnoted.research("doctor salary", docs=["d"], embedding_model=MODEL, model="none")
+    assert ANSWER in report.claims[0].text
+
+
 def test_keywords_still_count():
     library = Documents(["d"], embedding_model=MODEL)
     assert names(library, "ZX81") == ["codes.txt"]

@@ -9,7 +9,7 @@ from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 
-from footnoted.errors import StoppedError, UsageError
+from footnoted.errors import StoppedError, missing_extra
 from footnoted.events import Event
 from footnoted.listeners.tracing.spans import Span, span_of, updated
 from footnoted.settings import Settings
@@ -34,9 +34,7 @@ def open_tracer(settings: Settings, notify: Callable[[str], None]) -> "Tracer":
     try:
         from footnoted.listeners.tracing import otlp
     except ImportError:
-        raise UsageError(
-            '--trace otlp needs the otlp extra. In a clone of footnoted, run: pip install ".[otlp]"'
-        ) from None
+        raise missing_extra("--trace otlp", "otlp") from None
     return Tracer(partial(otlp.send, trace_id, root.id), otlp.CURE, root, settings.redact, notify)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from importlib.util import find_spec
 
-from footnoted.errors import UsageError
+from footnoted.errors import UsageError, missing_extra
 from footnoted.evidence.records import Report
 from footnoted.report.file_links import Folder
 from footnoted.report.formats.bibliography import bibtex, ris
@@ -20,7 +20,7 @@ def require(formats: Iterable[str]) -> None:
         if name not in FORMATS:
             raise UsageError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
         if name == "pdf" and find_spec("typst") is None:
-            raise UsageError('PDF needs the pdf extra. In a clone of footnoted, run: pip install ".[pdf]"')
+            raise missing_extra("PDF", "pdf")
 
 
 def render(report: Report, format: str, folder: Folder = None) -> bytes:

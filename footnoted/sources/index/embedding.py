@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from footnoted.errors import UsageError
+from footnoted.errors import UsageError, missing_extra
 from footnoted.events import Listener, Notice
 from footnoted.settings import NO_MODEL
 from footnoted.text import one_line, shorten
@@ -62,9 +62,7 @@ def load_embedder(name: str | None, may_download: bool, emit: Listener) -> Embed
         return None
     if not all(map(find_spec, _LIBRARIES)):
         if name:
-            raise UsageError(
-                '--embedding-model needs an extra. In a clone of footnoted, run: pip install ".[semantic]"'
-            )
+            raise missing_extra("--embedding-model", "semantic")
         return None
     try:
         return _load(name or DEFAULT_MODEL, *_files(name or DEFAULT_MODEL, may_download or bool(name), emit))

@@ -17,6 +17,7 @@ ACTIVITY = "Indexing passages by meaning"
 SAVE_SECONDS = 0.5
 PASSAGES_A_TABLE = 25  # Further down a long table, rows differ in names and figures, which keywords find.
 UNRELATED = 0.2  # The cosine up to which two texts have nothing to do with each other.
+SAME_SUBJECT = 0.5  # The cosine from which they are about one thing, whatever their words.
 NEAREST = 200
 MEANING_SHARE = 0.6
 

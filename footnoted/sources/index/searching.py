@@ -24,6 +24,7 @@ PASSAGES_BY_MEANING = 2  # In these, the model weighs each sentence, which takes
 class Found:
     page: Page
     leads: tuple[int, ...]  # Its best sentences, as positions in `page.sentences`, best first.
+    is_close_in_meaning: bool = False
 
 
 class Search:
@@ -51,7 +52,9 @@ class Search:
             # Files are numbered as workers finish them, and a resumed run must find the same order.
             for file in sorted(tied, key=self._tables.file):
                 if page := page_of(file):
-                    yield Found(page, self._leads(page, by_file[file][:LEADING_PASSAGES]))
+                    keys = by_file[file][:LEADING_PASSAGES]
+                    is_close = any(self._near.get(key, 0) >= meaning.SAME_SUBJECT for key in keys)
+                    yield Found(page, self._leads(page, keys), is_close)
 
     def _leads(self, page: Page, keys: list[int]) -> tuple[int, ...]:
         """In turn: the best sentences, those of the best passages, and those nearest in meaning."""
