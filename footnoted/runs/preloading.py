@@ -16,7 +16,7 @@ HEAD_START_SECONDS = 0.1  # For that request, which would otherwise have to shar
 
 # In the order of their first use.
 RECORDED_SHAPES = (Completion, list[Hit], Visit, Texts)
-LATER_MODULES = ("Stemmer", "sentencex", "yaml", "markdown_it")
+LATER_MODULES = ("sentencex", "yaml", "markdown_it")
 
 
 def preload() -> None:

@@ -107,7 +107,12 @@ class Runs:
                 if all(word in entry.title.casefold() or word in entry.words for word in wanted)
             ]
 
-        return [self._summary(entry) for entry in await asyncio.to_thread(matching)]
+        while True:
+            at_work = [live.job for live in self._live.values() if not live.job.has_ended]
+            entries = await asyncio.to_thread(matching)
+            # A run that ended meanwhile was read half saved, and its report may be listed apart.
+            if not any(job.has_ended for job in at_work):
+                return [self._summary(entry) for entry in entries]
 
     async def entry(self, id: str) -> Entry:
         if (live := self._live.get(id)) and not live.job.has_ended:

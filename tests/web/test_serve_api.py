@@ -15,6 +15,7 @@ from terminal import ROOT
 
 import footnoted
 from footnoted.web import uploads
+from footnoted.web.history import History
 from footnoted.web.ticket import Ticket
 
 NOTES = b"The harbour at Leith handled 412 ships in 2021. The harbour opened in 1806."
@@ -105,6 +106,21 @@ def test_a_failure_says_why_without_the_key_and_can_go_on(client, world):
     client.post(f"/api/runs/{id}/resume")
     assert client.until(id)["status"] == "done"
     assert client.post(f"/api/runs/{id}/resume").status_code == 409
+
+
+def test_a_run_that_ends_while_the_list_is_read_is_listed_as_it_ended(client, world, monkeypatch):
+    _, release = hold(world)
+    id, read = client.begin(topic="tides"), History.entries
+
+    def outlasting_the_run(history):
+        monkeypatch.setattr(History, "entries", read)
+        entries = read(history)
+        release.set()
+        client.until(id)
+        return entries
+
+    monkeypatch.setattr(History, "entries", outlasting_the_run)
+    assert [(run["status"], run["can_resume"]) for run in client.get("/api/runs").json()] == [("done", False)]
 
 
 def test_history_has_the_commands_runs_with_their_edits_and_is_searchable(client):
