@@ -62,9 +62,9 @@ class VettedJudge:
 def _is_unlikely(case: Case, ruling: Ruling | None, evidence: Evidence) -> bool:
     """Whether only the judge's word ties a fact to a quote. Words say nothing of a sum or a translation."""
     claim = case.claim
-    if not (ruling and ruling.supported and ruling.kind == "fact"):
+    if not (ruling and ruling.supported and ruling.kind == "fact") or _by_its_words(case).supported:
         return False
-    if not case.is_cited:
+    if not claim.facts:
         return claim.form != "label"
     said = " ".join(f"{fact.lead_in} {fact.quote}" for fact in case.facts)
     if claim.form != "sentence" or case.calculations or _is_translated(claim.text, said):

@@ -10,6 +10,7 @@ COPIED = "The Rance tidal plant opened in 1966 [F1]."
 TURNED = "Its turbines fail to deliver 240 MW at peak [F2]."
 REWORDED = "Commercial generation commenced during 1966 [F1]."
 UNLIKELY = [
+    "Peak turbines deliver.",
     "The plant closed in 1966 [F1].",
     "The plant is loved by all who visit.",
     "Dolphins avoid the whole estuary [F1].",
