@@ -158,8 +158,8 @@ class History:
         with suppress(OSError, ValueError, LookupError, TypeError, FootnotedError):
             record = json.loads((folder / ORDER).read_bytes())
             order = read_fields(ORDERS[record["job"]], json.dumps(record["fields"]).encode())
-            began = (folder / ORDER).stat().st_mtime
-            began = began if int(began) == entry.began else entry.began  # An id tells only the second.
+            # An id tells only the second. The order tells the rest, but may have been saved in the next one.
+            began = min(max((folder / ORDER).stat().st_mtime, entry.began), entry.began + 0.999)
             entry = replace(
                 entry,
                 job=record["job"],

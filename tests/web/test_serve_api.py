@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from terminal import ROOT
 import footnoted
 from footnoted.web import uploads
 from footnoted.web.history import History
+from footnoted.web.orders import Research
 from footnoted.web.ticket import Ticket
 
 NOTES = b"The harbour at Leith handled 412 ships in 2021. The harbour opened in 1806."
@@ -147,6 +149,14 @@ def test_history_has_the_commands_runs_with_their_edits_and_is_searchable(client
         assert client.delete(f"/api/runs/{run['id']}").status_code == 204
     assert client.get(f"/api/runs/{id}").status_code == 404
     assert sorted(map(str, Path("Results").glob("[!.]*"))) == sorted([*winds.files, "Results/my notes.md"])
+
+
+def test_runs_of_one_second_keep_their_order_if_the_last_is_saved_in_the_next(client):
+    second = time.mktime((2026, 1, 1, 12, 0, 0, 0, 0, -1))
+    for id, saved in (("20260101-120000-ffffff", 0.1), ("20260101-120000-000000", 1.01)):
+        History(Path("Results")).save_order(id, "research", id, Research(topic="tides"))
+        os.utime(Path("Results/.runs", id, "order.json"), (second + saved,) * 2)
+    assert [run["id"][-6:] for run in client.get("/api/runs").json()] == ["000000", "ffffff"]
 
 
 def test_deleting_spares_files_that_are_not_the_runs_own(client):
