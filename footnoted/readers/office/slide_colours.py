@@ -62,7 +62,8 @@ class SlideColours:
         if not self._is_animated and (cover := self._cover(shape)):
             return cover
         cell = next(run.iterancestors("{*}tc"), None)
-        is_styled = shape.findtext(".//{*}tableStyleId", "") not in _UNSTYLED_TABLES
+        table = [one for holder in run.iterancestors("{*}tbl") for one in holder.iterchildren("{*}tblPr")]
+        is_styled = any(one.findtext("{*}tableStyleId", "") not in _UNSTYLED_TABLES for one in table)
         settings = [one for one in [run.find("{*}rPr"), *self._defaults(run, shape)] if one is not None]
         # A link has a colour of its own, and an outline or a shadow shows the letters.
         if _first(settings, "{*}hlinkClick", "{*}ln/{*}solidFill", "{*}effectLst/*") is not None:
@@ -75,7 +76,7 @@ class SlideColours:
         if cell is None:
             behind += self._own(shape)
         else:
-            behind += self._paint(cell.findall("{*}tcPr")) + self._paint(shape.findall(".//{*}tblPr"))
+            behind += self._paint(cell.findall("{*}tcPr")) + self._paint(table)
             behind += [None] * is_styled
         return ink if all(are_alike(ink, one) for one in behind[:1] or self._beneath(shape)) else None
 
