@@ -8,7 +8,7 @@ from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Repair, Ruling
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import QUOTE_GAP, Fact, Setback, Source
-from footnoted.language.languages import language_of
+from footnoted.language.languages import differ_in_language
 from footnoted.language.sentences import split_sentences
 from footnoted.language.words import coverage, opens_with_pronoun, terms, words
 from footnoted.model.setbacks import Setbacks
@@ -67,17 +67,13 @@ def _is_unlikely(case: Case, ruling: Ruling | None, evidence: Evidence) -> bool:
     if not claim.facts:
         return claim.form != "label"
     said = " ".join(f"{fact.lead_in} {fact.quote}" for fact in case.facts)
-    if claim.form != "sentence" or case.calculations or _is_translated(claim.text, said):
+    if claim.form != "sentence" or case.calculations or differ_in_language(claim.text, said):
         return False
     adds_a_negation = bool(_NEGATION.search(claim.text)) and not _NEGATION.search(said)
     # Such a model answers by restating the question around a figure or name from any quote.
     headings = " ".join(f"{evidence.sources[fact.source].title} {fact.heading}" for fact in case.facts)
     echoes = set(terms(claim.text)) & set(terms(evidence.question)) - set(terms(f"{headings} {said}"))
     return adds_a_negation or bool(echoes) or coverage(claim.text, said) < FEW_SHARED_WORDS
-
-
-def _is_translated(claim: str, quote: str) -> bool:
-    return len({language_of(claim), language_of(quote)} - {""}) > 1
 
 
 def _by_its_words(case: Case) -> Ruling:

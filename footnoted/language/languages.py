@@ -52,6 +52,11 @@ def language_of(text: str) -> str:
     return "English" if hits["English"] else ""
 
 
+def differ_in_language(text: str, other: str) -> bool:
+    """Only if both languages can be told."""
+    return len({language_of(text), language_of(other)} - {""}) > 1
+
+
 def may_be_english(text: str) -> bool:
     return language_of(text) in ("English", "")
 

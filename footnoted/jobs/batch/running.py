@@ -24,8 +24,8 @@ from footnoted.jobs.batch.topic import (
     fingerprint,
     folder_of,
     recall,
-    recorded_unanswered,
     research_topic,
+    worst_cost_of,
 )
 from footnoted.report.saving import slug
 from footnoted.runs.run import Run
@@ -143,8 +143,7 @@ class Batch:
         return result
 
     def _worst_cost(self, result: Result) -> float:
-        folder = folder_of(result.topic, self.settings, self._edition)
-        return (result.cost or 0.0) + recorded_unanswered(folder)
+        return worst_cost_of(result.cost, folder_of(result.topic, self.settings, self._edition))
 
     def _write_index(self) -> None:
         if self.index:

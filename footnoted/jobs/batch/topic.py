@@ -116,7 +116,7 @@ def research_topic(
     """The result, and the most that the topic can have cost. A second call pays for nothing again."""
     earlier, folder = recall(topic, settings, edition), folder_of(topic, settings, edition)
     if earlier.finished or earlier.status == "failed":
-        return earlier, (earlier.cost or 0.0) + recorded_unanswered(folder)
+        return earlier, worst_cost_of(earlier.cost, folder)
     shared = {"topic": topic}
     meter = Meter()
     try:
@@ -159,14 +159,14 @@ def recorded_cost(folder: Path) -> float | None:
     return recorded_usage(recorded_in(folder, f"{REPLIES}-*")).cost
 
 
-def recorded_unanswered(folder: Path | None) -> float:
-    """The most that its calls without a reply can have cost."""
-    return unanswered_cost(recorded_in(folder, f"{UNANSWERED}-*")) if folder else 0.0
+def worst_cost_of(cost: float | None, folder: Path | None) -> float:
+    """The cost of a run's replies, and the most that its calls without a reply can have cost."""
+    return (cost or 0.0) + (unanswered_cost(recorded_in(folder, f"{UNANSWERED}-*")) if folder else 0.0)
 
 
 def recorded_worst_cost(folder: Path) -> float | None:
     cost = recorded_cost(folder)
-    return None if cost is None else cost + recorded_unanswered(folder)
+    return None if cost is None else worst_cost_of(cost, folder)
 
 
 def _put_files_in_place(saved: state.SavedRun, report: Report, folder: Path, settings: Settings) -> str:

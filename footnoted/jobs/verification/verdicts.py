@@ -15,7 +15,7 @@ from footnoted.jobs.verification.premises import Premises
 from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
 from footnoted.jobs.verification.showing import backing, location, nearest, rival_figure
 from footnoted.jobs.verification.whole_source import WholeSource
-from footnoted.language.languages import language_of
+from footnoted.language.languages import differ_in_language
 from footnoted.language.names import is_title
 from footnoted.report.inline import cited_sentences
 from footnoted.text import shorten
@@ -291,7 +291,7 @@ def _accusation(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str] | 
         return None
     if ruling.contradicted:
         return "contradicted", ruling.why or "the source says otherwise"
-    own, theirs = language_of(claim.text), language_of(" ".join(fact.quote for fact in inquiry.facts))
-    if ruling.is_slight or clause or (own and theirs and own != theirs and not inquiry.saw_everything):
+    is_translated = differ_in_language(claim.text, " ".join(fact.quote for fact in inquiry.facts))
+    if ruling.is_slight or clause or (is_translated and not inquiry.saw_everything):
         return None
     return "not_found", ruling.why or "the source does not say it"
