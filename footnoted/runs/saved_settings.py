@@ -15,7 +15,7 @@ from footnoted.trust import NOT_FROM_FILES, flag_of, refuse_outside_paths, with_
 # These belong to one call of the command, not to the run.
 NOT_SAVED = ("out", "json", "verbose")
 # Fields of saved records. Evidence is stored word for word, and messages may repeat any address.
-EVIDENCE = ("facts", "sources", "report", "full_report", "answer", "shown")
+EVIDENCE = ("facts", "sources", "report", "full_report", "answer")
 MESSAGES = ("error", "notices")
 
 

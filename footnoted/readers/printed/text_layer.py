@@ -149,12 +149,9 @@ class TextLayer:
         length = raw.FPDFText_GetFontInfo(handle, position, self._font_name, 200, None)
         font = self._font_name.value.decode("latin-1") if 0 < length <= 200 else ""
         look = _Look(round(baseline, 1), round(height, 1), font, _is_bold(font), codes_of(font) is not None)
-        if (
-            0.001
-            < abs(slope := math.remainder(math.atan2(self._matrix.b, self._matrix.a), math.pi / 2))
-            < STEEPEST
-        ):
-            look = look._replace(slope=round(math.tan(slope), 4))
+        tilt = math.remainder(math.atan2(self._matrix.b, self._matrix.a), math.pi / 2)
+        if 0.001 < abs(tilt) < STEEPEST:
+            look = look._replace(slope=round(math.tan(tilt), 4))
         return self._by_its_ink(position, look) if self._is_narrow_digit(position, edges, look) else look
 
     def _is_narrow_digit(self, position: int, edges: _Edges, look: _Look) -> bool:
