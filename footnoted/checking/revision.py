@@ -8,6 +8,7 @@ from footnoted.checking.citing import closer_sentence
 from footnoted.checking.engine import check_claims
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Judge, Repair
+from footnoted.checking.vetting import again_if_it_fails
 from footnoted.evidence.claims import Claim, Verdict
 from footnoted.language.words import opens_with_pronoun, terms, words
 from footnoted.report.inline import cited_sentences
@@ -17,6 +18,10 @@ OFFERED_FACTS = 2  # From the picked facts, and as many again from the sources' 
 
 def check_and_revise(claims: Sequence[Claim], evidence: Evidence, judge: Judge) -> list[Verdict]:
     """One verdict a claim, in order. The verdict of a revised claim holds its new wording."""
+    return again_if_it_fails(judge, lambda: _check_and_revise(claims, evidence, judge))
+
+
+def _check_and_revise(claims: Sequence[Claim], evidence: Evidence, judge: Judge) -> list[Verdict]:
     first = check_claims(claims, evidence, judge)
     paragraphs = [list(group) for _, group in groupby(first, lambda verdict: verdict.claim.paragraph)]
     damaged = [paragraph for paragraph in paragraphs if not all(verdict.stands for verdict in paragraph)]

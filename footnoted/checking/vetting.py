@@ -1,8 +1,9 @@
 """A very small model passes whatever it is shown. Once it passes an unlikely claim, it is put to a test."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Repair, Ruling
@@ -12,6 +13,8 @@ from footnoted.language.languages import differ_in_language
 from footnoted.language.sentences import split_sentences
 from footnoted.language.words import coverage, opens_with_pronoun, terms, words
 from footnoted.model.setbacks import Setbacks
+
+T = TypeVar("T")
 
 FEW_SHARED_WORDS = 0.3
 FAILED_THE_TEST = Setback(
@@ -59,6 +62,12 @@ class VettedJudge:
         return any(ruling.supported and not tests[n][2] for n, ruling in rulings.items())
 
 
+def again_if_it_fails(judge: Judge, work: Callable[[], T]) -> T:
+    """For work that asks the judge more than once: what it passed before failing the test cannot stand."""
+    result = work()
+    return work() if isinstance(judge, VettedJudge) and judge.has_failed else result
+
+
 def _is_unlikely(case: Case, ruling: Ruling | None, evidence: Evidence) -> bool:
     """Whether only the judge's word ties a fact to a quote. Words say nothing of a sum or a translation."""
     claim = case.claim
@@ -67,8 +76,11 @@ def _is_unlikely(case: Case, ruling: Ruling | None, evidence: Evidence) -> bool:
     if not claim.facts:
         return claim.form != "label"
     said = " ".join(f"{fact.lead_in} {fact.quote}" for fact in case.facts)
-    if claim.form != "sentence" or case.calculations or differ_in_language(claim.text, said):
+    if case.calculations or differ_in_language(claim.text, said):
         return False
+    if claim.form != "sentence":
+        has_figure = any(map(str.isdigit, claim.text))  # Which code has found in its quotes.
+        return claim.form == "cell" and not has_figure and set(words(claim.text)).isdisjoint(words(said))
     adds_a_negation = bool(_NEGATION.search(claim.text)) and not _NEGATION.search(said)
     # Such a model answers by restating the question around a figure or name from any quote.
     headings = " ".join(f"{evidence.sources[fact.source].title} {fact.heading}" for fact in case.facts)

@@ -6,7 +6,6 @@ from footnoted.appraisal.relevance import rank_facts
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.gaps import screen_gaps
 from footnoted.checking.revision import check_and_revise
-from footnoted.checking.vetting import FAILED_THE_TEST
 from footnoted.events import Checking
 from footnoted.evidence.claims import Draft, Verdict
 from footnoted.nodes.base import Job, ResearchNode
@@ -28,10 +27,7 @@ class VerifierNode(ResearchNode):
         draft, evidence = _draft_and_evidence(job)
         if draft.claims:
             job.run.emit(Checking(len(draft.claims)))
-        verdicts = check_and_revise(draft.claims, evidence, job.run.judge)
-        if FAILED_THE_TEST in job.run.setbacks.all():  # What it passed before that cannot stand either.
-            verdicts = check_and_revise(draft.claims, evidence, job.run.judge)
-        return Checked(draft, verdicts, evidence)
+        return Checked(draft, check_and_revise(draft.claims, evidence, job.run.judge), evidence)
 
     def post(self, shared: Shared, job: Job, checked: Checked) -> str:
         _publish(shared, job, checked)

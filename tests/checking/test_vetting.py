@@ -72,3 +72,29 @@ def test_verify_neither_supports_nor_accuses_on_such_a_judges_word(world):
     )
     result = footnoted.verify(text.encode(), name="note.md", context=4096)
     assert [claim.verdict for claim in result.claims] == ["supported", "unsure"]
+
+
+def test_verify_takes_back_what_a_judge_passed_before_its_second_look_gave_it_away(world):
+    filler = [f"The estuary had dolphins in survey {n}, as the wardens wrote." for n in range(60)]
+    world.pages["/rance"] = article("Rance", "Its turbines deliver 240 MW at peak.", *filler)
+    looks = []
+
+    def check(prompt):
+        looks.append(prompt)
+        if len(looks) > 1:
+            return world.check(prompt)
+        inferred = {"claim": 1, "supported": True, "kind": "inference"}
+        return {"verdicts": [inferred, {"claim": 2, "supported": False}]}
+
+    world.script["check"] = check
+    link = f"([source]({world.url('/rance')}))"
+    text = f"At peak its turbines deliver 240 MW {link}.\n\nDolphins never avoid the estuary {link}."
+    result = footnoted.verify(text.encode(), name="note.md", context=4096)
+    assert was_tested(world) and [claim.verdict for claim in result.claims] == ["unsure", "unsure"]
+
+
+@pytest.mark.parametrize(("value", "status"), [("Yes", "not established"), ("tidal", "checked")])
+def test_a_cell_in_none_of_its_quotes_words_does_not_stand_on_such_a_judges_word(world, value, status):
+    world.script["cells"] = {"cells": [{"question": 1, "value": value, "facts": [1]}]}
+    cell = footnoted.table(["Rance"], ["Tidal plant?"], context=4096).rows[0].cells["Tidal plant?"]
+    assert cell.status == status and ("test claim" in cell.detail) == (value == "Yes")

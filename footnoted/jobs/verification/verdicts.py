@@ -9,6 +9,7 @@ from itertools import islice
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Repair, Ruling
 from footnoted.checking.rules import Findings, Objection, apply_rules
+from footnoted.checking.vetting import again_if_it_fails
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import Fact
 from footnoted.jobs.verification.premises import Premises
@@ -115,6 +116,14 @@ def judge_statements(
     _ask_for_working(
         [one for one in inquiries if one.faults and one.reach.sources], evidence, judge, open_source
     )
+    again_if_it_fails(judge, lambda: _judge(inquiries, evidence, judge, open_source))
+    return [_verified(inquiry, evidence) for inquiry in inquiries]
+
+
+def _judge(
+    inquiries: Sequence[_Inquiry], evidence: Evidence, judge: Judge, open_source: Callable[[int], WholeSource]
+) -> None:
+    """What the judge doubts gets a second look, with more of its sources."""
     # An uncited statement is shown to the judge too, which tells an opinion from a fact.
     _rule(
         [one for one in inquiries if not one.faults and (one.facts or not one.reach.unread)],
@@ -128,7 +137,6 @@ def judge_statements(
     for inquiry in sorted(again, key=lambda inquiry: inquiry.reach.sources):
         _look(inquiry, SECOND_LOOK, evidence, open_source)
     _rule(again, inquiries, evidence, judge)
-    return [_verified(inquiry, evidence) for inquiry in inquiries]
 
 
 def _look(
