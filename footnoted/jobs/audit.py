@@ -83,7 +83,7 @@ def _read_again(source: Source, web: Web, within: Sequence[str] | None) -> Page 
         path = Path(url2pathname(urlsplit(source.url).path)).resolve()
         if within is not None and not any(path.is_relative_to(Path(root).resolve()) for root in within):
             raise UnreadableError("outside the allowed folders")
-        return read_document(path, is_in_folder="/" in source.publisher)
+        return read_document(path)
     except FootnotedError as error:
         return error
     except ValueError:  # Such as %00, which no path has.

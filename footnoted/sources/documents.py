@@ -196,14 +196,14 @@ class Documents:
         return "\n".join([*lines, "Give --docs documents, such as text, HTML, PDF, Word or CSV files."])
 
 
-def read_document(path: Path, is_in_folder: bool = False) -> Page:
-    """Read one file, or raise UnreadableError with the reason. In a named folder, a page has its sheets."""
+def read_document(path: Path) -> Page:
+    """Read one file, or raise UnreadableError with the reason."""
     try:
         limits = limits_for(path.stat().st_size)
     except OSError as error:
         raise UnreadableError(cannot_open(error)) from error
-    job = partial(read_file, path.resolve(), sheets={} if is_in_folder else None)
-    return _as_private(workers.run(job, limits), shown(path.name))
+    page, _ = workers.run(partial(read_file, path.resolve()), limits)
+    return _as_private(page, shown(path.name))
 
 
 def _as_private(page: Page, name: str) -> Page:

@@ -92,11 +92,11 @@ def test_no_sheet_is_read_from_outside_the_folder(address):
     assert leads(opened()[0], "tide") == ["The tide is 9 or 4 m in the harbour."]
 
 
-@pytest.mark.parametrize(("named", "words"), [("d", "is 4 m"), ("d/a.html", "is 9 or 4 m")])
-def test_an_audit_reads_a_saved_page_as_the_research_did(named, words):
+@pytest.mark.parametrize("named", ["d", "d/a.html"])
+def test_research_and_audit_read_a_saved_page_with_its_sheets_however_it_is_named(named):
     write({"d/a.html": SAVED_PAGE.format("a.css"), "d/a.css": ".old {display: none}"})
     report = footnoted.research("How high is the tide in the harbour?", docs=[named], model="none", out="out")
-    assert words in report.facts[0].quote
+    assert "is 4 m" in report.facts[0].quote
     assert {claim.ok for claim in footnoted.audit(next(Path("out").glob("*.md")))} == {True}
 
 

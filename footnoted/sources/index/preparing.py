@@ -37,30 +37,28 @@ class Prepared:
     passages: list[tuple[int, int, str]] = field(default_factory=list)  # Start, stop and search terms.
 
 
-def read_file(path: Path, was_named: bool = True, sheets: Sheets | None = None) -> Page:
-    """With `sheets`, a web page is read with those that lie beside it, and they are put there."""
+def read_file(path: Path, was_named: bool = True) -> tuple[Page, Sheets]:
+    """A web page is read with the style sheets that lie beside it."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UnreadableError(f"too large: over {MAX_FILE_BYTES // 1_000_000} MB")
         if not path.is_file():
             raise UnreadableError("not a regular file")
         file = File(path.read_bytes(), path.as_uri())
-        if not was_named and (reason := why_withheld(file)):
-            raise UnreadableError(f"{reason}: name it to have it read")
-        page = read_here(file)
-        if sheets is not None and file.sheets:
-            load_sheets(path, file.sheets)
-            sheets |= file.sheets
-            with suppress(UnreadableError):  # A page may be hidden whole until its scripts have run.
-                return read_here(file) if any(sheets.values()) else page
-        return page
     except OSError as error:
         raise ClosedFileError(cannot_open(error)) from error
+    if not was_named and (reason := why_withheld(file)):
+        raise UnreadableError(f"{reason}: name it to have it read")
+    page = read_here(file)
+    load_sheets(path, file.sheets)
+    if any(file.sheets.values()):
+        with suppress(UnreadableError):  # A page may be hidden whole until its scripts have run.
+            page = read_here(file)
+    return page, file.sheets
 
 
-def prepare(path: str, was_named: bool, is_in_folder: bool) -> Prepared:
-    sheets: Sheets = {}
-    page = read_file(Path(path), was_named, sheets if is_in_folder else None)
+def prepare(path: str, was_named: bool) -> Prepared:
+    page, sheets = read_file(Path(path), was_named)
     name = shown(Path(path).stem)
     prepared = Prepared(pack(page), page.date, page.language, states_of(Path(path), sheets))
     for passage in passages_of(page):

@@ -287,6 +287,12 @@ def test_rows_in_another_process_share_their_pages(plants):
     assert sorted(plants.fetched) == ["/alder", "/birch"] and result.usage.calls == len(plants.prompts())
 
 
+def test_a_saved_page_that_is_a_row_is_read_with_its_style_sheets(world):
+    Path("a.html").write_text("<html><link rel=stylesheet href=a.css><p>Notice is 30<i> or 90</i> days here.")
+    Path("a.css").write_text("i {display: none}")
+    assert footnoted.table(columns="Notice?", docs="a.html") == [{"Document": "a.html", "Notice?": 30}]
+
+
 def test_named_rows_draw_on_the_documents_alone_and_again_when_those_change(world):
     for capacity in (80, 950):
         Path("notes.txt").write_text(f"Alder Dam has a capacity of {capacity} MW.")
