@@ -27,6 +27,7 @@ def run(call: Call, settings: Settings) -> int:
     settings = with_command_defaults(settings)
     show_heading("Researching", f"the topics in {call.words[0]}", settings)
 
+    from footnoted.jobs.batch.index import COLUMNS
     from footnoted.jobs.batch.running import Batch
     from footnoted.listeners.transcript import dollars
 
@@ -49,7 +50,7 @@ def run(call: Call, settings: Settings) -> int:
     tally = ", ".join(f"{number:,} {status}" for status, number in statuses.items())
     print(f"{counted(len(results), 'topic')}: {tally}; {dollars(cost)}.", file=sys.stderr)
     if batch.settings.json:
-        rows = [{name: v for name, v in vars(result).items() if name != "report"} for result in results]
+        rows = [{name: getattr(result, name) for name in COLUMNS} for result in results]
         print(json.dumps({"index": str(batch.index), "cost": cost, "topics": rows}))
     else:
         print(printable(str(batch.index)))

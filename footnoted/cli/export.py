@@ -1,5 +1,6 @@
 """`footnoted export`: a saved report in other formats, with no model call."""
 
+import sys
 from pathlib import Path
 
 from footnoted.cli.arguments import Call
@@ -7,6 +8,7 @@ from footnoted.errors import UsageError
 from footnoted.report.formats import rendering as formats
 from footnoted.report.saving import export, load_report
 from footnoted.settings import Settings
+from footnoted.text import printable
 
 
 def run(call: Call, settings: Settings) -> int:
@@ -15,6 +17,6 @@ def run(call: Call, settings: Settings) -> int:
         raise UsageError("Say what to write, with --format html, docx, pdf, bib or ris.")
     formats.require(wanted)
     report = load_report(call.words[0])
-    export(report, Path(call.words[0]), wanted)
+    export(report, Path(call.words[0]), wanted, lambda text: print(printable(text), file=sys.stderr))
     print("\n".join(report.files[1:]))
     return 0

@@ -2,7 +2,7 @@
 
 import itertools
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,15 @@ import regex
 
 from footnoted.errors import FootnotedError, SaveError, UsageError
 from footnoted.evidence.records import Report
-from footnoted.files import FORMAT, adapter, read_file, read_versioned, restore, write_atomically
+from footnoted.files import (
+    FORMAT,
+    adapter,
+    read_file,
+    read_versioned,
+    restore,
+    write_atomically,
+    write_sparing_edits,
+)
 from footnoted.report.formats import rendering as formats
 from footnoted.report.inline import as_line_start, escape
 from footnoted.settings import FORMATS, TABLE_FORMATS
@@ -64,14 +72,17 @@ def save_report(report: Report, folder: Path, also: Iterable[str] = ()) -> None:
     export(report, path, also)
 
 
-def export(report: Report, path: Path, wanted: Iterable[str]) -> None:
+def export(
+    report: Report, path: Path, wanted: Iterable[str], notify: Callable[[str], None] = lambda text: None
+) -> None:
     """Write other formats beside the Markdown at `path`. One that fails costs no other."""
     failures = []
     for format in wanted:
         if format != "md":
             try:
-                write_atomically(path.with_suffix(f".{format}"), formats.render(report, format, path.parent))
-                report.files.append(str(path.with_suffix(f".{format}")))
+                file = path.with_suffix(f".{format}")
+                write_sparing_edits(file, formats.render(report, format, path.parent), notify)
+                report.files.append(str(file))
             except (FootnotedError, OSError) as error:
                 failures.append(
                     f'No {format} file: {error} To try again: footnoted export "{path}" --format {format}'

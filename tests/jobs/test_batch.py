@@ -242,10 +242,20 @@ def test_a_key_from_the_environment_never_goes_to_an_address_from_a_file(world, 
 
 def test_no_cell_of_the_index_can_become_a_formula():
     cells = ["=1+1", "\t+1", "-2", "@SUM(A1)", "＝1", 'a;"=1']
-    write_index(Path("out/index.csv"), [Result(cell, "done", cell, cost=None) for cell in cells])
+    write_index(Path("out/index.csv"), [Result(cell, "done", cell, cost=None) for cell in cells], print)
     safe = ["'=1+1", "'+1", "'-2", "'@SUM(A1)", "'＝1", "a;'\"=1"]
     assert [(r["topic"], r["summary"], r["cost"]) for r in index_rows()] == [(s, s, "unknown") for s in safe]
     assert Path("out/index.csv").read_bytes().startswith(b"\xef\xbb\xbftopic,status,summary,file,cost\r\n")
+
+
+def test_notes_that_were_typed_into_the_index_outlive_the_next_run(world, command):
+    Path("list.txt").write_text("tides")
+    batch = ("batch", "list.txt", "--model", "none", "--out", "out")
+    index = Path(command(*batch)[1].strip())
+    assert "moved" not in command(*batch)[2] and not Path("out/replaced").exists()
+    index.write_bytes(noted := index.read_bytes() + b"Ask Finance about this one")
+    assert f"moved to {index.parent / 'replaced' / index.name}" in command(*batch)[2]
+    assert Path("out/replaced", index.name).read_bytes() == noted and len(index_rows()) == 1
 
 
 def test_the_command_keeps_an_index_for_each_list(world, command):

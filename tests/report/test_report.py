@@ -80,6 +80,19 @@ def test_export_needs_no_model_and_follows_edits(world, command):
     )
 
 
+def test_exporting_again_replaces_an_untouched_file_and_keeps_every_edited_one(world, command):
+    path = Path(footnoted.research("tides", pages=1, out="out", format="html").files[0])
+    page, replaced = path.with_suffix(".html"), Path("out/replaced")
+    path.write_text(path.read_text("utf-8").replace("Key Findings", "My Findings"), "utf-8")
+    assert command("export", path, "--format", "html")[2] == "" and not replaced.exists()
+    for edit in ("first edit", "second edit"):
+        page.write_text(edit)
+        status, out, error = command("export", path, "--format", "html")
+        assert (status, out.strip()) == (0, str(page)) and f"moved to {replaced}" in error
+        assert "My Findings" in page.read_text("utf-8")
+    assert sorted(kept.read_text() for kept in replaced.iterdir()) == ["first edit", "second edit"]
+
+
 def test_a_failed_export_never_costs_the_markdown(world, command, monkeypatch):
     def fail(report, format, folder):
         raise FootnotedError("No font.")

@@ -12,7 +12,7 @@ from typing import Any
 
 from footnoted.config import load_settings
 from footnoted.errors import SaveError, ServiceError, UsageError
-from footnoted.events import Listener
+from footnoted.events import Listener, Notice
 from footnoted.jobs.batch.index import write_index
 from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.listing import read_list
@@ -76,22 +76,21 @@ class Batch:
     ) -> None:
         """`on_result` hears of each topic as it ends, and first of those that had ended before.
 
-        `on_event` hears how the documents are indexed, which is done once for all topics.
+        `on_event` hears notices, and how the documents are indexed, which is done once for all topics.
         """
         self.results = {topic: recall(topic, self.settings, self._edition) for topic in self.results}
         untimed = replace(self.settings, max_time=None, trace=None)  # The time limit is for each topic.
         with closing(Run(untimed, listeners=[on_event] if on_event else [])) as host:
-            self._research(Borrowed(host.lookup.documents), executor, on_result or (lambda result: None))
+            self._research(host, executor, on_result or (lambda result: None))
 
-    def _research(
-        self, borrowed: Borrowed, executor: Executor | None, announce: Callable[[Result], None]
-    ) -> None:
+    def _research(self, host: Run, executor: Executor | None, announce: Callable[[Result], None]) -> None:
+        borrowed = Borrowed(host.lookup.documents)
         waiting = [result.topic for result in self.results.values() if not result.finished]
         limits = Limits(self.settings, runs_at_once(self.settings, len(waiting)), borrowed=borrowed)
         self._paid = {topic: self._worst_cost(result) for topic, result in self.results.items()}
         limits.spent = sum(self._paid.values())
         pool: Pool[str, Outcome] = Pool(waiting, limits, executor)
-        self._write_index()
+        self._write_index(host)
         try:
             for result in self.results.values():
                 if result.finished:
@@ -100,11 +99,11 @@ class Batch:
                 announce(result)
                 if count % (len(waiting) // INDEX_WRITES + 1) == 0:
                     with suppress(SaveError):  # A spreadsheet may hold it open for a while.
-                        self._write_index()
+                        self._write_index(host)
         finally:
             for returned in pool.stop():
                 self._settle(returned, limits)
-            self._write_index()
+            self._write_index(host)
 
     def _work_through(self, pool: Pool[str, Outcome], limits: Limits, borrowed: Borrowed) -> Iterator[Result]:
         def prepare(topic: str, allowance: float) -> "partial[Outcome]":
@@ -145,9 +144,9 @@ class Batch:
     def _worst_cost(self, result: Result) -> float:
         return worst_cost_of(result.cost, folder_of(result.topic, self.settings, self._edition))
 
-    def _write_index(self) -> None:
+    def _write_index(self, host: Run) -> None:
         if self.index:
-            write_index(self.index, self.results.values())
+            write_index(self.index, self.results.values(), lambda text: host.emit(Notice(text)))
 
 
 def _tidy(topic: object) -> str:
