@@ -1,3 +1,4 @@
+import compileall
 import os
 import socket
 from functools import cache
@@ -9,12 +10,18 @@ from loopback import Server
 from standin import StandIn
 from terminal import Terminal
 
+import footnoted
 from footnoted.cli import main
 from footnoted.net import retry
 from footnoted.settings import KEY_VARIABLES, SERVICE_KEYS
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_sessionstart():
+    """Where Python saves no bytecode, each of the tests' many processes would compile the package anew."""
+    compileall.compile_dir(footnoted.__path__[0], quiet=2)
 
 
 @pytest.fixture(autouse=True)
