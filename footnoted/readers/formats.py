@@ -4,31 +4,17 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pkgutil import resolve_name
+from typing import Any
 
 from footnoted.errors import UnreadableError
-from footnoted.readers import ocr
+from footnoted.readers import pictures
 from footnoted.readers.body import Body
 from footnoted.readers.file import File
 from footnoted.readers.html import read_html
 from footnoted.readers.markdown import read_markdown
-from footnoted.readers.office.archive import Archive
-from footnoted.readers.office.epub import read_epub
-from footnoted.readers.office.mail import read_mail
-from footnoted.readers.office.odt import read_odt
-from footnoted.readers.office.slides import read_slides
-from footnoted.readers.pdf import read_pdf
 from footnoted.readers.plain import read_plain
 from footnoted.readers.secrets import why_withheld
-from footnoted.readers.sheets.ods import ods_grids
-from footnoted.readers.sheets.xls import xls_grids
-from footnoted.readers.sheets.xlsx import xlsx_grids
-from footnoted.readers.spreadsheet import read_csv, read_workbook
-from footnoted.readers.structured.json_files import read_json
-from footnoted.readers.structured.latex import read_latex
-from footnoted.readers.structured.notebook import read_notebook
-from footnoted.readers.structured.rst import read_rst
-from footnoted.readers.structured.xml_files import read_xml
-from footnoted.readers.word import read_word
 
 MAX_ATTACHMENT_DEPTH = 3
 
@@ -55,6 +41,23 @@ class Format:
         return file.suffix in self.suffixes.split() or any(
             t in content_type for t in self.media_types.split()
         )
+
+
+def _load(name: str) -> Any:
+    """A reader, when a file first needs it. Most workers only ever see web pages, and stay small."""
+    return resolve_name(f"footnoted.readers.{name}")
+
+
+def _of_bytes(reader: str) -> Callable[[File], Body]:
+    return lambda file: _load(reader)(file.data)
+
+
+def _of_text(reader: str) -> Callable[[File], Body]:
+    return lambda file: _load(reader)(file.text)
+
+
+def _workbook(grids: str) -> Callable[[File], Body]:
+    return lambda file: _load("spreadsheet:read_workbook")(_load(grids)(file.data))
 
 
 def _refuse(reason: str) -> Callable[[File], Body]:
@@ -89,7 +92,8 @@ def _is_old_workbook(file: File) -> bool:
 def _has_media_type(media_type: str) -> Callable[[File], bool]:
     """OpenDocument and EPUB files name their kind in a part of their own."""
     return lambda file: (
-        "mimetype" in file.members and media_type.encode() in Archive(file.data).read("mimetype")
+        "mimetype" in file.members
+        and media_type.encode() in _load("office.archive:Archive")(file.data).read("mimetype")
     )
 
 
@@ -116,7 +120,13 @@ def _opens_as_page(data: bytes) -> bool:
     return bool(_HTML_PAGE.match(data[:65_536].decode("utf-8-sig", "replace")))
 
 
-def _read_attachment(file: File, depth: int = 1) -> Body:
+def _read_mail(file: File, depth: int = 1) -> Body:
+    from footnoted.readers.office.mail import read_mail
+
+    return read_mail(file.data, partial(_read_attachment, depth=depth))
+
+
+def _read_attachment(file: File, depth: int) -> Body:
     """As in a folder, only documents are read: a mail may carry keys too."""
     if file.suffix not in SUFFIXES and not re.search("pdf|officedocument|opendocument", file.content_type):
         raise UnreadableError("not a kind of file that is read")
@@ -126,10 +136,7 @@ def _read_attachment(file: File, depth: int = 1) -> Body:
         if reason := why_withheld(file):
             raise UnreadableError(reason)
         format = format_of(file)
-        is_mail = format is MAIL
-        body = (
-            read_mail(file.data, partial(_read_attachment, depth=depth + 1)) if is_mail else format.read(file)
-        )
+        body = _read_mail(file, depth + 1) if format is MAIL else format.read(file)
     except (UnreadableError, MemoryError):
         raise
     except Exception as error:  # One damaged attachment must not cost the mailbox.
@@ -155,46 +162,56 @@ HTML = Format(
     "web page", lambda f: read_html(f.text, f.url, f.sheets), ".html .htm .xhtml .xhtm", looks_like=_is_html
 )
 MARKDOWN = Format("Markdown file", lambda f: read_markdown(f.text, f.url), ".md .markdown", "markdown")
-MAIL = _unless_web_page("mail", lambda f: read_mail(f.data, _read_attachment), ".eml .mbox", "rfc822 mbox")
+MAIL = _unless_web_page("mail", _read_mail, ".eml .mbox", "rfc822 mbox")
 
 # The first row that takes a file reads it. Binary formats stand above HTML, whose test needs text.
 FORMATS = (
-    Format("PDF", read_pdf, ".pdf", looks_like=lambda f: _PDF.match(f.data)),
-    Format("picture", ocr.read_image, ocr.IMAGE_SUFFIXES * ocr.is_installed(), looks_like=ocr.is_image),
+    Format("PDF", lambda f: _load("pdf:read_pdf")(f), ".pdf", looks_like=lambda f: _PDF.match(f.data)),
+    Format(
+        "picture",
+        lambda f: _load("ocr:read_image")(f),
+        pictures.SUFFIXES * pictures.can_be_read(),
+        looks_like=pictures.is_picture,
+    ),
     Format(
         "Word document",
-        lambda f: read_word(f.data),
+        _of_bytes("word:read_word"),
         ".docx .docm",
         looks_like=_has_member(r"word/document\d*\.xml"),
     ),
     Format(
         "spreadsheet",
-        lambda f: read_workbook(xlsx_grids(f.data)),
+        _workbook("sheets.xlsx:xlsx_grids"),
         ".xlsx .xlsm",
         looks_like=_has_member(r"xl/workbook\d*\.xml"),
     ),
     Format(
         "slides",
-        lambda f: read_slides(f.data),
+        _of_bytes("office.slides:read_slides"),
         ".pptx .pptm .ppsx",
         looks_like=_has_member(r"ppt/presentation\.xml"),
     ),
     Format(
         "spreadsheet",
-        lambda f: read_workbook(ods_grids(f.data)),
+        _workbook("sheets.ods:ods_grids"),
         ".ods",
         looks_like=_has_media_type("opendocument.spreadsheet"),
     ),
     Format(
         "OpenDocument text",
-        lambda f: read_odt(f.data),
+        _of_bytes("office.odt:read_odt"),
         ".odt",
         looks_like=_has_media_type("opendocument.text"),
     ),
-    Format("book", lambda f: read_epub(f.data), ".epub", looks_like=_has_member(r"META-INF/container\.xml")),
+    Format(
+        "book",
+        _of_bytes("office.epub:read_epub"),
+        ".epub",
+        looks_like=_has_member(r"META-INF/container\.xml"),
+    ),
     Format("archive", _refuse("an archive of a kind that is not read"), looks_like=lambda f: f.members),
     Format("Office file", _refuse("locked with a password"), looks_like=_is_locked_office_file),
-    Format("spreadsheet", lambda f: read_workbook(xls_grids(f.data)), ".xls", looks_like=_is_old_workbook),
+    Format("spreadsheet", _workbook("sheets.xls:xls_grids"), ".xls", looks_like=_is_old_workbook),
     Format(
         "Office file",
         _refuse("an old Office format: save it in today's, such as .docx"),
@@ -203,14 +220,16 @@ FORMATS = (
     ),
     Format("RTF file", _refuse("an RTF file: save it as .docx"), ".rtf", looks_like=_starts_with(b"{\\rtf")),
     MAIL,
-    _unless_web_page("notebook", lambda f: read_notebook(f.text), ".ipynb"),
-    _unless_web_page("LaTeX file", lambda f: read_latex(f.text), ".tex"),
-    _unless_web_page("reStructuredText file", lambda f: read_rst(f.text), ".rst"),
-    Format("JSON file", lambda f: read_json(f.text), ".json .jsonl .ndjson", looks_like=_is_json),
-    Format("XML file", lambda f: read_xml(f.text), ".xml", looks_like=_is_xml),
+    _unless_web_page("notebook", _of_text("structured.notebook:read_notebook"), ".ipynb"),
+    _unless_web_page("LaTeX file", _of_text("structured.latex:read_latex"), ".tex"),
+    _unless_web_page("reStructuredText file", _of_text("structured.rst:read_rst"), ".rst"),
+    Format(
+        "JSON file", _of_text("structured.json_files:read_json"), ".json .jsonl .ndjson", looks_like=_is_json
+    ),
+    Format("XML file", _of_text("structured.xml_files:read_xml"), ".xml", looks_like=_is_xml),
     HTML,
     MARKDOWN,
-    Format("CSV file", lambda f: read_csv(f.text), ".csv .tsv", "csv tab-separated"),
+    Format("CSV file", _of_text("spreadsheet:read_csv"), ".csv .tsv", "csv tab-separated"),
     Format("text file", lambda f: read_plain(f.text), ".txt .text", looks_like=lambda f: True),
 )
 

@@ -4,13 +4,13 @@ import io
 import os
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from math import atan2, cos, dist, sin
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from footnoted.errors import UnreadableError
+from footnoted.readers import pictures
 from footnoted.readers.body import Body
 from footnoted.readers.file import File
 from footnoted.readers.printed.document import take_down
@@ -19,9 +19,6 @@ from footnoted.readers.printed.shapes import BREAK_HYPHEN, Sheet, Word
 from footnoted.readers.serving import ask_for_memory, report_progress
 from footnoted.readers.symbols import UNKNOWN
 
-CURE = 'to read scans, run pip install ".[ocr]" in a clone of footnoted'
-IMAGE_SUFFIXES = ".png .jpg .jpeg .tif .tiff .webp .bmp"
-
 LONGEST_SIDE = 2_200  # In pixels: 200 to the inch on a letter page.
 MAX_SCANS = 500  # For one file.
 MEMORY = 1_500_000_000
@@ -29,28 +26,15 @@ SECONDS_A_PAGE = 180
 SURE, HOPELESS = 0.8, 0.5  # The engine's own scores for a piece of text.
 
 _MODELS = {"Det": "*det*.onnx", "Cls": "*cls*.onnx", "Rec": "*rec*.onnx"}
-_IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*")
 
 Corners = list[tuple[float, float]]  # Clockwise from the top left, in pixels.
 Finding = tuple[Corners, str, float]
 
 
-@cache
-def is_installed() -> bool:
-    return all(find_spec(name) for name in ("rapidocr", "onnxruntime"))
-
-
-def is_image(file: File) -> bool:
-    """Pictures on the web are left alone."""
-    data = file.data if file.is_local else b""
-    is_bitmap = data.startswith(b"BM") and data[6:10] == bytes(4)
-    return data.startswith(_IMAGE_STARTS) or data[8:15] == b"WEBPVP8" or is_bitmap
-
-
 def read_image(file: File) -> Body:
     """A photo or a scan among the user's files. A TIFF may hold several pages."""
-    if not is_installed():
-        raise UnreadableError(f"a picture: {CURE}")
+    if not pictures.can_be_read():
+        raise UnreadableError(f"a picture: {pictures.CURE}")
     ask_for_memory(MEMORY)
     body, sheets = Body(), []
     with import_module("PIL.Image").open(io.BytesIO(file.data)) as image:

@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Any
 
 from footnoted.errors import UnreadableError
-from footnoted.readers import ocr
+from footnoted.readers import ocr, pictures
 from footnoted.readers.body import Body, check_length
 from footnoted.readers.file import File
 from footnoted.readers.garbling import garbled
@@ -57,7 +57,7 @@ def read_pdf(file: File) -> Body:
             raise
         take_down(pages.sheets, body)
     if not body.sentences and not body.garbled:
-        remark = "OCR found no text either" if ocr.is_installed() else ocr.CURE
+        remark = "OCR found no text either" if pictures.can_be_read() else pictures.CURE
         raise UnreadableError(f"scanned: no text layer ({remark})")
     if pages.struck:
         body.leave_out(f"struck-out text on {_named(pages.struck)}")
@@ -66,8 +66,8 @@ def read_pdf(file: File) -> Body:
     if pages.illustrated:
         body.leave_out(f"pictures on {_named(pages.illustrated)}")
     if unread:
-        if not ocr.is_installed():
-            cure = ocr.CURE
+        if not pictures.can_be_read():
+            cure = pictures.CURE
         else:
             cure = (
                 "split the file to have more read" if file.is_local else "save the file and give it to --docs"
@@ -141,7 +141,7 @@ class _Pages:
 
 def _read_scans(document: Any, pages: _Pages, file: File) -> list[int]:
     """Put what OCR reads in the place of the scanned pages. Gives those that stay unread."""
-    if not ocr.is_installed() or not pages.scanned:
+    if not pictures.can_be_read() or not pages.scanned:
         return pages.scanned
     if file.is_local:
         most = ocr.MAX_SCANS

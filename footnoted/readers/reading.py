@@ -71,7 +71,7 @@ def limits_for(size: int) -> Limits:
 
 def read_here(file: File) -> Page:
     """Read in this process, with no limit on time or memory. For code that already runs in a worker."""
-    from footnoted.readers.formats import format_of  # All the readers, which only a worker needs.
+    from footnoted.readers.formats import format_of  # Only a worker needs the readers.
 
     with _damage_as_reason():
         format = format_of(file)

@@ -6,7 +6,7 @@ import pytest
 from pdf_files import WHOLE_PAGE_PICTURE, at, pdf
 
 from footnoted.errors import UnreadableError
-from footnoted.readers import ocr, workers
+from footnoted.readers import pictures, workers
 from footnoted.readers.file import File
 from footnoted.readers.reading import limits_for, read_bytes, read_here
 
@@ -15,7 +15,7 @@ TEXT = at(50, 700, "The roof was mended in May.")
 
 @pytest.fixture
 def without_the_extra(monkeypatch):
-    monkeypatch.setattr(ocr, "is_installed", lambda: False)
+    monkeypatch.setattr(pictures, "can_be_read", lambda: False)
 
 
 def test_scanned_pages_among_others_are_named_with_the_cure(without_the_extra):
@@ -42,7 +42,7 @@ def test_text_from_a_scanners_own_ocr_is_marked_as_such():
     assert not page.omissions
 
 
-@pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
+@pytest.mark.skipif(not pictures.can_be_read(), reason="needs the ocr extra")
 def test_a_tilted_scan_is_read_with_its_rows_whole():
     import pypdfium2
 
