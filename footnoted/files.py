@@ -1,10 +1,7 @@
 """Reading the files that users type, and our own: versioned, and never left half written."""
 
-import hashlib
-import itertools
 import json
 import os
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -18,8 +15,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 FORMAT = 2  # Of evidence files, saved runs and conversations alike.
-
-WRITTEN, REPLACED = ".written", "replaced"  # Folders, beside the files that they are about.
 
 MOST_YAML_VALUES = 10_000
 MOST_YAML_CHARACTERS = 1_000_000
@@ -80,7 +75,7 @@ def plain_name(name: str) -> str:
 
 def write_atomically(path: Path, data: bytes, sync: bool = True) -> None:
     """Without `sync`, the file outlives a crash of the process but perhaps not a power cut."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    temporary = path.with_name(f".{os.urandom(16).hex()}.tmp")
     try:
         with temporary.open("wb") as file:
             file.write(data)
@@ -90,28 +85,6 @@ def write_atomically(path: Path, data: bytes, sync: bool = True) -> None:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
-
-
-def write_sparing_edits(path: Path, data: bytes, notify: Callable[[str], None]) -> None:
-    """For a file that is written again and again. One that is not as it was written is moved away first."""
-    new = _receipt(path, data)
-    old = _receipt(path, path.read_bytes()) if path.exists() else new
-    if old != new and not old.exists():
-        names = itertools.chain([path.name], (f"{path.stem} ({n}){path.suffix}" for n in itertools.count(2)))
-        kept = next(one for name in names if not (one := path.parent / REPLACED / name).exists())
-        kept.parent.mkdir(exist_ok=True)
-        path.rename(kept)
-        notify(f"The earlier {path.suffix} file may hold edits, so it was moved to {kept}")
-    new.parent.mkdir(exist_ok=True)
-    write_atomically(new, b"", sync=False)
-    write_atomically(path, data)
-    if old != new:
-        old.unlink(missing_ok=True)
-
-
-def _receipt(path: Path, data: bytes) -> Path:
-    """An empty file, whose presence says that we wrote these bytes under this name."""
-    return path.parent / WRITTEN / hashlib.sha256(os.fsencode(path.name) + data).hexdigest()[:32]
 
 
 def read_versioned(path: Path, upgrade: Callable[[dict[str, Any]], dict[str, Any]]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The records that pass between the steps, from a search hit to the finished report."""
 
-import hashlib
 import re
 from dataclasses import dataclass, field
 from typing import Literal
@@ -81,7 +80,9 @@ class Page:
 
     @property
     def digest(self) -> str:
-        return self.whole_digest or hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:16]
+        from hashlib import sha256  # It loads OpenSSL, which a page reader can do without.
+
+        return self.whole_digest or sha256(self.text.encode(errors="replace")).hexdigest()[:16]
 
     @property
     def language(self) -> str:

@@ -11,17 +11,10 @@ import regex
 
 from footnoted.errors import FootnotedError, SaveError, UsageError
 from footnoted.evidence.records import Report
-from footnoted.files import (
-    FORMAT,
-    adapter,
-    read_file,
-    read_versioned,
-    restore,
-    write_atomically,
-    write_sparing_edits,
-)
+from footnoted.files import FORMAT, adapter, read_file, read_versioned, restore, write_atomically
 from footnoted.report.formats import rendering as formats
 from footnoted.report.inline import as_line_start, escape
+from footnoted.report.overwriting import write_sparing_edits
 from footnoted.settings import FORMATS, TABLE_FORMATS
 
 HEADER = "# Research Query"

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from footnoted.errors import SaveError
-from footnoted.files import write_sparing_edits
 from footnoted.jobs.batch.topic import Result
+from footnoted.report.overwriting import write_sparing_edits
 from footnoted.text import one_line
 
 COLUMNS = ("topic", "status", "summary", "file", "cost")
