@@ -19,6 +19,11 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8").lower())
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
@@ -66,11 +71,12 @@ def test_the_manuals_yaml_and_the_example_settings_load():
 def test_the_manual_names_every_option_and_its_links_lead_somewhere():
     assert all(f"`{flag}" in (ROOT / "docs/command.md").read_text("utf-8") for flag in OPTIONS)
     assert all(any(name in page.read_text("utf-8") for page in PAGES) for name in SERVICE_VARIABLES)
-    for page in PAGES:
-        for target in re.findall(
-            r"\]\((?!http|#|file:)([^)#]+)", re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text("utf-8"))
-        ):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    for page in [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"]:
+        prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text("utf-8"))
+        for name, anchor in re.findall(r"\]\((?!http|file:)([^)#]*)#?([^)]*)", prose):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to {name}#{anchor}"
 
 
 def test_the_readmes_offline_run_needs_neither_key_nor_network(command):
