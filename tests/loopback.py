@@ -1,6 +1,7 @@
 """A small HTTP server on loopback, for the real clients to talk to."""
 
 import json
+import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -84,5 +85,7 @@ class Server(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def close(self):
+        with suppress(OSError):  # On Linux this wakes the loop, which saves each test its poll.
+            self.socket.shutdown(socket.SHUT_RDWR)
         self.shutdown()
         self.server_close()
