@@ -17,7 +17,7 @@ from footnoted.evidence.records import (
     Setback,
     Source,
 )
-from footnoted.language.words import is_copy
+from footnoted.language.words import is_copy, word_runs
 
 KEPT_SENTENCES = 30_000  # Of each source, for the checks to search.
 
@@ -164,7 +164,8 @@ class Dossier:
             is_alike = source.private == page.private and source.access != "snippet"
             text = self.text_of(source)
             # Comparing whole texts is slow, so they must first share a quote.
-            if is_alike and any(quoted_in(fact, text) for fact in facts) and is_copy(page.text, text):
+            shares_a_quote = is_alike and any(quoted_in(fact, text) for fact in facts)
+            if shares_a_quote and is_copy(word_runs(page.text), word_runs(text)):
                 return source
         return None
 

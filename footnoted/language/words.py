@@ -136,14 +136,14 @@ def coverage(text: str, by: str) -> float:
     return len(wanted.intersection(terms(by))) / len(wanted) if wanted else 0.0
 
 
-def is_copy(text: str, other: str) -> bool:
-    """Whether the shorter text shares most of its five-word runs with the longer."""
+def word_runs(text: str) -> set[int]:
+    """A hash of each run of five words."""
+    found = words(text[:COMPARED_CHARACTERS])
+    return {hash(tuple(found[at : at + 5])) for at in range(len(found) - 4)}
 
-    def runs(text: str) -> set[int]:
-        found = words(text[:COMPARED_CHARACTERS])
-        return {hash(tuple(found[at : at + 5])) for at in range(len(found) - 4)}
 
-    ours, theirs = runs(text), runs(other)
+def is_copy(ours: set[int], theirs: set[int]) -> bool:
+    """Whether the shorter of two texts shares most of its `word_runs` with the longer."""
     return len(ours & theirs) >= COPY_SHARE * min(len(ours), len(theirs)) > 0
 
 
