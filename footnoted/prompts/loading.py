@@ -12,19 +12,18 @@ BUILT_IN = Path(__file__).parent
 
 def load_prompts(folder: str | None, short: bool = False) -> dict[str, Template]:
     """The `short` wordings leave a small window more room, and a small model less to copy or muddle."""
-    prompts = _built_in(BUILT_IN)
-    own = _users_own(folder, prompts) if folder else {}
+    own = users_prompts(folder) if folder else {}
     if "plan" in own:  # Then it plans every round.
         own.setdefault("decision_queries", Template(""))
-    return prompts | (_built_in(BUILT_IN / "short") if short else {}) | own
+    return _built_in(BUILT_IN) | (_built_in(BUILT_IN / "short") if short else {}) | own
 
 
 def _built_in(folder: Path) -> dict[str, Template]:
     return {path.stem: Template(path.read_text("utf-8")) for path in folder.glob("*.txt")}
 
 
-def _users_own(folder: str, prompts: dict[str, Template]) -> dict[str, Template]:
-    own = {}
+def users_prompts(folder: str) -> dict[str, Template]:
+    prompts, own = _built_in(BUILT_IN), {}
     names = ", ".join(sorted(f"{name}.txt" for name in prompts))
     files = [path for path in Path(folder).glob("[!.]*") if path.suffix.lower() in (".txt", ".md")]
     if not files:

@@ -150,9 +150,18 @@ def test_a_topic_is_researched_again_when_its_documents_change_and_only_then(wor
     first, progress = summary()
     assert "4 metres" in first and progress.count("Reading documents") == 1
     Path("t.csv").write_text("owner,topic,due\nKim,harbour,June")
+    os.utime("tides.txt", (1e9, 1e9))
     assert summary()[0] == first and len(world.prompts("plan")) == 1
     Path("tides.txt").write_text("The tides at the harbour rise by 12 metres.")
     assert "12 metres" in summary()[0]
+
+
+def test_a_topic_is_researched_again_when_a_prompt_of_the_users_is_edited(world):
+    Path("mine").mkdir()
+    for wish in ("Be brief.", "Be brief.", "Be formal."):
+        Path("mine/write.txt").write_text(f"Write from these facts. {wish}\n$facts")
+        research_batch(["tides"], out="out", prompts="mine", **SMALL)
+    assert ["Be formal." in prompt for prompt in world.prompts("write")] == [False, True]
 
 
 def test_documents_are_indexed_once_for_all_topics_even_if_no_index_is_kept(world, monkeypatch):

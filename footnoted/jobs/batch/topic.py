@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +12,7 @@ from footnoted.evidence.records import Report
 from footnoted.files import adapter, write_atomically
 from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.batch.limits import Meter
+from footnoted.jobs.editions import documents_digest, prompts_digest
 from footnoted.jobs.notices import reason_of
 from footnoted.model.budget import REPLIES, UNANSWERED, recorded_usage, unanswered_cost
 from footnoted.report.outline import load_outline
@@ -19,7 +20,6 @@ from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
 from footnoted.runs.store import RUNS, STATE, Store, recorded_in
 from footnoted.settings import DEFAULT_MODEL, Settings
-from footnoted.sources.index.listing import list_documents
 from footnoted.sources.lookup import Borrowed, function_name
 from footnoted.text import one_line, shorten
 
@@ -69,18 +69,10 @@ def fingerprint(subject: object, settings: Settings) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
-def documents_digest(settings: Settings, own_list: str) -> str:
-    """The job's own list, named here, may lie among the documents. Adding to it changes none of them."""
-    if not settings.docs:
-        return ""
-    listing = list_documents(settings.docs, [settings.out] if settings.out else [])
-    return replace(listing, files=[file for file in listing.files if Path(file.path).name != own_list]).digest
-
-
 def edition_of(settings: Settings, own_list: str) -> str:
-    """Changes with the outline's content, and with any of the documents."""
+    """Changes with the content of the outline, the user's prompts or any of the documents."""
     content = ascii(load_outline(settings.outline))
-    content += documents_digest(settings, own_list)
+    content += prompts_digest(settings) + documents_digest(settings, own_list)
     return hashlib.sha256(content.encode()).hexdigest()[:8]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from footnoted.calls import read_records
 from footnoted.files import FORMAT, adapter
 from footnoted.jobs.batch.topic import fingerprint
+from footnoted.jobs.editions import file_digest
 from footnoted.jobs.filling.records import Cell, Row
 from footnoted.runs.store import RUNS
 from footnoted.settings import Settings
@@ -36,14 +37,14 @@ class Kept:
         return f"cells-{mark}.json", adapter(Kept).dump_json(self)
 
 
-def folder_of(row: Row, heading: str, has_namesake: bool, documents: str, settings: Settings) -> Path | None:
-    """`documents` is the digest of those that a named row may draw on."""
+def folder_of(row: Row, heading: str, has_namesake: bool, edition: str, settings: Settings) -> Path | None:
+    """`edition` is the digest of the user's prompts, and of the documents that a named row may draw on."""
     if not settings.out:
         return None
     rows = Path(settings.out, RUNS, ROWS)
-    subject: object = (heading, row.name, sorted(row.given.items()) if has_namesake else (), documents)
+    subject: object = (heading, row.name, sorted(row.given.items()) if has_namesake else (), edition)
     if row.document:
-        subject, settings = (row.document, _content_of(row.document)), replace(settings, docs=())
+        subject, settings = (row.document, file_digest(row.document) + edition), replace(settings, docs=())
     return rows / fingerprint(subject, settings)
 
 
@@ -56,12 +57,3 @@ def recall(folder: Path | None, given: Mapping[str, str]) -> Kept:
         kept for kept in read_records(records, Kept) if kept.format <= FORMAT and kept.holds_for(given)
     ]
     return max(fitting, key=lambda kept: (kept.given == given, len(kept.cells)), default=Kept(dict(given)))
-
-
-def _content_of(path: str) -> str:
-    """A file that was only touched or copied back is unchanged."""
-    try:
-        with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return ""

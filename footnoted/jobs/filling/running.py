@@ -10,7 +10,8 @@ from footnoted import events
 from footnoted.errors import FootnotedError, ServiceError
 from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.pool import Pool, Returned
-from footnoted.jobs.batch.topic import documents_digest, recorded_worst_cost
+from footnoted.jobs.batch.topic import recorded_worst_cost
+from footnoted.jobs.editions import documents_digest, prompts_digest
 from footnoted.jobs.filling.cells import Subject
 from footnoted.jobs.filling.kept import ROW_LIST, folder_of, recall
 from footnoted.jobs.filling.records import Cell, Row, Sheet
@@ -73,7 +74,7 @@ class Filling:
         sheet, settings = self._sheet, self._run.settings
         is_named = not sheet.rows[0].document
         things = Things(row.name for row in sheet.rows) if is_named else None
-        documents = documents_digest(settings, sheet.title) if is_named else ""
+        edition = prompts_digest(settings) + (documents_digest(settings, sheet.title) if is_named else "")
         table_folder = self._run.store.folder if self._run.store else None
         names = Counter(row.name for row in sheet.rows)
         jobs: dict[object, _Job] = {}
@@ -81,7 +82,7 @@ class Filling:
         for row in (row for row in sheet.rows if len(row.cells) < len(sheet.columns)):
             self._run.calls.check_stopped()
             given = row.given
-            folder = folder_of(row, sheet.heading, names[row.name] > 1, documents, settings)
+            folder = folder_of(row, sheet.heading, names[row.name] > 1, edition, settings)
             kept = recall(folder, given)
             known = {
                 name: kept.cells[name] for name in sheet.columns if name in kept.cells.keys() - given.keys()

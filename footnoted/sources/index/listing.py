@@ -1,6 +1,5 @@
 """Which files lie under the named paths, and which of them are documents. Nothing is parsed here."""
 
-import hashlib
 import os
 import re
 from collections import Counter
@@ -51,12 +50,6 @@ class Entry:
 class Listing:
     files: list[Entry]
     failures: list[Failure]  # Everything else that lies there.
-
-    @property
-    def digest(self) -> str:
-        """Changes when a document is added, removed, renamed or modified."""
-        states = sorted(ascii((file.path, file.size, file.modified)) for file in self.files)
-        return hashlib.sha256("".join(states).encode()).hexdigest()
 
 
 def list_documents(

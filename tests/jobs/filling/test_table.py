@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import re
 import threading
 from concurrent.futures import ProcessPoolExecutor
@@ -16,6 +17,7 @@ from standin import article, lines
 import footnoted
 from footnoted.errors import ServiceError, StoppedError, UsageError
 from footnoted.events import Completed, RowFilled
+from footnoted.prompts.loading import BUILT_IN
 
 CAPACITY, OPENED = "Capacity in MW?", "Year opened?"
 PLANTS = {
@@ -298,6 +300,17 @@ def test_named_rows_draw_on_the_documents_alone_and_again_when_those_change(worl
         Path("notes.txt").write_text(f"Alder Dam has a capacity of {capacity} MW.")
         assert first_cell(docs="notes.txt", out="out").value == str(capacity)
     assert world.queries == world.fetched == []
+
+
+@pytest.mark.parametrize("rows", [["Alder Dam"], None])
+def test_a_row_is_paid_for_again_after_an_edit_to_a_prompt_but_not_after_a_touch(world, rows):
+    Path("notes.txt").write_text("Alder Dam has a capacity of 80 MW.")
+    Path("mine").mkdir()
+    for day, wish in enumerate(("Be brief.", "Be brief.", "Be exact.")):
+        os.utime("notes.txt", (1e9, 1e9 + day * 86_400))
+        Path("mine/cells.txt").write_text(f"{(BUILT_IN / 'cells.txt').read_text('utf-8')}\n{wish}")
+        assert first_cell(rows, docs="notes.txt", prompts="mine", out="out").value == "80"
+    assert ["Be exact." in prompt for prompt in world.prompts("cells")] == [False, True]
 
 
 @pytest.mark.parametrize(

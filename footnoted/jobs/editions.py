@@ -1,0 +1,35 @@
+"""Digests of the files that kept work rests on. A file that was only touched or copied back is unchanged."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from footnoted.prompts.loading import users_prompts
+from footnoted.settings import Settings
+from footnoted.sources.index.listing import list_documents
+
+
+def file_digest(path: str) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def documents_digest(settings: Settings, own_list: str) -> str:
+    """The job's own list, named here, may lie among the documents. Adding to it changes none of them."""
+    if not settings.docs:
+        return ""
+    files = list_documents(settings.docs, [settings.out] if settings.out else []).files
+    return _digest((file.path, file_digest(file.path)) for file in files if Path(file.path).name != own_list)
+
+
+def prompts_digest(settings: Settings) -> str:
+    if not settings.prompts:
+        return ""
+    return _digest((name, prompt.template) for name, prompt in users_prompts(settings.prompts).items())
+
+
+def _digest(contents: Iterable[tuple[str, str]]) -> str:
+    return hashlib.sha256(ascii(sorted(contents)).encode()).hexdigest()
