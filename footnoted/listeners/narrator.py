@@ -138,7 +138,8 @@ def _bill(event: events.RowFilled) -> str:
 
 
 def _ending(summary: str, files: Sequence[str], usage: Usage) -> list[Line]:
-    saved = [("", f"Saved {path}") for path in files if not path.endswith(".json")]
+    to_read = [path for path in files if not path.endswith(".json")]
+    saved = [("", f"Saved {path}") for path in to_read or files]
     return [("✅", summary), *saved, ("", _spending(usage))]
 
 
