@@ -78,6 +78,8 @@ def parse(arguments: Sequence[str]) -> Call:
     words += [word[2:] for word in dashed] + literal
     if command == "research" and "--" in arguments and not words:
         words = [""]  # As the shell passes --"".
+    if command != "research" and len(words) > 1 and os.path.isfile(" ".join(words)):  # noqa: PTH113
+        words = [" ".join(words)]  # Every report's name has a space, and people paste it without quotes.
     if (known := COMMANDS.get(command)) and not known.least <= len(words) <= known.most:
         raise UsageError(
             f"Usage: footnoted {known.usage}. To research a topic that starts with {command}, quote it."

@@ -16,7 +16,14 @@ def run(call: Call, settings: Settings) -> int:
     if not wanted:
         raise UsageError("Say what to write, with --format html, docx, pdf, bib or ris.")
     formats.require(wanted)
-    report = load_report(call.words[0])
-    export(report, Path(call.words[0]), wanted, lambda text: print(printable(text), file=sys.stderr))
+    path = Path(call.words[0])
+    report = load_report(path)
+    if report.is_edited:
+        _tell(f'The report was edited after its check. To check it as it is now: footnoted verify "{path}"')
+    export(report, path, wanted, _tell)
     print("\n".join(report.files[1:]))
     return 0
+
+
+def _tell(text: str) -> None:
+    print(printable(text), file=sys.stderr)

@@ -234,6 +234,7 @@ class Report:
     cut_short: bool = False  # A cost or time limit thinned it.
     # The sources' whole texts, by address, for checking a follow-up. They are never saved with the report.
     texts: dict[str, list[Sentence]] = field(default_factory=dict, repr=False, compare=False)
+    is_edited: bool = False  # Its file no longer has the wording that was checked. It is found on loading.
 
     def _repr_markdown_(self) -> str:
         """What Jupyter shows. Unescaped, it would take two prices for a formula."""

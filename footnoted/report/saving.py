@@ -15,6 +15,7 @@ from footnoted.files import FORMAT, adapter, read_file, read_versioned, restore,
 from footnoted.report.formats import rendering as formats
 from footnoted.report.inline import as_line_start, escape
 from footnoted.report.overwriting import write_sparing_edits
+from footnoted.report.wording import is_reworded
 from footnoted.settings import FORMATS, TABLE_FORMATS
 
 HEADER = "# Research Query"
@@ -37,7 +38,7 @@ def slug(topic: str) -> str:
 def evidence(report: Report) -> dict[str, Any]:
     """The evidence file's content, which is also what --json prints."""
     data = adapter(object).dump_python(replace(report, texts={}))
-    del data["texts"]
+    del data["texts"], data["is_edited"]
     return {"format": FORMAT, "topic": report.topic, "report": data.pop("markdown_report"), **data}
 
 
@@ -86,7 +87,9 @@ def export(
 
 def load_report(path: str | Path) -> Report:
     """A saved report with its evidence. Its question and text are the Markdown file's, edits included."""
-    report = replace(load_evidence(Path(path)), markdown_report=read_markdown(Path(path)), files=[str(path)])
+    checked, text = load_evidence(Path(path)), read_markdown(Path(path))
+    is_edited = is_reworded(checked.markdown_report, text)
+    report = replace(checked, markdown_report=text, files=[str(path)], is_edited=is_edited)
     head, rule, _ = read_file(Path(path)).partition("\n---\n")
     if not as_saved(report).startswith(head + rule):
         question = head.removeprefix(HEADER) if rule and head.startswith(HEADER) else ""
@@ -101,7 +104,8 @@ def read_markdown(path: Path) -> str:
 
 def load_evidence(path: Path) -> Report:
     if not path.is_file() or path.suffix.lower() != ".md":
-        raise UsageError(f"{path} is not a Markdown report. Give the path of the .md file, in quotes.")
+        problem = "is not a Markdown report" if path.exists() else "does not exist"
+        raise UsageError(f"{path} {problem}. Give the path of the .md file, in quotes.")
     beside = path.with_suffix(".json")
     if not beside.is_file():
         raise UsageError(f"The report's evidence file is missing. It belongs beside the report, as {beside}.")

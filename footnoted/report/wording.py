@@ -43,6 +43,12 @@ def wording_of(markdown: str) -> list[Wording]:
     return passages
 
 
+def is_reworded(before: str, after: str) -> bool:
+    if before.strip() == after.strip():
+        return False
+    return [one.key for one in wording_of(before)] != [one.key for one in wording_of(after)]
+
+
 def _pieces(inline: "Token") -> Iterator[str]:
     target = ""
     for token in inline.children or ():

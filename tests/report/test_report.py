@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import docx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,11 +81,29 @@ def test_export_needs_no_model_and_follows_edits(world, command):
     )
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_edited"),
+    [("\n\n", "\r\n\r\n\r\n", False), (" [[1]]", " at 999 euros [[1]]", True), ("## Key Findings", "", True)],
+)
+def test_an_export_says_whether_its_wording_is_the_one_that_was_checked(world, command, old, new, is_edited):
+    path = Path(footnoted.research("tides", pages=1, out="out").files[0])
+    head, rule, text = path.read_text("utf-8").partition("\n---\n")
+    assert old in text
+    path.write_bytes((head + rule + text.replace(old, new)).encode())
+
+    status, _, notices = command("export", *str(path).split(), "--format", "html,docx")  # Without quotes.
+
+    assert status == 0 and ("footnoted verify" in notices) == is_edited
+    word = " ".join(paragraph.text for paragraph in docx.Document(path.with_suffix(".docx")).paragraphs)
+    for exported in (word, path.with_suffix(".html").read_text("utf-8")):
+        assert ("edited after its claims were checked" in exported) == is_edited
+
+
 def test_exporting_again_replaces_an_untouched_file_and_keeps_every_edited_one(world, command):
     path = Path(footnoted.research("tides", pages=1, out="out", format="html").files[0])
     page, replaced = path.with_suffix(".html"), Path("out/replaced")
     path.write_text(path.read_text("utf-8").replace("Key Findings", "My Findings"), "utf-8")
-    assert command("export", path, "--format", "html")[2] == "" and not replaced.exists()
+    assert "moved" not in command("export", path, "--format", "html")[2] and not replaced.exists()
     for edit in ("first edit", "second edit"):
         page.write_text(edit)
         status, out, error = command("export", path, "--format", "html")

@@ -22,7 +22,7 @@ def stored(world, monkeypatch):
 def test_a_report_opens_exports_and_takes_a_follow_up(stored, command, world):
     (path,) = stored("report").glob("*.md")
     saved, report = json.loads(path.with_suffix(".json").read_text("utf-8")), footnoted.load_report(path)
-    assert report.markdown_report == saved["report"] and not report.cut_short
+    assert report.markdown_report == saved["report"] and not report.cut_short and not report.is_edited
     for name in ("claims", "facts", "sources"):
         assert all(
             old.items() <= vars(new).items()

@@ -12,6 +12,7 @@ from markdown_it.token import Token
 
 from footnoted.evidence.records import Report
 from footnoted.report.file_links import FileLinks, Folder, is_file
+from footnoted.report.phrases import Phrases
 from footnoted.settings import NO_MODEL
 from footnoted.text import one_line, printable, shorten
 
@@ -66,7 +67,8 @@ class Document:
     @property
     def byline(self) -> str:
         model = self.report.model * (self.report.model != NO_MODEL)
-        return clean(" · ".join(filter(None, [self.report.date, model])))
+        edited = Phrases(self.report.language)("edited after its claims were checked") * self.report.is_edited
+        return clean(" · ".join(filter(None, [self.report.date, model, edited])))
 
 
 def parse(report: Report, folder: Folder = None) -> Document:
