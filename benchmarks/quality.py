@@ -321,7 +321,11 @@ def main(arguments=None):
     parser.add_argument("--limit", type=int, help="how many questions")
     parser.add_argument("--offset", type=int, default=0, help="how many questions to skip")
     parser.add_argument("--out", type=Path, default=Path("Results", "quality"))
-    parser.add_argument("--drop-last-hop", action="store_true", help="also run without the last paragraph")
+    parser.add_argument(
+        "--drop-last-hop",
+        action="store_true",
+        help="also run without the last paragraph, and count the briefs that list a gap",
+    )
     parser.add_argument("--judge", metavar="MODEL", help="add model-judged coverage and support")
     try:
         run_gold_set(parser.parse_args(arguments))

@@ -2,7 +2,9 @@
 
 Usage: python benchmarks/reading.py DATA_FOLDER [--misses]
 
-docs/reading.md says what the data is and where it comes from.
+docs/quality.md says what the data is and where it comes from. Every other page was held out from tuning.
+Many misses differ from the gold text only in spaces. The PDF that is missed, habibi.pdf, has one line, and
+that is withheld as garbled.
 """
 
 import argparse

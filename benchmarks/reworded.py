@@ -3,6 +3,7 @@
     python benchmarks/reworded.py benchmarks/reworded/articles.jsonl FOLDER
 
 Each question names the start of its `file`'s name in the folder and, for a PDF, the `pages` that answer it.
+The folder holds the articles unpacked, as ID.html.
 """
 
 import argparse

@@ -141,7 +141,7 @@ def _iso_as_displayed(text: str, format: str) -> str:
 
 
 def _styles(root: Element, is_painted: bool) -> list[tuple[str, Look]]:
-    # A conditional rule may bring white text to light.
+    # A conditional rule may bring white text to light. Its number format, if it has one, is not applied.
     is_painted |= any(root.find(f"{{*}}dxfs//{{*}}{tag}") is not None for tag in ("fill", "font/{*}color"))
     fills = {} if is_painted else dict(enumerate(map(_fill, root.iterfind("{*}fills/{*}fill"))))
     own = {int(one.get("numFmtId")): one.get("formatCode") for one in root.iterfind("{*}numFmts/{*}numFmt")}
