@@ -1,6 +1,7 @@
 """Slides, OpenDocument texts, books, mail and structured text are quoted as a person would read them."""
 
 import json
+import re
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -108,6 +109,30 @@ def test_a_slides_text_is_left_out_where_it_has_the_colour_behind_it(shapes, mas
     page = read(pptx(("", shapes), master=master), "deck.pptx")
     assert page.text == shown
     assert any("text" in reason for reason in page.omissions) == ("secret" not in shown)
+
+
+def placed(drawn, *points):
+    frame = '<xfrm><off x="{}" y="{}"/><ext cx="{}" cy="{}"/></xfrm>'.format(*(n * 12_700 for n in points))
+    return re.sub("<xfrm>.*</xfrm>", frame, drawn)
+
+
+@pytest.mark.parametrize(
+    ("over", "is_redacted"),
+    [
+        (placed(shape("", fill=BLACK), 120, 10, 80, 22), True),
+        (placed(shape("", fill=BLACK), 0, 60, 400, 2), False),  # A rule.
+        (placed(shape("", fill=BLACK), 0, 10, 8, 40), False),  # A stripe in the margin.
+        (placed(shape("", fill=BLACK), 120, 195, 80, 22), False),  # It only grazes the box.
+        (placed(shape("New", fill=BLACK), 120, 10, 80, 22), False),
+        (placed(shape("", fill='<solidFill><srgbClr val="4472C4"/></solidFill>'), 120, 10, 80, 22), False),
+    ],
+    ids=lambda value: "",
+)
+def test_a_text_box_with_a_black_bar_on_it_is_left_out(over, is_redacted):
+    box = placed(shape("The fee is 48,500 euros."), 0, 0, 400, 200)
+    page = read(pptx(("", shape("Terms", role="title") + box + over)), "deck.pptx")
+    assert ("48,500" not in page.text) == ("blacked-out text" in page.omissions) == is_redacted
+    assert "Terms" in page.text
 
 
 def test_changes_comments_and_notes_do_not_alter_an_opendocument_text():

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from footnoted.readers.colours import BLACK, WHITE, Colour, are_alike, from_hex
+from footnoted.readers.colours import BLACK, WHITE, Colour, are_alike, from_hex, shade_of
 from footnoted.readers.office.archive import Element, tag_of
 from footnoted.readers.office.drawn_text import fill_of, fraction, is_clear
 from footnoted.readers.office.slide_layout import Box, Layout, role_of
@@ -15,12 +15,16 @@ _NAMED = {"white": WHITE, "black": BLACK}
 _UNSTYLED_TABLES = ("", "{2D5ABB26-0587-4C30-8999-92F81FD0307C}", "{5940675A-B579-460E-94D1-54222C63F5DA}")
 _TEXT_STYLES = {"title": "titleStyle", "body": "bodyStyle"}
 _EVERYWHERE: Box = ((-math.inf, math.inf), (-math.inf, math.inf))
+_POINT = 12_700
+_BAR_HEIGHTS = (6 * _POINT, 50 * _POINT)  # Thicker than a rule, and up to a large line of text.
+_PALEST_BLACK = 30
 
 
 class _Layer(NamedTuple):
     reach: Box
     fills_it: bool
     colour: Colour | None
+    has_text: bool = False
 
     def covers(self, box: Box) -> bool:
         (left, right), (top, bottom) = self.reach
@@ -33,6 +37,18 @@ class _Layer(NamedTuple):
     def touches(self, box: Box) -> bool:
         (left, right), (top, bottom) = self.reach
         return left <= box[0][1] and box[0][0] <= right and top <= box[1][1] and box[1][0] <= bottom
+
+    def is_a_bar_on(self, box: Box) -> bool:
+        """Black, blank and shaped like a line of text, as people draw over words to redact them."""
+        (left, right), (top, bottom) = self.reach
+        return (
+            self.fills_it
+            and not self.has_text
+            and shade_of(self.colour or WHITE) <= _PALEST_BLACK
+            and _BAR_HEIGHTS[0] <= bottom - top <= min(_BAR_HEIGHTS[1], right - left)
+            and box[0][0] < (left + right) / 2 < box[0][1]
+            and box[1][0] < (top + bottom) / 2 < box[1][1]
+        )
 
 
 class SlideColours:
@@ -52,7 +68,8 @@ class SlideColours:
                 is_hidden = shape.find("*/{*}cNvPr[@hidden='1']") is not None
                 if not is_hidden and (root is roots[0] or not role_of(shape)):
                     self._depths[shape] = len(self._layers)
-                    self._layers += [_Layer(*self._reach(shape), one) for one in self._own(shape)]
+                    has_text = any(text.text for text in shape.iter("{*}t"))
+                    self._layers += [_Layer(*self._reach(shape), one, has_text) for one in self._own(shape)]
 
     def hiding(self, run: Element) -> Colour | None:
         """The colour behind the run or over it, if its text is lost in it."""
@@ -100,10 +117,11 @@ class SlideColours:
                     return
 
     def _cover(self, shape: Element) -> Colour | None:
-        """The colour of a box that lies over all of it."""
+        """The colour of a box over all of it, or of a bar on it: the file does not say on which words."""
         box = self._reach(shape)[0]
         above = self._layers[self._depths[shape] + len(self._own(shape)) :]
-        return next((layer.colour for layer in above if layer.colour and layer.covers(box)), None)
+        covers = (layer for layer in above if layer.covers(box) or layer.is_a_bar_on(box))
+        return next((layer.colour for layer in covers if layer.colour), None)
 
     def _reach(self, shape: Element) -> tuple[Box, bool]:
         """A box that the shape lies in, and whether it fills it."""
