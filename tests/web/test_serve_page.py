@@ -75,6 +75,7 @@ def test_ask_agree_watch_stop_go_on_read_follow_up_and_delete(page, world):
     assert "77 wrecks" not in Path(download.value.path()).read_text("utf-8")
 
     press(page, "Follow up")
+    page.get_by_label("Your follow-up question").wait_for()
     page.keyboard.type("And winds?")
     first = page.url
     press(page, "Ask")
