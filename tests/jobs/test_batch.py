@@ -151,6 +151,7 @@ def test_a_topic_is_researched_again_when_its_documents_change_and_only_then(wor
     assert "4 metres" in first and progress.count("Reading documents") == 1
     Path("t.csv").write_text("owner,topic,due\nKim,harbour,June")
     os.utime("tides.txt", (1e9, 1e9))
+    Path("script.py").write_text("print('This is no document.')")
     assert summary()[0] == first and len(world.prompts("plan")) == 1
     Path("tides.txt").write_text("The tides at the harbour rise by 12 metres.")
     assert "12 metres" in summary()[0]

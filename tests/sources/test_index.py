@@ -12,7 +12,7 @@ import footnoted
 from footnoted import threads
 from footnoted.errors import LimitError, StoppedError, UsageError
 from footnoted.events import Indexing, Notice
-from footnoted.sources.documents import Documents, erase_index, list_documents
+from footnoted.sources.documents import Documents, erase_index
 from footnoted.sources.index import cache
 
 posix = pytest.mark.skipif(os.name == "nt", reason="It needs POSIX permissions, signals or names.")
@@ -240,15 +240,6 @@ def test_names_that_are_not_utf8(command):
     for _ in range(2):
         status, out, _ = command("tide", "--docs", "d", "--model", "none")
         assert (status, "The tide is high at noon today." in out) == (0, True)
-
-
-def test_the_digest_follows_the_documents():
-    write({"d/a.txt": "The tide.", "d/b.txt": "The tide."})
-    first = list_documents(["d"]).digest
-    write({"d/.hidden": "x", "d/code.py": "x"})
-    assert list_documents(["d"]).digest == first
-    write({"d/a.txt": "The high tide."})
-    assert list_documents(["d"]).digest != first
 
 
 def test_a_row_competes_with_prose():
