@@ -26,7 +26,7 @@ def _at_most(items: int, **options: Any) -> Any:
     return Field(json_schema_extra={"maxItems": items}, **options)
 
 
-class Reply(BaseModel, defer_build=True):
+class Reply(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _null_means_nothing(cls, data: Any) -> Any:
