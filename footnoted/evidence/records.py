@@ -165,6 +165,7 @@ class ReportedClaim:
     position: int = 0  # Its place in the draft, from 1.
     paragraph: int = 0  # Claims of one paragraph, list item or table row share a number, from 1.
     section: str = ""  # For a removed claim, the heading that it stood under.
+    rests_on: list[int] = field(default_factory=list)  # For a judgement, the positions of its premises.
 
 
 @dataclass(frozen=True)
