@@ -1,22 +1,46 @@
-"""What users stored with earlier releases opens whole, and nothing in it is paid for again."""
+"""What users stored with earlier releases opens whole, and no finished work in it is paid for again."""
 
 import json
 import shutil
 from pathlib import Path
 
 import pytest
+from standin import article
+from web.served import served
 
 import footnoted
 from footnoted.events import PageRead, Searched
+from footnoted.files import FORMAT
 
-STORED = Path(__file__).parents[1] / "stored" / "format-1"
+STORED = Path(__file__).parents[1] / "stored"
+WRITTEN_IN = "/tmp/format-2"
+FILLED = [
+    {"Plant": "Alder Dam", "Capacity in MW?": 1450, "Year opened?": 1962},
+    {"Plant": "Birch Falls", "Capacity in MW?": "75", "Year opened?": 1987},
+]
+
+only_format_1 = pytest.mark.parametrize("format", [1])
+since_format_2 = pytest.mark.parametrize("format", [2])
+
+
+@pytest.fixture(params=[1, 2])
+def format(request):
+    return request.param
 
 
 @pytest.fixture
-def stored(world, monkeypatch):
+def stored(format, world, monkeypatch):
     """A copy of a stored folder. Its old server is gone, so only today's sites may be fetched from."""
     monkeypatch.setenv("FOOTNOTED_ALLOW_HOST", ",".join(site.url for site in world.sites))
-    return lambda name: shutil.copytree(STORED / name, Path(name))
+
+    def copy(name):
+        folder = shutil.copytree(STORED / f"format-{format}" / name, Path(name))
+        for file in folder.rglob("*.json"):
+            text = file.read_text("utf-8").replace(f"file://{WRITTEN_IN}", Path.cwd().as_uri())
+            file.write_text(text.replace(WRITTEN_IN, Path.cwd().as_posix()), "utf-8")
+        return folder
+
+    return copy
 
 
 def test_a_report_opens_exports_and_takes_a_follow_up(stored, command, world):
@@ -52,9 +76,10 @@ def test_a_stopped_run_repeats_no_search_page_or_round(stored, world, node, plan
     assert (len(world.prompts("plan")), len(world.queries), len(report.rounds)) == (plans, searches, 2)
     assert sum(isinstance(event, Searched | PageRead) for event in events) == 2 * searches
     assert len(report.sources) == 6 and {claim.status for claim in report.claims} == {"checked"}
-    assert json.loads(Path(report.files[1]).read_text("utf-8"))["format"] == 2
+    assert json.loads(Path(report.files[1]).read_text("utf-8"))["format"] == FORMAT
 
 
+@only_format_1
 def test_a_run_without_an_outline_keeps_the_six_sections(stored, world):
     world.script["plan"] = {"queries": ["a b", "c d", "e f"], "outline": "comparison"}
     answers = iter(["again", ""])
@@ -70,8 +95,82 @@ def test_a_conversation_goes_on_with_its_evidence(stored, command, world, monkey
     assert status == 0 and "2 turns" in shown and "The survey of Tidal power" in shown and not world.queries
 
 
-@pytest.mark.parametrize("options", [{}, {"outline": "report"}])
+@pytest.mark.parametrize(("format", "options"), [(1, {}), (1, {"outline": "report"}), (2, {"pages": 1})])
 def test_a_finished_batch_is_not_paid_for_again(stored, world, options):
     results = footnoted.research_batch(["Tidal power", "Heat pumps"], out=stored("batch"), loops=0, **options)
     assert [result.status for result in results] == ["done", "done"] and not world.prompts()
     assert all(Path(result.file).parent.samefile("batch") for result in results)
+
+
+@since_format_2
+def test_a_stopped_verification_goes_on_with_the_pages_that_it_had_read(stored, world):
+    result = footnoted.resume(out=stored("stopped-in-verify"))
+    assert [claim.verdict for claim in result.claims] == ["supported", "contradicted"] and not world.fetched
+
+
+@since_format_2
+def test_a_stopped_table_pays_only_for_its_open_row(stored, world):
+    world.pages = {"/birch": article("Birch Falls", "Birch Falls opened in 1987.")}
+    result = footnoted.resume(out=stored("stopped-in-table"))
+    assert result.finished and list(result) == FILLED
+    assert not any("Alder" in query for query in world.queries) and len(world.prompts("cells")) == 1
+
+
+@since_format_2
+def test_a_finished_table_is_not_paid_for_again(stored, world):
+    sheet = b"Plant,Capacity in MW?,Year opened?\nAlder Dam,,\nBirch Falls,75,\n"
+    assert list(footnoted.table(sheet, name="plants.csv", out=stored("table"))) == FILLED
+    assert not world.prompts()
+
+
+@since_format_2
+def test_a_report_with_a_sum_opens_and_exports(stored, command):
+    (path,) = stored("long-table").glob("Results/*.md")
+    assert any("sum: 10,521" in fact.quote for fact in footnoted.load_report(path).facts)
+    assert command("export", path, "--format", "html,docx")[0] == 0
+
+
+@since_format_2
+def test_a_run_that_was_stopped_with_a_sum_goes_on(stored):
+    report = footnoted.resume(out=stored("stopped-with-sum") / "Results")
+    assert any("394" in claim.text and claim.status == "checked" for claim in report.claims)
+
+
+@since_format_2
+@pytest.mark.parametrize(
+    ("name", "job", "words"),
+    [
+        ("report", "research", "Tidal power"),
+        ("batch", "research", "The survey of"),
+        ("conversation", "research", "Tidal power"),
+        ("page", "research", "412 ships"),
+        ("verification", "verify", "Alder Dam opened in 1962"),
+        ("table", "table", "1,450 MW"),
+    ],
+)
+def test_the_page_lists_shows_and_exports_what_is_finished(stored, name, job, words):
+    with served(out=stored(name)) as client:
+        runs = client.get("/api/runs").json()
+        assert {(run["job"], run["status"]) for run in runs} == {(job, "done")}
+        for address in (f"/api/runs/{run['id']}" for run in runs):
+            assert words in client.get(address).text and words in client.get(f"{address}/export/html").text
+
+
+@since_format_2
+@pytest.mark.parametrize("step", ["synthesizer", "verify", "table"])
+def test_the_page_resumes_what_was_stopped(stored, step):
+    with served(out=stored(f"stopped-in-{step}")) as client:
+        (run,) = client.get("/api/runs").json()
+        assert run["status"] == "stopped" and run["can_resume"]
+        client.post(f"/api/runs/{run['id']}/resume")
+        assert client.until(run["id"])["status"] == "done"
+
+
+@since_format_2
+def test_a_run_of_the_page_keeps_its_events_and_its_upload(stored, world):
+    with served(out=stored("page")) as client:
+        (run,) = client.get("/api/runs").json()
+        assert [event["type"] for event in client.events(run["id"])][-2:] == ["Finished", "Status"]
+        later = client.until(client.begin(topic="When did the harbour open?", follows=run["id"]))
+    assert "1806" in later["report"]["report"] and not world.queries
+    assert {result.ok for result in footnoted.audit(later["report"]["files"][0])} == {True}
