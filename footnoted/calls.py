@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from footnoted.errors import StoppedError
 from footnoted.files import adapter
-from footnoted.threads import POLL_SECONDS, finish, start
+from footnoted.threads import POLL_SECONDS, allow, finish, start
 
 T = TypeVar("T")
 
@@ -43,6 +43,7 @@ class Calls:
         self.journal: Journal | None = None
         self.forgets = False  # Whether to keep only the latest results in memory.
         self._clock = clock
+        self._most = most
         self._slots = threading.Semaphore(most)
         self._cancel = cancel
         self._closed = threading.Event()
@@ -63,25 +64,42 @@ class Calls:
         name = f"{kind}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:24]}.json"
 
         def make() -> T:
-            for result in self.recorded(name, shape):
-                return result
-            with self._slots:
+            try:
                 self.check(stage)
                 result = work()
+            finally:
+                self._slots.release()
             if self.journal and lasting(result):
                 self.journal.record(name, adapter(shape).dump_json(result, exclude_defaults=True))
                 once_saved()
             return result
 
+        new: Future[T] = Future()
         with self._lock:
             call = self._made.pop(name, None)
             if call is None or (call.done() and call.exception()):
-                call = start(make)
+                call = new
             self._made[name] = call
             if self.forgets and len(self._made) > REMEMBERED_CALLS:
                 del self._made[next(iter(self._made))]
+        if call is new:
+            try:
+                for recorded in self.recorded(name, shape):
+                    new.set_result(recorded)
+                    return recorded
+                self._take_slot(stage)
+                start(make, new)
+            except BaseException as error:  # Others may be waiting for the same call.
+                new.set_exception(error)
+                raise
         result: T = finish(call, lambda: self.check(stage))
         return result
+
+    def _take_slot(self, stage: Stage) -> None:
+        """A call gets its thread only once it may go out, so that waiting calls cost none."""
+        allow(self._most)
+        while not self._slots.acquire(timeout=POLL_SECONDS):
+            self.check(stage)
 
     def note(self, kind: str, value: object, id: str = "") -> str:
         """Record something that a resumed run must count, but that answers no call. Its id can replace it."""

@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,10 +12,24 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 POLL_SECONDS = 0.1
+AT_ONCE = 32  # Each thread takes megabytes of address space.
 
 
-def start(work: Callable[[], R]) -> Future[R]:
-    future: Future[R] = Future()
+@dataclass
+class _Crew:
+    """The threads at work for one call of `parallel`, and for all the calls nested in it."""
+
+    size: int = AT_ONCE
+    busy: int = 1
+    changed: threading.Condition = field(default_factory=threading.Condition)
+
+
+_crew: ContextVar[_Crew | None] = ContextVar("crew", default=None)
+
+
+def start(work: Callable[[], R], future: Future[R] | None = None) -> Future[R]:
+    """`future` is for work that others began to wait for before it could start."""
+    future = future or Future()
     future.set_running_or_notify_cancel()
 
     def settle() -> None:
@@ -42,8 +57,41 @@ def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
 
 
 def parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Results in the order of `items`. An error is raised once all have ended, so paid calls land."""
-    futures = [start(partial(work, item)) for item in items]
+    """Results in the order of `items`. An error is raised once all have ended, so paid calls land.
+
+    Items start in order, as the crew has room. One can always run, so nested calls cannot deadlock.
+    """
+    crew = _crew.get() or _Crew()
+    running = 0
+
+    def take_turn(item: T) -> R:
+        nonlocal running
+        _crew.set(crew)
+        try:
+            return work(item)
+        finally:
+            with crew.changed:
+                running -= 1
+                if running:
+                    crew.busy -= 1
+                crew.changed.notify_all()
+
+    futures = []
+    for item in items:
+        with crew.changed:
+            while running and crew.busy >= crew.size:
+                crew.changed.wait(POLL_SECONDS)
+            if running:  # The first takes the place of the thread that waits for it.
+                crew.busy += 1
+            running += 1
+        futures.append(start(partial(take_turn, item)))
     while wait(futures, POLL_SECONDS).not_done:
         pass
     return [future.result() for future in futures]
+
+
+def allow(at_once: int) -> None:
+    """Let the `parallel` calls around this thread work on so many items at once, if that is more."""
+    if crew := _crew.get():
+        with crew.changed:
+            crew.size = max(crew.size, at_once)

@@ -1,0 +1,56 @@
+"""Work side by side: how many threads it takes, and what they share."""
+
+import threading
+import time
+
+import pytest
+from standin import article
+
+import footnoted
+from footnoted.threads import AT_ONCE, parallel
+
+
+def our_threads():
+    return sum(thread.name == "footnoted" for thread in threading.enumerate())
+
+
+def test_nested_work_is_done_in_order_by_a_bounded_number_of_threads():
+    before, counts = our_threads(), []
+
+    def leaf(number):
+        time.sleep(0.002)
+        counts.append(our_threads() - before)
+        return number
+
+    found = parallel(lambda row: parallel(leaf, range(row * 40, row * 40 + 40)), range(40))
+    assert [number for row in found for number in row] == list(range(1600))
+    assert max(counts) < 3 * AT_ONCE
+
+
+def test_the_nested_work_of_an_ordinary_run_all_starts_at_once():
+    together = threading.Barrier(30, timeout=20)
+    found = parallel(lambda _: parallel(lambda _: together.wait(), range(10)), range(3))
+    assert sorted(place for row in found for place in row) == list(range(30))
+
+
+def long_document(world, sentences):
+    world.pages = {"/rance": article("Rance", "The tidal plant on the Rance gives power to the town.")}
+    return f"The Rance plant gives the town power ([source]({world.url('/rance')})).\n\n".encode() * sentences
+
+
+@pytest.mark.parametrize("requests", [4, 40])
+def test_a_long_document_keeps_every_request_busy_without_a_thread_for_each_call(world, requests):
+    before, counts, all_out = our_threads(), [], threading.Event()
+
+    def check(prompt):
+        counts.append(our_threads() - before)
+        if len(counts) >= requests:
+            all_out.set()
+        assert all_out.wait(20)
+        return world.check(prompt)
+
+    world.script["check"] = check
+    document = b"".join(b"# Part %d\n\n%s" % (part, long_document(world, 20)) for part in range(100))
+    result = footnoted.verify(document, name="long.md", context=8000, max_requests=requests)
+    assert {claim.verdict for claim in result.claims if "town" in claim.text} == {"supported"}
+    assert len(counts) >= 100 and max(counts) <= max(AT_ONCE, requests) + requests + 12
