@@ -186,6 +186,7 @@ class Settings:
     exclude_site: tuple[str, ...] = _option((), _several(_site), "DOMAIN", "never use this site")
     since: str | None = _option(None, _since, "DATE", "nothing older than a date, or an age such as 30d")
     language: str | None = _option(None, _text, "NAME", "the report's language (default: the topic's)")
+    sourced_only: bool = _option(False, _switch, None, "no background knowledge: only what the sources back")
     loops: int = _option(2, _whole(0, 10), "N", "loops back to fill gaps, 0 to 10 (default 2)")
     breadth: int = _option(3, _whole(1, 10), "N", "queries a round, 1 to 10 (default 3)")
     depth: str = _option("deep", _choice("quick", "auto", "deep"), "DEPTH", "quick, auto or deep (default)")
@@ -195,6 +196,9 @@ class Settings:
     task_steps: int | None = _option(None, _whole(1, 10), "N", "searches and links a task (default 3)")
     max_cost: float | None = _option(None, _dollars, "USD", "cap on model cost (default 2 a topic)")
     price: tuple[float, float] | None = _option(None, _price, "IN,OUT", "USD per million tokens")
+    max_tokens: int | None = _option(
+        None, _whole(1, 10**12), "N", "cap on model tokens (default 2M a topic if no price is known)"
+    )
     max_time: float | None = _option(None, _seconds, "TIME", "cap on time, such as 90s or 10m")
     max_requests: int = _option(32, _whole(1, 1000), "N", "requests in flight at once (default 32)")
     verbose: bool = _option(False, _switch, None, "show every prompt, reply, query and page")

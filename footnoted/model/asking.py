@@ -1,8 +1,9 @@
 """One model: each call fits the budget, is tried again if it may pass, and is made only once."""
 
+import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from string import Template
 from typing import Any, TypeVar
@@ -11,7 +12,8 @@ from footnoted.calls import Calls, Stage
 from footnoted.errors import FootnotedError, OutageError, UnusableReplyError
 from footnoted.events import Listener, ModelCalled, Notice, Waiting
 from footnoted.model import reasoning
-from footnoted.model.budget import REPLIES, UNANSWERED, Budget
+from footnoted.model.budget import REPLIES, Budget
+from footnoted.model.caps import Cap
 from footnoted.model.catalog import Profile
 from footnoted.model.client import Client
 from footnoted.model.completion import Completion, window_of_silent_cut
@@ -26,7 +28,7 @@ T = TypeVar("T")
 ATTEMPTS = 6
 CHAT_TEMPLATE_TOKENS = 80
 SHORTEST_WAIT_SHOWN = 0.2
-THINKING_IS_OFF = "{} is asked not to think: one long thought could pass the cost limit. Raise --max-cost."
+THINKING_IS_OFF = "{} is asked not to think: one long thought could pass the {} limit. Raise {}."
 
 
 class Model:
@@ -81,7 +83,7 @@ class Model:
         return reply
 
     def room_to_think(self, name: str, effort: str) -> int:
-        """The tokens to add to a reply's cap, window and money permitting."""
+        """The tokens to add to a reply's cap, window and budget permitting."""
         room = 2 * self._thinking_seen.get(name, 0)
         if self.window.size > reasoning.SMALL_WINDOW or self.client.settings.reasoning_effort:
             # A server that takes no level leaves the model to think as it likes.
@@ -109,8 +111,8 @@ class _Call:
     stage: Stage
     cap: int = 0  # Of the latest attempt, as are the fields below.
     sent_at: float = 0.0
-    cost_if_unanswered: float = 0.0
-    open_note: str = ""
+    if_unanswered: dict[Cap, float] = field(default_factory=dict)
+    open_notes: dict[str, str] = field(default_factory=dict)  # Their ids, by kind.
 
     @property
     def needed(self) -> int:
@@ -144,13 +146,14 @@ class _Call:
 
     def sending(self) -> None:
         """It counts as unanswered until it is settled, since the process may be killed at any time."""
-        if self.cost_if_unanswered:
-            self.open_note = self.model.calls.note(UNANSWERED, self.cost_if_unanswered)
+        for cap, amount in self.if_unanswered.items():
+            if amount and cap.most < math.inf:
+                self.open_notes[cap.unit.unanswered] = self.model.calls.note(cap.unit.unanswered, amount)
 
     def settle(self) -> None:
-        if self.open_note:
-            self.model.calls.note(UNANSWERED, 0.0, self.open_note)
-            self.open_note = ""
+        while self.open_notes:
+            kind, id = self.open_notes.popitem()
+            self.model.calls.note(kind, 0.0, id)
 
     def rejected(self, said: str) -> None:
         self.settle()
@@ -161,27 +164,23 @@ class _Call:
         chosen_effort = model.client.settings.reasoning_effort
         effort = chosen_effort or reasoning.EFFORT_OF_CALL.get(self.name, reasoning.OTHER_CALLS)
         room = max(0, min(model.room_to_think(self.name, effort), profile.context - self.needed))
-        input_tokens = self.needed - self.reply_tokens
-
-        def worst_cost(thinking: int) -> float:
-            return profile.worst_cost(input_tokens, self.reply_tokens + thinking)
-
+        tokens = self.needed - self.reply_tokens, self.reply_tokens
         thinks = (chosen_effort or reasoning.effort_within(room, effort)) != "none"
         check = partial(model.calls.check, self.stage)
-        with model.budget.hold(self.stage, profile, worst_cost, room, thinks, check) as grant:
-            self.cap, self.cost_if_unanswered = self.reply_tokens + grant.room, grant.cost
+        with model.budget.hold(self.stage, profile, tokens, room, thinks, check) as grant:
+            self.cap, self.if_unanswered = self.reply_tokens + grant.room, grant.if_unanswered
             effort = chosen_effort or reasoning.effort_within(grant.room, effort)
-            if thinks and not grant.may_think:
+            if cap := grant.no_thinking_for:
                 effort = "none"
-                model.emit(Notice(THINKING_IS_OFF.format(profile.name)))
+                model.emit(Notice(THINKING_IS_OFF.format(profile.name, cap.unit.noun, cap.unit.flag)))
             try:
                 reply = model.client.complete(
                     profile, Question(self.prompt, self.cap, self.schema, effort), self
                 )
             except (Transient, TooLong, FootnotedError) as error:
                 if isinstance(error, Unanswered):
-                    model.budget.write_off(grant.cost)
-                    self.open_note = ""  # It stands.
+                    model.budget.write_off(grant)
+                    self.open_notes.clear()  # They stand.
                 self.rejected(str(error))
                 raise
             reply.cost = profile.cost(

@@ -1,4 +1,4 @@
-"""The limits on money and time. Part of each is kept back to write and check the report."""
+"""The limits on money, tokens and time. Part of each is kept back to write and check the report."""
 
 import math
 import threading
@@ -6,31 +6,30 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from footnoted.calls import Journal, Stage, read_records
 from footnoted.errors import LimitError, UsageError
 from footnoted.evidence.records import Usage
+from footnoted.model.caps import DOLLARS, LEAVES, TOKENS, Cap, Price, affordable
 from footnoted.model.catalog import LONGEST_THINKING, Profile
 from footnoted.model.completion import Completion
 from footnoted.settings import Settings
 from footnoted.threads import POLL_SECONDS
 
 DEFAULT_MAX_COST = 2.0
+DEFAULT_MAX_TOKENS = 2_000_000  # Where a price is unknown.
 
-# The share of the reserve that a stage must leave to the later ones.
-LEAVES = {"research": 1.0, "write": 0.4, "check": 0.0}
 # A generous report and its check: input and output tokens, and seconds.
 FINISH_TOKENS = (100_000, 25_000)
 FINISH_SECONDS = 180.0
 SAVING_SECONDS = 0.5
 
-THINKING_SHARE = 0.25  # The most of a stage's money that one call's room to think may take.
 UNCAPPED_MARGIN = 1.25  # A call is expected to think a little longer outside its cap than any before it.
 
 # Kinds of record in a journal: completions, and what calls without a reply may have cost.
 REPLIES = "model"
-UNANSWERED = "unanswered"
+UNANSWERED = DOLLARS.unanswered
 
 
 def recorded_usage(records: Iterable[bytes]) -> Usage:
@@ -54,11 +53,13 @@ def _add(usage: Usage, reply: Completion) -> None:
 
 @dataclass(frozen=True)
 class Grant:
-    """What the money allows one call."""
+    """What the caps allow one call."""
 
     room: int  # Tokens to think, within the reply's cap.
-    may_think: bool  # Otherwise it must ask for as little thinking as the server takes.
-    cost: float  # What it counts for if no bill comes.
+    no_thinking_for: (
+        Cap | None
+    )  # For this cap's sake, it must ask for as little thinking as the server takes.
+    if_unanswered: dict[Cap, float]  # What it counts for if no bill comes.
 
 
 class Budget:
@@ -68,15 +69,17 @@ class Budget:
         if settings.max_cost and unpriced:
             raise UsageError(
                 f"--max-cost cannot hold, because the price of {unpriced[0]} is unknown. "
-                "Give it with --price IN,OUT (US dollars per million tokens), or drop the cap."
+                "Give it with --price IN,OUT (US dollars per million tokens), or use --max-tokens instead."
             )
         self.max_cost = settings.max_cost or DEFAULT_MAX_COST
+        self.max_tokens = settings.max_tokens or (DEFAULT_MAX_TOKENS if unpriced else None)
         self.max_time = settings.max_time or math.inf
-        self.cost_reserve = min(self.max_cost / 2, (profiles and profiles[-1].cost(*FINISH_TOKENS)) or 0.0)
+        self.dollars = Cap(DOLLARS, self.max_cost, (profiles and profiles[-1].cost(*FINISH_TOKENS)) or 0.0)
+        self.tokens = Cap(TOKENS, self.max_tokens or math.inf, sum(FINISH_TOKENS))
+        self.reached: Cap | None = None  # The latest cap to have refused a call.
+        self._caps = (self.dollars, self.tokens)
         self._uses_model = bool(profiles)
         self._usage = Usage(cost=None if unpriced else 0.0)
-        self.committed = 0.0  # Spent, plus the most that the calls in flight can cost.
-        self._held: list[float] = []  # For each call in flight.
         self._slowest = 0.0
         self._uncapped: dict[str, int] = {}  # For each model that has replied, its most tokens outside a cap.
         self._started = time.monotonic()
@@ -86,12 +89,13 @@ class Budget:
     def usage(self) -> Usage:
         return replace(self._usage, seconds=round(time.monotonic() - self._started, 2))
 
+    @property
+    def committed(self) -> float:
+        """The dollars spent, plus the most that calls in flight or without a reply can cost."""
+        return self.dollars.committed
+
     def writing_window(self, profile: Profile, reply_share: float) -> int:
-        """The tokens of prompt and reply that the writer's part of the reserve is sure to pay for."""
-        per_thousand = profile.worst_cost(int(10_000 * (1 - reply_share)), int(10_000 * reply_share)) / 10
-        if not per_thousand or self.cost_reserve < self.max_cost / 2:
-            return profile.context
-        return max(1500, int(1000 * self.cost_reserve * (1 - LEAVES["write"]) / per_thousand))
+        return min(cap.writing_window(profile, reply_share) for cap in self._caps)
 
     def seconds_left(self, stage: Stage) -> float:
         reserve = min(self.max_time / 2, max(FINISH_SECONDS, 4 * self._slowest)) * self._uses_model
@@ -114,60 +118,71 @@ class Budget:
         self,
         stage: Stage,
         profile: Profile,
-        worst_cost: Callable[[int], float],
+        tokens: tuple[int, int],
         room: int,
         wants_to_think: bool,
         check: Callable[[], None],
     ) -> Iterator[Grant]:
-        """Set aside a call's worst-case cost before it is sent, so that parallel calls cannot overrun.
+        """Set aside the most that a call can use before it is sent, so that parallel calls cannot overrun.
 
-        `worst_cost` prices the call with so many tokens of thinking, and `room` is how many it would like.
+        `tokens` are those of its prompt and its answer, and `room` is how many it would like for thinking.
         """
-        worst_cost = cache(worst_cost)  # A listed price is slow to work out.
-        allowed = self.max_cost - self.cost_reserve * LEAVES[stage]
-        room = _affordable(worst_cost, room, worst_cost(0) + allowed * THINKING_SHARE)
+
+        def at_worst(cap: Cap, thinking: int) -> float:
+            return cap.unit.at_worst(profile, tokens[0], tokens[1] + thinking)
+
+        # A listed price is slow to work out.
+        prices: dict[Cap, Price] = {cap: cache(partial(at_worst, cap)) for cap in self._caps}
+        room = min(cap.room_to_think(stage, price, room) for cap, price in prices.items())
         with self._changed:
             while True:
-                most, may_think = self._risk(
-                    profile, lambda past_cap: worst_cost(room + past_cap), wants_to_think
-                )
-                if not self._held or most <= allowed - self.committed:
+                past_cap, no_thinking_for = self._risk(profile, prices, room, wants_to_think)
+                most = {cap: price(room + past_cap) for cap, price in prices.items()}
+                if all(not cap.held or most[cap] <= cap.free(stage) for cap in most):
                     break
                 self._changed.wait(POLL_SECONDS)
                 check()
-            free, left = allowed - self.committed, self.max_cost - self.committed
-            limit, expected = f"the cost limit of ${self.max_cost:g}", self._expected_past_cap(profile)
-            if worst_cost(expected) > max(0.0, free):
-                raise LimitError(limit)
-            risk = 0.0 if profile.name in self._uncapped else profile.first_call_risk
-            if risk and worst_cost(0) + risk > left:
-                raise LimitError(f"{limit} (one call to {profile.name} may think for ${risk:.2f})")
-            room = _affordable(lambda thinking: worst_cost(expected + thinking), room, free)
-            held = max(0.0, min(most, left))
-            self.committed += held
-            self._held.append(held)
+            for cap, price in prices.items():
+                room = self._room_within(cap, stage, profile, price, room)
+            expected = room + self._expected_past_cap(profile)
+            held = {cap: cap.hold(amount) for cap, amount in most.items()}
         try:
-            yield Grant(room, may_think, worst_cost(room + expected))
+            yield Grant(room, no_thinking_for, {cap: price(expected) for cap, price in prices.items()})
         finally:
             with self._changed:
-                self.committed -= held
-                self._held.remove(held)
+                for cap, amount in held.items():
+                    cap.release(amount)
                 self._changed.notify_all()
 
     def _risk(
-        self, profile: Profile, cost: Callable[[int], float], wants_to_think: bool
-    ) -> tuple[float, bool]:
-        """The most that a call can cost, and whether it may think. `cost` takes the tokens past its cap.
+        self, profile: Profile, prices: dict[Cap, Price], room: int, wants_to_think: bool
+    ) -> tuple[int, Cap | None]:
+        """The most tokens that a call may think past its reply's cap, and the cap that forbids it to think.
 
-        A reply can show that the cap does not bound thinking, but never that it does.
+        A reply can show that its cap does not bound thinking, but never that it does.
         """
         seen = self._uncapped.get(profile.name)
         if profile.thinking == "capped" and not seen:
-            return cost(0), wants_to_think
-        at_worst = cost(max(LONGEST_THINKING, self._expected_past_cap(profile)))
-        may_think = wants_to_think and at_worst <= self.max_cost - self.committed + sum(self._held)
-        stays_within_cap = seen == 0 and not may_think
-        return cost(0) if stays_within_cap else at_worst, may_think
+            return 0, None
+        longest = max(LONGEST_THINKING, self._expected_past_cap(profile))
+        too_low = (cap for cap, price in prices.items() if price(room + longest) > cap.left + sum(cap.held))
+        forbidding = next(too_low, None) if wants_to_think else None
+        stays_within_cap = seen == 0 and (forbidding or not wants_to_think)
+        return 0 if stays_within_cap else longest, forbidding
+
+    def _room_within(self, cap: Cap, stage: Stage, profile: Profile, price: Price, room: int) -> int:
+        """As much of the room to think as the cap covers. Raises LimitError if it cannot cover the call."""
+        expected = self._expected_past_cap(profile)
+        if price(expected) > max(0.0, cap.free(stage)):
+            self.reached = cap
+            raise LimitError(str(cap))
+        if profile.thinking == "uncapped" and profile.name not in self._uncapped:
+            risk = cap.unit.at_worst(profile, 0, LONGEST_THINKING)
+            if risk and price(0) + risk > cap.left:
+                self.reached = cap
+                amount = cap.unit.amount.format(risk)
+                raise LimitError(f"{cap} (one call to {profile.name} may think for {amount})")
+        return affordable(lambda thinking: price(expected + thinking), room, cap.free(stage))
 
     def _expected_past_cap(self, profile: Profile) -> int:
         return int(self._uncapped.get(profile.name, 0) * UNCAPPED_MARGIN)
@@ -175,23 +190,23 @@ class Budget:
     def spend(self, reply: Completion, seconds: float = 0.0) -> None:
         with self._changed:
             _add(self._usage, reply)
-            self.committed += reply.cost or 0.0
             self._slowest = max(self._slowest, seconds)
-            self._learn(reply)
+            self._count(reply)
 
-    def _learn(self, reply: Completion) -> None:
+    def _count(self, reply: Completion) -> None:
+        for cap in self._caps:
+            cap.committed += cap.unit.billed(reply)
         self._uncapped[reply.model] = max(self._uncapped.get(reply.model, 0), reply.uncapped_tokens)
 
     def restore(self, journal: Journal) -> None:
         """Count what a run had spent before it was resumed."""
         records = list(journal.recorded(f"{REPLIES}-*"))
         usage = recorded_usage(records)
-        replies = list(read_records(records, Completion))
         self._usage = usage if self._usage.cost is not None else replace(usage, cost=None)
-        self.committed = sum(reply.cost or 0.0 for reply in replies)
-        for reply in replies:
-            self._learn(reply)
-        self.write_off(unanswered_cost(journal.recorded(f"{UNANSWERED}-*")))
+        for cap in self._caps:
+            cap.committed = unanswered_cost(journal.recorded(f"{cap.unit.unanswered}-*"))
+        for reply in read_records(records, Completion):
+            self._count(reply)
 
     def absorb(self, usage: Usage, worst_cost: float) -> None:
         """Count the bill of a run that is part of this one, and that had a budget of its own."""
@@ -201,17 +216,11 @@ class Budget:
             own.input_tokens += usage.input_tokens
             own.output_tokens += usage.output_tokens
             own.cost = None if own.cost is None else own.cost + (usage.cost or 0.0)
-            self.committed += worst_cost
+            self.dollars.committed += worst_cost
+            self.tokens.committed += usage.input_tokens + usage.output_tokens
 
-    def write_off(self, cost: float) -> None:
-        """Count against the cap a call that may have been billed although no reply came."""
+    def write_off(self, grant: Grant) -> None:
+        """Count against the caps a call that may have been billed although no reply came."""
         with self._changed:
-            self.committed += cost
-
-
-def _affordable(cost: Callable[[int], float], tokens: int, money: float) -> int:
-    """As many of `tokens` as the money pays for."""
-    least, most = cost(0), cost(tokens)
-    if most <= max(least, money):
-        return tokens
-    return max(0, int(tokens * (money - least) / (most - least)))
+            for cap, amount in grant.if_unanswered.items():
+                cap.committed += amount

@@ -40,7 +40,7 @@ class Prompt:
         self._window = model.profile.context
         if stage == "write":
             self._window = min(self._window, model.budget.writing_window(model.profile, REPLY_SHARE))
-        self.is_rationed = self._window < model.profile.context  # By money rather than by the window.
+        self.is_rationed = self._window < model.profile.context  # By a cap rather than by the window.
         self.reply_tokens = min(reply_tokens, int(self._window * REPLY_SHARE))
         template = model.templates[name]
         self._fields: dict[str, object] = dict.fromkeys(template.get_identifiers(), "") | fields

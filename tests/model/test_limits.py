@@ -3,7 +3,6 @@
 import json
 import re
 import time
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -33,15 +32,14 @@ def test_a_model_is_priced_under_the_name_that_its_server_lists():
     assert look_up("models/gemini-2.5-flash", url, None, None).cost(1000, 1000) > 0
 
 
-def test_an_unknown_price_is_unknown_and_cannot_be_capped(world):
-    with pytest.raises(UsageError, match="--price"):
+def test_an_unknown_price_is_unknown_and_takes_no_cap_on_cost(world):
+    with pytest.raises(UsageError, match=r"--price.*--max-tokens"):
         footnoted.research("tides", model="mystery", max_cost=1)
     assert not world.prompts()
     assert footnoted.research("tides", model="mystery", pages=1).usage.cost is None
 
 
-@pytest.mark.parametrize("cap", [0.3, 0.6, None])
-def test_the_cost_cap_holds_when_every_reply_is_as_dear_as_it_can_be(world, cap):
+def use_up_every_cap(world):
     def dearest(kind, request):
         if kind != "model":
             return None
@@ -52,6 +50,48 @@ def test_the_cost_cap_holds_when_every_reply_is_as_dear_as_it_can_be(world, cap)
         return body
 
     world.fault = dearest
+
+
+def tokens_of(usage):
+    return usage.input_tokens + usage.output_tokens
+
+
+@pytest.mark.parametrize(("cap", "model"), [(30_000, "mystery"), (90_000, "mystery"), (50_000, "gpt-6-luna")])
+def test_the_token_cap_holds_with_or_without_a_price_and_leaves_room_to_finish(world, cap, model):
+    use_up_every_cap(world)
+    report = footnoted.research("tides", model=model, context=64_000, max_tokens=cap)
+    assert cap / 3 < tokens_of(report.usage) <= cap
+    assert f"Cut short by the token limit of {cap:,}" in report.markdown_report
+    assert {claim.status for claim in report.claims} == {"checked"}
+
+
+@pytest.mark.parametrize(("price", "is_capped"), [(None, True), ("0.01,0.01", False)])
+def test_two_million_tokens_are_the_default_cap_only_without_a_price(world, price, is_capped):
+    def long_prompts(kind, request):
+        if kind == "model" and name_of(request) == "facts":
+            return answer(world, request) | {"usage": {"prompt_tokens": 630_000, "completion_tokens": 9}}
+        return None
+
+    world.fault, world.script["decision"] = long_prompts, MORE
+    report = footnoted.research("tides", model="mystery", context=64_000, price=price, pages=1)
+    assert ("the token limit of 2,000,000" in report.markdown_report) is is_capped
+    assert (tokens_of(report.usage) <= 2_000_000) is is_capped and report.claims
+
+
+def test_tokens_spent_and_lost_before_a_resume_count_against_the_cap(world):
+    replies = iter([Response(iter([b"{"]), headers={"content-length": 500})])
+    world.script |= {"plan": lambda prompt: next(replies, world.plan(prompt)), "facts": Response(status=401)}
+    with pytest.raises(ServiceError):
+        footnoted.research("tides", model="mystery", context=64_000, max_tokens=80_000, out="out")
+    lost = world.model.requests[0].json["max_tokens"]
+    asked = len(world.prompts("facts"))
+    report = footnoted.resume(out="out", max_tokens=2 * lost)  # The research may use half.
+    assert "the token limit" in report.markdown_report and len(world.prompts("facts")) == asked
+
+
+@pytest.mark.parametrize("cap", [0.3, 0.6, None])
+def test_the_cost_cap_holds_when_every_reply_is_as_dear_as_it_can_be(world, cap):
+    use_up_every_cap(world)
     report = footnoted.research("tides", price="5,15", max_cost=cap)
     assert (cap or 2) / 3 < report.usage.cost <= (cap or 2)
     assert "Cut short by the cost limit" in report.markdown_report
@@ -200,8 +240,8 @@ def test_a_model_known_to_think_unasked_is_not_called_until_the_cap_can_pay_for_
 def test_a_small_cap_leaves_thinking_to_a_server_that_is_known_to_bound_it(url, may_think):
     profile = look_up("gpt-6-luna", url, None, None)
     budget = Budget(footnoted.load_settings(max_cost=0.01), [profile])
-    with budget.hold("write", profile, partial(profile.worst_cost, 500), 4000, True, print) as grant:
-        assert grant.may_think is may_think
+    with budget.hold("write", profile, (500, 0), 4000, True, print) as grant:
+        assert (grant.no_thinking_for is None) is may_think
 
 
 def test_a_reply_that_is_lost_on_its_way_counts_against_the_cap(world):
