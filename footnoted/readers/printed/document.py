@@ -6,6 +6,7 @@ from itertools import chain
 from footnoted.language.sentences import split_sentences
 from footnoted.readers.body import BULLET, Body
 from footnoted.readers.garbling import garbled
+from footnoted.readers.printed.cover import Cover
 from footnoted.readers.printed.headers import Tables
 from footnoted.readers.printed.margins import drop_running_heads
 from footnoted.readers.printed.paragraphs import Paragraph, Paragraphs
@@ -24,7 +25,7 @@ def take_down(sheets: list[Sheet], body: Body) -> None:
     tables = Tables(body, spelling)
     scanned = {sheet.number for sheet in sheets if sheet.ocr}
 
-    title_size = paragraphs.large
+    cover = Cover()
     for block in paragraphs.blocks(chain.from_iterable(map(tables_and_lines, sheets))):
         if isinstance(block, Table):
             body.page, body.ocr = block.sheet.number, block.sheet.ocr
@@ -37,13 +38,16 @@ def take_down(sheets: list[Sheet], body: Body) -> None:
         tables.note(text, block[-1].page)
         if first.height > paragraphs.large and _may_be_a_heading(text):
             body.heading(text)
-            if first.page == 1 and first.height > title_size and not garbled(text):
-                body.title, title_size = text, first.height
+            if first.page == 1 and not garbled(text):
+                cover.heading(text, first.height)
         elif bullet := BULLET.match(text):
             is_numbered = any(character.isalnum() for character in bullet[0])
             body.item(text if is_numbered else text[bullet.end() :])
         else:
             _paragraph(block, text, body)
+            if first.page == 1:
+                cover.paragraph(text)
+    body.title = cover.title
 
 
 def _may_be_a_heading(text: str) -> bool:
