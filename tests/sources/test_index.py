@@ -266,3 +266,50 @@ def test_a_row_competes_with_prose():
 def test_any_query_leads_to_its_sentence(query, sentence):
     write({"d/a.txt": f"Nothing yet.\n\n{sentence}\n\n天气很好。", "d/b.txt": "今天没有新闻。"})
     assert leads(Documents(["d"]), query) == [sentence]
+
+
+FILINGS = [
+    "d/3M_2018_10K.txt",
+    "d/3M_2022_10K.txt",
+    "d/BESTBUY_2023_10K.txt",
+    "d/BESTBUY_2023Q2_10Q.txt",
+    "d/HarbourTrustAccounts2018.txt",
+    "d/Müller/2021/bericht.txt",
+    "d/Müller/2020/bericht.txt",
+]
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [
+        ("3M FY2018 capital expenditure", "d/3M_2018_10K.txt"),
+        ("capital expenditure of 3M in FY22", "d/3M_2022_10K.txt"),
+        ("Best Buy's capital expenditure in its 10-K", "d/BESTBUY_2023_10K.txt"),
+        ("Best Buy capital expenditure, Q2 of 2023", "d/BESTBUY_2023Q2_10Q.txt"),
+        ("Harbour Trust capital expenditure", "d/HarbourTrustAccounts2018.txt"),
+        ("Muller 2021 capital expenditure", "d/Müller/2021/bericht.txt"),
+        ("capital expenditure of the Rance barrage", "d/scan7.md"),
+        ("capital expenditure", "d/other.txt"),
+    ],
+)
+def test_the_document_that_a_query_names_comes_first(query, named):
+    filler = " ".join(f"Matter {n} was discussed by the board at length in the spring." for n in range(200))
+    text = f"Capital expenditure was high. {filler}"
+    write(dict.fromkeys(FILINGS, text) | {"d/scan7.md": f"# Rance barrage\n\n{text}"})
+    write({"d/other.txt": f"Capital expenditure rose, as did capital expenditure abroad. {filler}"})
+    assert found(Documents(["d"]), query)[0] == named
+
+
+def test_a_word_that_a_name_happens_to_hold_does_not_beat_the_answer():
+    write({"d/notice-of-the-summer-party.txt": "The summer party is in June. Give notice if you come."})
+    write({"d/contract.txt": "The lease can be ended with a notice period of three months."})
+    assert found(Documents(["d"]), "notice period to end the lease")[0] == "d/contract.txt"
+
+
+def test_a_deleted_files_name_leaves_no_trace():
+    write({"d/a.txt": "The tide is high.", "d/ZanzibarMerger.txt": "The tide is low."})
+    opened()
+    assert b"zanzibar" in cached_bytes().lower()
+    Path("d/ZanzibarMerger.txt").unlink()
+    opened()
+    assert b"zanzibar" not in cached_bytes().lower()

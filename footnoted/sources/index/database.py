@@ -1,4 +1,4 @@
-"""The index's tables in SQLite: parsed files, their passages in FTS5, and their vectors."""
+"""The index's tables in SQLite: parsed files, their passages and names in FTS5, and their vectors."""
 
 import math
 import os
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from footnoted.evidence.records import Page
 from footnoted.sources.index import cache
+from footnoted.sources.index.naming import Holder
 from footnoted.sources.index.preparing import Prepared, unpack
 
 BUSY_SECONDS = 60
@@ -20,6 +21,7 @@ BUSY_SECONDS = 60
 PAIR_WEIGHT = 0.3
 
 # A passage's key is its file's id times SPAN, plus the position of its first sentence.
+# A name's key is made alike, from its number among the file's names.
 SPAN = 2**32
 
 _TABLES = """
@@ -29,6 +31,7 @@ CREATE TABLE pages (file INTEGER PRIMARY KEY, page BLOB);
 CREATE TABLE languages (file INTEGER PRIMARY KEY, language TEXT);
 CREATE TABLE vectors (file INTEGER, model TEXT, starts BLOB, vectors BLOB, UNIQUE (file, model));
 CREATE VIRTUAL TABLE passages USING fts5 (terms, stop UNINDEXED, tokenize = ascii);
+CREATE VIRTUAL TABLE names USING fts5 (terms, length UNINDEXED, tokenize = ascii);
 """
 
 
@@ -131,6 +134,10 @@ class Tables:
                 "INSERT INTO passages (rowid, stop, terms) VALUES (?, ?, ?)",
                 ((file * SPAN + start, stop, terms) for start, stop, terms in outcome.passages),
             )
+            self._connection.executemany(
+                "INSERT INTO names (rowid, terms, length) VALUES (?, ?, ?)",
+                ((file * SPAN + number, *name) for number, name in enumerate(outcome.names)),
+            )
 
     def remove(self, files: Iterable[int]) -> None:
         had_text = False
@@ -141,10 +148,12 @@ class Tables:
             if self._run("DELETE FROM pages WHERE file = ?", [file]).rowcount:
                 keys = [file * SPAN, (file + 1) * SPAN]
                 self._run("DELETE FROM passages WHERE rowid >= ? AND rowid < ?", keys)
+                self._run("DELETE FROM names WHERE rowid >= ? AND rowid < ?", keys)
                 had_text = True
         # FTS5 only marks words as deleted. They are gone once it has merged its lists.
         if had_text:
             self._run("INSERT INTO passages (passages) VALUES ('optimize')")
+            self._run("INSERT INTO names (names) VALUES ('optimize')")
         self.commit()
 
     def scores(self, terms: Sequence[str]) -> tuple[dict[int, float], dict[str, float]]:
@@ -154,8 +163,8 @@ class Tables:
         scores: dict[int, float] = defaultdict(float)
         rarities = {}
         for term, weight in weights.items():
-            phrase = '"' + term.replace('"', '""') + '"'
-            rows = self._run("SELECT rowid, rank FROM passages WHERE passages MATCH ?", [phrase]).fetchall()
+            query = "SELECT rowid, rank FROM passages WHERE passages MATCH ?"
+            rows = self._run(query, [_phrase(term)]).fetchall()
             odds = (max(total - len(rows), 0) + 0.5) / (len(rows) + 0.5)
             # FTS5 gives no weight to a term in half the passages, which in a small folder is the subject.
             theirs = math.log(odds) if odds > 1 else 1e-6
@@ -164,6 +173,10 @@ class Tables:
             for key, rank in rows:
                 scores[key] += rank * scale
         return scores, rarities
+
+    def names_with(self, term: str) -> list[Holder]:
+        rows = self._run("SELECT rowid, length FROM names WHERE names MATCH ?", [_phrase(term)])
+        return [Holder(key // SPAN, key % SPAN, int(length)) for key, length in rows]
 
     def without_vectors(self, model: str) -> list[int]:
         query = "SELECT id FROM files WHERE failure = '' EXCEPT SELECT file FROM vectors WHERE model = ?"
@@ -183,3 +196,7 @@ class Tables:
         if row is None:
             raise DamagedError
         return row
+
+
+def _phrase(term: str) -> str:
+    return '"' + term.replace('"', '""') + '"'

@@ -17,6 +17,7 @@ from footnoted.readers.reading import read_here
 from footnoted.readers.secrets import why_withheld
 from footnoted.readers.webpage.linked_sheets import Sheets
 from footnoted.sources.index.listing import cannot_open, shown
+from footnoted.sources.index.naming import Name, names_of, spaced
 from footnoted.sources.index.saved_sheets import load_sheets, states_of
 
 MAX_FILE_BYTES = 500_000_000
@@ -34,6 +35,7 @@ class Prepared:
     date: str
     language: str
     sheets: dict[str, str]  # The states of a web page's style sheets, by address.
+    names: list[Name] = field(default_factory=list)
     passages: list[tuple[int, int, str]] = field(default_factory=list)  # Start, stop and search terms.
 
 
@@ -57,10 +59,12 @@ def read_file(path: Path, was_named: bool = True) -> tuple[Page, Sheets]:
     return page, file.sheets
 
 
-def prepare(path: str, was_named: bool) -> Prepared:
+def prepare(path: str, cited_as: str, was_named: bool) -> Prepared:
     page, sheets = read_file(Path(path), was_named)
-    name = shown(Path(path).stem)
+    stem = shown(Path(path).stem).replace("_", " ")
+    name = " ".join(dict.fromkeys([*stem.split(), *spaced(stem).split()]))
     prepared = Prepared(pack(page), page.date, page.language, states_of(Path(path), sheets))
+    prepared.names = names_of(cited_as, page.title, prepared.language)
     for passage in passages_of(page):
         stems = terms(text_of(page, passage, name), prepared.language)
         prepared.passages.append((passage.start, passage.stop, " ".join(stems)))

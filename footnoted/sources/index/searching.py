@@ -12,11 +12,13 @@ from footnoted.readers.passages import best_sentence
 from footnoted.sources.index import meaning
 from footnoted.sources.index.database import SPAN, Tables
 from footnoted.sources.index.embedding import Embedder
+from footnoted.sources.index.naming import naming
 
 MOST_TERMS = 200
 MOST_LEADS = 8
 LEADING_PASSAGES = 60
 LEADING_SHARE = 0.4  # Of the score of the document's best passage.
+NAMED_GAIN = 1.0  # What the passages of a document that the query names gain, as a share of their score.
 PASSAGES_BY_MEANING = 2  # In these, the model weighs each sentence, which takes time.
 
 
@@ -32,16 +34,24 @@ class Search:
         self._tables = tables
         self._scores: dict[int, float] = {}
         self._weights: dict[str, dict[str, float]] = {}
+        named: dict[int, float] = {}
+        languages = tables.by_language()
+        documents = sum(map(len, languages.values()))
         # The query is stemmed as each document was, so its own language need not be known.
-        for language, files in tables.by_language().items():
+        for language, files in languages.items():
             scores, self._weights[language] = tables.scores(terms(query, language)[:MOST_TERMS])
             self._scores |= {key: score for key, score in scores.items() if key // SPAN in files}
+            shares = naming(query, language, tables.names_with, documents)
+            named |= {file: share for file, share in shares.items() if file in files}
         self._embedder = embedder
         self._near: dict[int, float] = {}
         if embedder and (may_be_english(query) or not embedder.is_english_only):
             self._vector = embedder.embed(query)
             self._near = meaning.nearest(tables, embedder.id, self._vector)
             self._scores = meaning.fuse(self._scores, self._near)
+        # BM25 alone makes little of a name: in a long document, it heads a great many passages.
+        for key in self._scores:
+            self._scores[key] *= 1 + NAMED_GAIN * named.get(key // SPAN, 0)
 
     def results(self, page_of: Callable[[int], Page | None]) -> Iterator[Found]:
         """Best first. `page_of` gives a file's page, or None if the file is not wanted."""

@@ -100,7 +100,7 @@ class _Readers:
         watcher = workers.Watcher(self._check, self._tell)
         for file in self._files:
             try:
-                job = partial(prepare, file.path, file.was_named)
+                job = partial(prepare, file.path, file.name, file.was_named)
                 self._tell((file, workers.run(job, limits_for(file.size), watcher, self._at_once)))
             except UnreadableError as error:
                 self._tell((file, error))
