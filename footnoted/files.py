@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-FORMAT = 2  # Of evidence files, saved runs and conversations alike.
+FORMAT = 3  # Of evidence files, saved runs and conversations alike.
 
 MOST_YAML_VALUES = 10_000
 MOST_YAML_CHARACTERS = 1_000_000

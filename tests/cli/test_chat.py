@@ -262,7 +262,7 @@ def test_an_address_that_only_the_saved_file_names_gets_no_key(chat, world, monk
         ('{"format": 1, "opt', "is damaged"),
         ('{"format": 1, "options": {}, "addresses": {}, "turns": [{}]}', "is damaged"),
         ('{"format": 1, "options": {"loops": 99}, "addresses": {}, "turns": []}', "is damaged"),
-        ('{"format": 3}', "newer footnoted"),
+        ('{"format": 99}', "newer footnoted"),
     ],
 )
 def test_a_damaged_or_newer_conversation_is_left_untouched(chat, content, message):

@@ -8,6 +8,7 @@ from loopback import Response
 from standin import article
 
 import footnoted
+from footnoted.files import FORMAT
 
 
 @pytest.fixture
@@ -125,7 +126,7 @@ def test_a_brief_of_documents_can_be_audited(command):
 
 
 def test_a_missing_or_newer_evidence_file_is_named(report, command):
-    edit(report.with_suffix(".json"), '"format": 2', '"format": 3')
+    edit(report.with_suffix(".json"), f'"format": {FORMAT}', f'"format": {FORMAT + 1}')
     assert "newer footnoted" in command("audit", report)[2]
     report.with_suffix(".json").unlink()
     assert "evidence file is missing" in command("audit", report)[2]

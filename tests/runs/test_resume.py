@@ -162,7 +162,7 @@ def test_a_run_stopped_by_its_limit_goes_on_with_a_higher_one(world, command):
     [
         (lambda text: text[: len(text) // 2], "is damaged"),
         (lambda text: text.replace('"facts":{', '"facts":7,"x":{'), "is damaged"),
-        (lambda text: text.replace('"format":2', '"format":3'), "newer footnoted"),
+        (lambda text: text.replace('"format":', '"format":9', 1), "newer footnoted"),
     ],
 )
 def test_a_damaged_or_newer_run_is_left_untouched(world, command, damage, message):
