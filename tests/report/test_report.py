@@ -52,7 +52,7 @@ def test_the_evidence_travels_with_the_report(world):
     world.script["write"] = lambda prompt: world.write(prompt) + "\n- It cost 77 euros [F1]."
     report = footnoted.research("tides", pages=1, out="out")
     saved = json.loads(Path(report.files[1]).read_text("utf-8"))
-    assert saved["format"] == 2 and saved["removed"][0]["text"] == "It cost 77 euros."
+    assert saved["format"] == 3 and saved["removed"][0]["text"] == "It cost 77 euros."
     assert all(source["retrieved"] and "text" not in source for source in saved["sources"])
     loaded = footnoted.load_report(report.files[0])
     assert (loaded.claims, loaded.facts, loaded.markdown_report) == (
