@@ -4,7 +4,7 @@ The findings join the document's sentences, so that they are picked, cited and a
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import takewhile
@@ -14,6 +14,7 @@ from footnoted.evidence.records import Finding, Sentence
 from footnoted.language.sentences import MAX_SENTENCE
 from footnoted.readers.cells import NO_HEADER
 from footnoted.readers.sheets.numbers import Numbers, decimal_marks, numbers_in
+from footnoted.readers.subtotals import groups_in
 from footnoted.text import counted, one_line, shorten
 
 LONG = 40  # Rows.
@@ -30,9 +31,6 @@ _TOTAL = (
 _IS_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\W*(?:\(.*\))?", re.I)
 _MAY_BE_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\b|.*\b(?:sub)?total\W*$", re.I)
 _MAY_BE_NAME = re.compile("max|min|all|summa", re.I)
-_NO_SUM = re.compile(
-    r"(?i)(?<![a-z])(?:id|no|nr|code|zip|year|rank|phone|lat(?:itude)?|lon(?:gitude)?)(?![a-z])|#"
-)
 
 
 @dataclass
@@ -100,8 +98,6 @@ class Tables:
             first, last = sentences[positions[0]], sentences[positions[-1]]
             whole = replace(first, place=_span(first.place, last.place), lead_in=_lead_in(table))
             for found in findings:
-                if found.kind == "sum" and first.page is not None:
-                    continue  # A printed statement has subtotals that only their position marks.
                 # A finding is cited by the row that it names.
                 span = table.spans[found.row] if found.row is not None else None
                 model = sentences[span[0]] if span else whole
@@ -149,18 +145,20 @@ def _findings(table: _Table) -> tuple[list[_Found], int]:
     marks = decimal_marks(cell for row in table.rows[:1000] for cell in row.split("\t"))
     candidates = ((at, numbers_in(_column(table, at), marks)) for at in range(min(width, MOST_COLUMNS)))
     columns = {at: numbers for at, numbers in candidates if numbers}
-    totals = _total_rows(table, columns)
+    totals, unplaced = _total_rows(table, columns)
     rows = [row for row in range(len(table.rows)) if row not in totals]
 
     aside = f", apart from {counted(len(totals), 'row')} of totals" if totals else ""
     size = f"The table has {counted(len(rows), 'row')} and {counted(width, 'column')}{aside}."
     found = [_Found("size", size)]
     for at, numbers in columns.items():
-        found += _about_column(table, at, numbers, rows)
+        found += _about_column(table, at, numbers, rows, unplaced)
     return found, len(rows)
 
 
-def _about_column(table: _Table, at: int, numbers: Numbers, rows: Sequence[int]) -> Iterator[_Found]:
+def _about_column(
+    table: _Table, at: int, numbers: Numbers, rows: Sequence[int], unplaced: Collection[int]
+) -> Iterator[_Found]:
     name = shorten("".join(table.header[at : at + 1]), 80) or f"column {at + 1}"
     values = {row: value for row in rows if (value := numbers.values[row]) is not None}
     if numbers.obstacle:
@@ -177,11 +175,13 @@ def _about_column(table: _Table, at: int, numbers: Numbers, rows: Sequence[int])
     for kind, extreme in extremes.items():
         holders = [row for row, value in values.items() if value == extreme]
         cell = table.rows[holders[0]].split("\t")[at]
-        yield _Found(
-            kind, _with_rows(f"{kind.title()} {subject}: {cell}", table, holders), name, cell, holders[0]
-        )
-    if not _NO_SUM.search(name):
-        yield _Found("sum", _sum_and_average(subject, list(values.values()), numbers.unit), name)
+        is_outermost = abs(extreme) == max(map(abs, extremes.values()))
+        if is_outermost and any(row in unplaced for row in holders):
+            reason = "the table has subtotals, and not all of them can be told from its other rows"
+            yield _Found("no order", f"No {kind} {name} can be given: {reason}.", name)
+        else:
+            text = _with_rows(f"{kind.title()} {subject}: {cell}", table, holders)
+            yield _Found(kind, text, name, cell, holders[0])
 
 
 def _column(table: _Table, at: int) -> list[str]:
@@ -201,21 +201,11 @@ def _with_rows(opening: str, table: _Table, holders: Sequence[int]) -> str:
     return f"{opening}, shared by {len(holders):,} rows, of which the first is: {rows[0]}"
 
 
-def _sum_and_average(name: str, values: Sequence[Decimal], unit: str) -> str:
-    total = sum(values, Decimal())
-    decimals = min(6, max(0, -int(total.as_tuple().exponent)))  # As many as its longest term has.
+def _total_rows(table: _Table, columns: dict[int, Numbers]) -> tuple[set[int], set[int]]:
+    """Told by their label or their arithmetic. "Total Wine" needs both, since it may be a shop.
 
-    def shown(value: Decimal, decimals: int) -> str:
-        digits, sign = f"{abs(value):,.{decimals}f}", "-" * (value < 0)
-        is_before = unit[-1:] in tuple("$€£¥₹")
-        return f"{sign}{unit}{digits}" if is_before else f"{sign}{digits}{' ' * (unit != '%')}{unit}".strip()
-
-    average = f"Average of {name}: {shown(total / len(values), max(2, decimals))}"
-    return f"{average}." if unit == "%" else f"{average}; sum: {shown(total, decimals)}."
-
-
-def _total_rows(table: _Table, columns: dict[int, Numbers]) -> set[int]:
-    """Told by their label or their arithmetic. "Total Wine" needs both, since it may be a shop."""
+    With them come the rows outside every group of a table that is mostly groups. These may be totals too.
+    """
     last = len(table.rows) - 1
     rows = enumerate([cell for cell in row.split("\t", 3)[:3] if cell] for row in table.rows)
     labels = {row: cells for row, cells in rows if any(map(names_a_total, cells))}
@@ -226,22 +216,33 @@ def _total_rows(table: _Table, columns: dict[int, Numbers]) -> set[int]:
     closing = list(takewhile(named.__contains__, range(last, 0, -1)))
     totals.update(closing if repeated.intersection(closing) else ())
 
+    grouped: set[int] = set()
     for numbers in columns.values():
-        values = [value or Decimal() for value in numbers.values]
-        whole = since_last = Decimal()
-        terms = 0
-        for row, value in enumerate(values):
-            is_candidate = (row in likely and terms > 1) or (row == last and terms > LONG / 2)
-            is_sum = is_candidate and any(
-                _agree(value, total, row in likely) for total in (since_last, whole)
-            )
-            if row in totals or is_sum:
+        column = {row: value for row, value in enumerate(numbers.values) if value and row not in totals}
+        for group in groups_in(column):
+            totals.add(group.total)
+            grouped.update(range(min(group.total, *group.terms), max(group.total, *group.terms) + 1))
+        totals |= _roughly_totals([value or Decimal() for value in numbers.values], totals, likely)
+    return totals, set(range(last + 1)) - grouped if len(grouped) > last / 2 else set()
+
+
+def _roughly_totals(values: Sequence[Decimal], known: set[int], labelled: set[int]) -> set[int]:
+    """The labelled rows that sum up those above them, and a row anywhere that sums up all the others."""
+    totals = set()
+    terms: dict[int, Decimal] = {}
+    whole = since_last = Decimal()
+    for row, value in enumerate(values):
+        is_candidate = row in labelled and len(terms) > 1
+        if row in known or (is_candidate and any(_agree(value, one, True) for one in (since_last, whole))):
+            totals.add(row)
+            since_last = Decimal()
+        elif value:
+            terms[row], whole, since_last = value, whole + value, since_last + value
+    if len(terms) > LONG / 2:
+        largest = max(terms, key=lambda row: abs(terms[row]))
+        for row in {0, largest, len(values) - 1} & terms.keys():
+            if _agree(terms[row], whole - terms[row], row in labelled):
                 totals.add(row)
-                since_last = Decimal()
-            else:
-                whole, since_last, terms = whole + value, since_last + value, terms + bool(value)
-        if terms > LONG / 2 and _agree(values[0], whole - values[0], 0 in likely):
-            totals.add(0)
     return totals
 
 

@@ -1,6 +1,7 @@
 """Code finds a long table's size and extremes over all its rows, and claims about all rows rest on that."""
 
 import json
+import random
 
 import pytest
 from standin import fact_id, lines
@@ -53,7 +54,62 @@ def test_ties_are_all_named():
 def test_a_row_of_totals_is_not_the_highest(rows):
     found = findings(*rows)
     assert found["highest"].holder == "Site 150" and found["highest"].table_rows == 50
-    assert found["sum"].text.endswith("125.50; sum: 6,275.")
+    assert found.keys() == {"size", "highest", "lowest"}
+
+
+def findings_of(rows):
+    text = "\n".join(["Area;Voters", *(f"{name};{value}" for name, value in rows)])
+    return {s.finding: s for s in read_here(File(text.encode(), "file:///a.csv")).sentences if s.finding}
+
+
+def county(sizes, above=True, whole_above=True, shown=str):
+    """Villages of which the last is the largest, under districts and a county that no label gives away."""
+    chance, rows, whole = random.Random(1), [], 0
+    for district, size in enumerate(sizes):
+        villages = [(f"Village {district}-{n}", chance.randrange(15_000, 40_000)) for n in range(size)]
+        if district == len(sizes) - 1:
+            villages[-1] = ("Largest", 41_234)
+        own = [(f"District {district}", sum(value for _, value in villages))]
+        rows += own + villages if above else villages + own
+        whole += own[0][1]
+    rows = [("County", whole), *rows] if whole_above else [*rows, ("County", whole)]
+    return [(name, shown(value)) for name, value in rows]
+
+
+@pytest.mark.parametrize("shown", [str, lambda value: f"{value / 1000:.1f}", lambda value: f"${value:,}"])
+@pytest.mark.parametrize("sizes", [[12] * 4, [9, 1, 20, 2, 14], [3] * 15])
+@pytest.mark.parametrize("whole_above", [True, False])
+@pytest.mark.parametrize("above", [True, False])
+def test_subtotals_without_a_label_are_told_by_their_arithmetic(sizes, above, whole_above, shown):
+    found = findings_of(county(sizes, above, whole_above, shown))
+    assert (found["highest"].holder, found["highest"].table_rows) == ("Largest", sum(sizes))
+
+
+def test_the_whole_is_not_the_highest_wherever_it_is_sorted_to():
+    assert findings("World;6275", "Last;0")["highest"].holder == "Site 150"
+
+
+def test_a_subtotal_that_does_not_add_up_gives_no_highest():
+    rows = [(name, "withheld" if name == "Village 1-3" else value) for name, value in county([12] * 5)]
+    found = findings_of(rows)
+    assert "highest" not in found and "subtotals" in found["no order"].text
+    assert found["lowest"].holder.startswith("Village")
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda chance: chance.randrange(4),
+        lambda chance: chance.randrange(-50, 100),
+        lambda chance: int(chance.paretovariate(1)),
+        lambda chance: int(chance.lognormvariate(6, 2)),
+        lambda chance: chance.choice([500, 999, 1000, 1500, 1998, 2000, 2500]),
+    ],
+)
+def test_rows_that_add_up_by_chance_are_no_totals(draw):
+    chance = random.Random(2)
+    for size in [45, 60, 300] * 5:
+        assert findings_of((f"Site {n}", draw(chance)) for n in range(size))["highest"].table_rows == size
 
 
 @pytest.mark.parametrize("name", ["Total Wine", "Total", "Max"])

@@ -35,7 +35,6 @@ class _Written(NamedTuple):
 @dataclass(frozen=True)
 class Numbers:
     values: list[Decimal | None]  # One for each cell.
-    unit: str
     obstacle: str = ""  # Why the values cannot be compared.
     assumption: str = ""
 
@@ -79,7 +78,7 @@ def numbers_in(cells: Sequence[str], table_marks: set[str]) -> Numbers | None:
         elif mark == "," or separators == {","}:
             assumption = f"taking the {'point' if mark == ',' else 'comma'} to separate thousands"
     values = [_value(one, mark) if one else None for one in written]
-    return Numbers(values, next(iter(units)), obstacle, assumption)
+    return Numbers(values, obstacle, assumption)
 
 
 @lru_cache(maxsize=16_384)
