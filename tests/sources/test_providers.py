@@ -435,6 +435,27 @@ def test_ddgs_gives_the_address_behind_an_engines_redirect(services):
     assert urls(services.web({"ddgs": REPLIES["ddgs"]([wrapped])}).search("tides", 3)) == [found]
 
 
+ADVERTISEMENTS = [
+    "https://duckduckgo.com/y.js?ad_domain=shop.example&ad_provider=bingv7aa",
+    "https://www.bing.com/aclick?ld=e8&u=aHR0",
+    "https://www.googleadservices.com/pagead/aclk?sa=L",
+]
+
+
+@pytest.mark.parametrize("name", GENERAL)
+def test_advertisements_are_no_hits(services, name):
+    about_them = ["https://duckduckgo.com/duckduckgo-help-pages/ads", f"{A}/duckduckgo.com/y.js"]
+    web = services.web({name: REPLIES[name]([*ADVERTISEMENTS, *about_them])})
+    assert sorted(urls(web.search("tides", 9))) == sorted(about_them)
+
+
+@pytest.mark.skipif(ENGINES["text"]["duckduckgo"].search_method != "GET", reason="A POST gets no redirects.")
+def test_advertisements_behind_a_redirect_crowd_out_no_results(services):
+    found = [*(f"{ADVERTISEMENTS[0]}&u3={n}" for n in range(4)), A, B]
+    wrapped = [f"//duckduckgo.com/l/?uddg={quote(url, safe='')}&amp;rut=1f" for url in found]
+    assert urls(services.web({"ddgs": REPLIES["ddgs"](wrapped)}).search("tides", 3)) == [A, B]
+
+
 def test_a_key_with_an_odd_character_is_named():
     with pytest.raises(UsageError, match="BRAVE_API_KEY"):
         footnoted.load_settings(brave_api_key="“key”")

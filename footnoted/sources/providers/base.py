@@ -30,6 +30,12 @@ ATTEMPTS = 4
 MAX_REPLY_BYTES = 5_000_000
 
 _TAG = re.compile(r"</?(?:a|b|i|em|strong|span|mark|su[bp]|scp|(p|br|div))(?:\s+[\w-]+=[^<>]*|\s*/)?>", re.I)
+# Where engines count the clicks on a paid result, before they send the visitor on to the advertiser.
+_ADVERTISEMENT = re.compile(
+    r"(?:https?:)?//(?:[\w-]+\.)*(?:duckduckgo\.com/y\.js|bing\.com/acl(?:ic)?k"
+    r"|google(?:adservices)?\.com/(?:pagead/)?aclk)(?:[?/#]|$)",
+    re.I,
+)
 
 
 class WrongKeyError(ServiceError):
@@ -155,7 +161,12 @@ class Provider:
 def hit(url: Any, title: Any = "", snippet: Any = "", date: Any = "", text: Any = "") -> Hit:
     """A Hit from a reply's fields, any of which may be missing or hold markup."""
     url = one_line(url).replace(" ", "%20") if isinstance(url, str) else ""
+    url = "" if is_advertisement(url) else url  # A hit without an address is dropped.
     return Hit(url, shorten(_plain(title), 300), shorten(_plain(snippet), 5000), _day(date), _plain(text))
+
+
+def is_advertisement(url: str) -> bool:
+    return bool(_ADVERTISEMENT.match(url))
 
 
 def entries(value: Any) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from footnoted.evidence.records import Hit
 from footnoted.net.deadline import Deadline
 from footnoted.net.proxies import proxy_for
 from footnoted.net.retry import Transient
-from footnoted.sources.providers.base import Provider, fit, hit
+from footnoted.sources.providers.base import Provider, fit, hit, is_advertisement
 
 # Left to choose, ddgs asks encyclopedias first.
 ENGINES = "duckduckgo,brave,mojeek,yahoo,startpage"
@@ -57,8 +57,12 @@ def _keep_addresses_as_found() -> None:
 
 
 def _unwrapped(address: str) -> str:
-    """One that ddgs has cut out of an engine's redirect is still encoded as a whole."""
-    return unquote(address) if address.lower().startswith(("http%3a", "https%3a")) else address
+    """One that ddgs has cut out of an engine's redirect is still encoded as a whole.
+
+    Advertisements lose their address here already, so that ddgs merges them and they crowd out no results.
+    """
+    address = unquote(address) if address.lower().startswith(("http%3a", "https%3a")) else address
+    return "" if is_advertisement(address) else address
 
 
 def _proxy() -> str | None:
