@@ -129,13 +129,19 @@ class _StrictServer(MCPServer):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        for tool in await self.list_tools():
-            known = tool.input_schema["properties"]
-            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+        for schema in (tool.input_schema for tool in await self.list_tools() if tool.name == name):
+            known = schema["properties"]
+            if unknown := sorted(arguments.keys() - known.keys()):
                 raise ToolError(
                     f"{name} has no argument {shorten(unknown[0], 60)}. It takes {', '.join(known)}. "
                     "Other settings are options of the command that starts the server."
                 )
+            # Some clients fill in every argument, with null or empty text for those that they do not mean.
+            arguments = {
+                key: value
+                for key, value in arguments.items()
+                if key in schema.get("required", ()) or (value is not None and str(value).strip())
+            }
         return await super().call_tool(name, arguments, context)
 
 

@@ -271,3 +271,25 @@ def test_verify_takes_text_and_no_file_outside_the_servers_folders(world):
     assert mistaken.is_error and "Call verify(run=" in mistaken.content[0].text
     assert done.structured_content["ok"] is False and done.structured_content["claims"][0]["quote"]
     assert refused.is_error and "outside" in refused.content[0].text
+
+
+@pytest.mark.parametrize("empty", ["", " ", None])
+def test_an_empty_optional_argument_counts_as_not_given(world, empty):
+    async def conversation(client):
+        tools = {tool.name: tool.input_schema["properties"] for tool in (await client.list_tools()).tools}
+
+        async def filled_in(name, **meant):
+            result = await client.call_tool(name, dict.fromkeys(tools.pop(name), empty) | meant)
+            assert not result.is_error, result.content
+            return result.structured_content
+
+        run = (await filled_in("start_research", topic="tides"))["run"]
+        assert (await filled_in("research_status", run=run))["status"] == "done"
+        assert (await filled_in("stop_research", run=run))["status"] == "done"
+        report = await filled_in("get_report", run=run)
+        assert (await filled_in("audit", report=report["files"][0]))["ok"]
+        assert (await filled_in("verify", text="Tides rise twice a day."))["status"] == "done"
+        assert (await filled_in("research", topic="tides"))["claims"] and not tools
+        assert (await client.call_tool("start_research", {"topic": empty})).is_error
+
+    talk(conversation)
