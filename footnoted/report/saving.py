@@ -1,6 +1,7 @@
 """A report's files: the Markdown, its evidence beside it, and other formats."""
 
 import itertools
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -25,6 +26,7 @@ SLUG_BYTES = 220  # File systems allow 255 for the whole name.
 
 def slug(topic: str) -> str:
     text = unicodedata.normalize("NFC", topic[:2000].lower()).replace("'", "").replace("’", "")
+    text = "".join(map(_in_a_file_name, text))
     first, *others = regex.findall(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*", text) or ["report"]
     # Only a first word that is too long by itself is cut, as in scripts without spaces.
     name: str = first[:SLUG_CHARACTERS].encode()[:SLUG_BYTES].decode(errors="ignore")
@@ -33,6 +35,15 @@ def slug(topic: str) -> str:
             break
         name = longer
     return name
+
+
+def _in_a_file_name(character: str) -> str:
+    """One that the file system's encoding cannot hold loses its accent, or else is left out."""
+    encoding = sys.getfilesystemencoding()
+    held = character.encode(encoding, "ignore") or unicodedata.normalize("NFKD", character).encode(
+        "ascii", "ignore"
+    )
+    return held.decode(encoding) or ("" if character.isalpha() else " ")
 
 
 def evidence(report: Report) -> dict[str, Any]:

@@ -157,6 +157,28 @@ def test_a_topic_is_researched_again_when_its_documents_change_and_only_then(wor
     assert "12 metres" in summary()[0]
 
 
+def test_a_document_with_the_lists_name_counts_like_any_other(world):
+    Path("notes").mkdir()
+    Path("tides.txt").write_text("harbour")
+    for metres in (4, 12):
+        Path("notes/tides.txt").write_text(f"The tides at the harbour rise by {metres} metres.")
+        (result,) = research_batch("tides.txt", docs="notes", out="out", **SMALL)
+        assert f"{metres} metres" in result.summary
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are Unicode in any locale")
+def test_files_get_names_that_the_file_system_can_hold():
+    Path("t.txt").write_text("Zoë and the Hallam sluice gates\n水門 Hallam sluice gates", "utf-8")
+    Path("notes.txt").write_text("The Hallam sluice has 14 gates, all of them worked by hand.")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    batch = [sys.executable, "-m", "footnoted", "batch", "t.txt", "--docs", "notes.txt", "--model", "none"]
+    subprocess.run(batch, env=ascii_only, check=True)
+    assert [row["file"].partition(" ")[2] for row in index_rows("Results")] == [
+        "zoe-and-the-hallam-sluice-gates.md",
+        "hallam-sluice-gates.md",
+    ]
+
+
 def test_a_topic_is_researched_again_when_a_prompt_of_the_users_is_edited(world):
     Path("mine").mkdir()
     for wish in ("Be brief.", "Be brief.", "Be formal."):

@@ -65,7 +65,7 @@ class Batch:
         mark = fingerprint(str(file.resolve()) if file else sorted(self.results), settings)[:6]
         name = f"index {slug(file.stem)} {mark}.csv" if file else f"index {mark}.csv"
         self.index = Path(settings.out, name) if settings.out else None
-        self._edition = edition_of(settings, file.name if file else "")
+        self._edition = edition_of(settings, str(file.resolve()) if file else "")
         self._paid: dict[str, float] = {}  # The most that each topic can have cost before this run.
 
     def run(

@@ -11,8 +11,9 @@ from footnoted.errors import FootnotedError, NoEvidenceError, SaveError, Service
 from footnoted.evidence.records import Report
 from footnoted.files import adapter, write_atomically
 from footnoted.flow import create_deep_research_flow
+from footnoted.jobs.batch.documents import documents_digest
 from footnoted.jobs.batch.limits import Meter
-from footnoted.jobs.editions import documents_digest, prompts_digest
+from footnoted.jobs.editions import prompts_digest
 from footnoted.jobs.notices import reason_of
 from footnoted.model.budget import REPLIES, UNANSWERED, recorded_usage, unanswered_cost
 from footnoted.report.outline import load_outline

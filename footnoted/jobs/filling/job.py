@@ -97,7 +97,7 @@ def _sheet(rows: Rows, name: str, settings: Settings) -> Sheet:
     if isinstance(rows, bytes):
         return sheet_of_file(File(rows, f"pasted:///{quote(name)}"))
     if isinstance(rows, str | os.PathLike):
-        return sheet_of_file(open_sheet(Path(rows)))
+        return replace(sheet_of_file(open_sheet(Path(rows))), path=str(Path(rows).expanduser().resolve()))
     if not settings.docs:
         raise UsageError("Name a CSV or .xlsx file to fill, or give --docs for one row a document.")
     return sheet_of_documents(settings)

@@ -87,6 +87,7 @@ class Sheet:
     columns: list[str]  # The others.
     rows: list[Row]
     notices: list[str] = field(default_factory=list)  # What was left out in reading it.
+    path: str = field(default="", repr=False)  # Of its file, with links resolved.
 
 
 class Table(list[dict[str, Any]]):

@@ -8,10 +8,11 @@ from functools import partial
 
 from footnoted import events
 from footnoted.errors import FootnotedError, ServiceError
+from footnoted.jobs.batch.documents import documents_digest
 from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.pool import Pool, Returned
 from footnoted.jobs.batch.topic import recorded_worst_cost
-from footnoted.jobs.editions import documents_digest, prompts_digest
+from footnoted.jobs.editions import prompts_digest
 from footnoted.jobs.filling.cells import Subject
 from footnoted.jobs.filling.kept import ROW_LIST, folder_of, recall
 from footnoted.jobs.filling.records import Cell, Row, Sheet
@@ -74,7 +75,7 @@ class Filling:
         sheet, settings = self._sheet, self._run.settings
         is_named = not sheet.rows[0].document
         things = Things(row.name for row in sheet.rows) if is_named else None
-        edition = prompts_digest(settings) + (documents_digest(settings, sheet.title) if is_named else "")
+        edition = prompts_digest(settings) + (documents_digest(settings, sheet.path) if is_named else "")
         table_folder = self._run.store.folder if self._run.store else None
         names = Counter(row.name for row in sheet.rows)
         jobs: dict[object, _Job] = {}

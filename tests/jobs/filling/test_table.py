@@ -302,6 +302,23 @@ def test_named_rows_draw_on_the_documents_alone_and_again_when_those_change(worl
     assert world.queries == world.fetched == []
 
 
+@pytest.mark.parametrize("rows", ["dams.txt", f"Plant,{CAPACITY}\nAlder Dam,\n".encode()])
+def test_a_document_with_the_sheets_name_counts_like_any_other(world, rows):
+    Path("notes").mkdir()
+    Path("dams.txt").write_text(f"Plant,{CAPACITY}\nAlder Dam,\n")
+    for capacity in (80, 950):
+        Path("notes/dams.txt").write_text(f"Alder Dam has a capacity of {capacity} MW.")
+        assert first_cell(rows, name="dams.txt", docs="notes", out="out").value == str(capacity)
+
+
+def test_a_row_added_to_a_sheet_among_the_documents_is_all_that_is_paid_for(world):
+    Path("notes.txt").write_text("Alder Dam has a capacity of 80 MW.")
+    for names in ("Alder Dam", "Alder Dam\nBirch Falls"):
+        Path("dams.csv").write_text(f"Plant\n{names}\n")
+        assert first_cell("dams.csv", docs=".", out="out").value == "80"
+    assert sum("Plant: Alder Dam" in prompt for prompt in world.prompts("cells")) == 1
+
+
 @pytest.mark.parametrize("rows", [["Alder Dam"], None])
 def test_a_row_is_paid_for_again_after_an_edit_to_a_prompt_but_not_after_a_touch(world, rows):
     Path("notes.txt").write_text("Alder Dam has a capacity of 80 MW.")
