@@ -38,6 +38,14 @@ _NARROWED = re.compile(
     r"|\w+est (?:quarter|month|year|week|day)\b|\b(?:not|cannot|unclear|unknown|whether)\b|n['’]t\b",
     re.I,
 )
+_SUM = re.compile(r"\[Found by code in all [\d,]+ rows\] Average of ")
+
+UNSOUND_SUM = "it cites a sum or average from an earlier release, which may have counted subtotals as rows"
+
+
+def holds_a_sum(quote: str) -> bool:
+    """Reports of format 2 may have such a finding, and hand it on to a follow-up. Only its words tell it."""
+    return bool(_SUM.search(quote))
 
 
 def with_findings(claim: Claim, facts: Sequence[Fact], evidence: Evidence) -> list[Fact]:
@@ -57,6 +65,8 @@ def overreach(claim: Claim, facts: Sequence[Fact], evidence: Evidence) -> Iterat
     rows = [fact for fact in facts if fact.table and not fact.by_code]
     # Any other quote may say in its own words what the claim says.
     others = [fact for fact in facts if not fact.table]
+    if any(fact.by_code and holds_a_sum(fact.quote) for fact in facts):
+        yield Objection("figure", UNSOUND_SUM, True)
     if claim.form == "label":
         return
     if not rows:

@@ -1,9 +1,11 @@
 """Auditing a saved report without a model: is it still as it was checked, and do its sources still say so?"""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
 from time import sleep
 from typing import Any, Literal
@@ -12,17 +14,22 @@ from urllib.request import url2pathname
 
 from footnoted.config import load_settings
 from footnoted.errors import FootnotedError, UnreadableError
-from footnoted.evidence.records import Fact, Page, Source
+from footnoted.evidence.records import Fact, Page, ReportedClaim, Source
 from footnoted.files import damaged, read_file
-from footnoted.jobs.withdrawal import withdrawal
+from footnoted.jobs.premises import premises_of
+from footnoted.jobs.withdrawal import content_of, withdrawal
+from footnoted.report.body import mark_pattern
 from footnoted.report.saving import as_saved, load_evidence
 from footnoted.report.wording import Wording, wording_of
 from footnoted.sources.documents import read_document
 from footnoted.sources.web import Web
+from footnoted.text import shorten
 from footnoted.threads import parallel
 
 QuoteState = Literal["present", "gone", "unreachable", "none"]
 Pages = Mapping[int, Page | FootnotedError]  # By source, its text today or why that cannot be had.
+
+GRAVEST_FIRST: tuple[QuoteState, ...] = ("gone", "unreachable", "present", "none")
 
 
 @dataclass
@@ -35,8 +42,20 @@ class Audited:
     reason: str = ""
 
 
+@dataclass(frozen=True)
+class _Standing:
+    """How one claim's own quotes stand today."""
+
+    quote: QuoteState
+    urls: list[str]
+    reason: str = ""
+
+
 def audit(path: str | Path, *, within: Sequence[str] | None = None, **options: Any) -> list[Audited]:
-    """One result for each cited claim and each edit. With `within`, other folders' documents stay closed."""
+    """One result for each claim that rests on evidence, and for each edit.
+
+    With `within`, other folders' documents stay closed.
+    """
     report = load_evidence(Path(path))
     facts, sources = (
         {fact.id: fact for fact in report.facts},
@@ -44,8 +63,11 @@ def audit(path: str | Path, *, within: Sequence[str] | None = None, **options: A
     )
     if not all(fact.source in sources for fact in report.facts):
         raise damaged(Path(path).with_suffix(".json"))
-    passages = list(_compared(wording_of(as_saved(report)), wording_of(read_file(Path(path)))))
-    cited = sorted({facts[id].source for passage, _ in passages for id in passage.facts if id in facts})
+    checked = wording_of(as_saved(report))
+    claims = dict(_placed(report.claims, checked))
+    passages = list(_compared(checked, wording_of(read_file(Path(path)))))
+    used = [*report.claims, *(passage for passage, _, _ in passages)]
+    cited = sorted({facts[id].source for one in used for id in one.facts if id in facts})
 
     settings = replace(load_settings(**options), site=(), exclude_site=(), since=None)
     with closing(Web(settings, lambda text: None, sleep)) as web:
@@ -53,27 +75,72 @@ def audit(path: str | Path, *, within: Sequence[str] | None = None, **options: A
             zip(cited, parallel(lambda id: _read_again(sources[id], web, within), cited), strict=True)
         )
 
-    results = []
-    for passage, edit in passages:
-        own = [facts[id] for id in passage.facts if id in facts]
-        if own or edit:
-            state, why = _quote_state(own, sources, pages)
-            urls = list(dict.fromkeys(sources[fact.source].url for fact in own))
-            reason = "; ".join(filter(None, (edit, why)))
-            results.append(
-                Audited(passage.text, state, "not covered" if edit else "unchanged", not reason, urls, reason)
-            )
-    return results
+    @cache
+    def state_of(text: str, *ids: str) -> _Standing:
+        return _standing(text, [facts[id] for id in ids if id in facts], sources, pages)
+
+    def audited(text: str, ids: Sequence[str], claim: ReportedClaim | None, edit: str = "") -> Audited:
+        standings = [state_of(_said(claim) if claim else text, *ids)]
+        for premise in premises_of(claim, report.claims) if claim else ():
+            theirs = state_of(_said(premise), *premise.facts)
+            why = f"it rests on “{shorten(premise.text, 200)}”, and there: {theirs.reason}"
+            standings.append(replace(theirs, reason=why) if theirs.reason else theirs)
+        worst = min(standings, key=lambda standing: GRAVEST_FIRST.index(standing.quote))
+        urls = list(dict.fromkeys([*standings[0].urls, *worst.urls]))
+        reason = "; ".join(filter(None, (edit, worst.reason)))
+        return Audited(text, worst.quote, "not covered" if edit else "unchanged", not reason, urls, reason)
+
+    results = [audited(one.text, one.facts, claims.get(at), edit) for one, at, edit in passages]
+    # A claim that cannot be found in the text is audited all the same.
+    placed = {id(claim) for claim in claims.values()}
+    unplaced = [audited(one.text, one.facts, one) for one in report.claims if id(one) not in placed]
+    return [
+        *(result for result in results if result.quote != "none" or not result.ok),
+        *(result for result in unplaced if not result.ok),
+    ]
 
 
-def _compared(checked: Sequence[Wording], today: Sequence[Wording]) -> Iterator[tuple[Wording, str]]:
-    """Each passage, and how it was edited. Code cannot judge a new wording, so no edit is harmless."""
+def _said(claim: ReportedClaim) -> str:
+    return "\n".join([claim.text, *claim.working])
+
+
+def _placed(
+    claims: Sequence[ReportedClaim], passages: Sequence[Wording]
+) -> Iterator[tuple[int | None, ReportedClaim]]:
+    """Each claim with the position of the passage that ends it. Both are in the report's order."""
+    mark = re.compile(mark_pattern())
+    texts = [_letters(mark.sub("", passage.text)) for passage in passages]
+    start = 0
+    for claim in claims:
+        # A cell's claim begins with its row and column, and a sentence may be split at an abbreviation.
+        own = _letters("".join(passage.text for passage in wording_of(claim.text)))
+        for at in range(start, len(passages)):
+            if set(passages[at].facts) == set(claim.facts) and texts[at] and own.endswith(texts[at]):
+                yield at, claim
+                start = at + 1
+                break
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _compared(
+    checked: Sequence[Wording], today: Sequence[Wording]
+) -> Iterator[tuple[Wording, int | None, str]]:
+    """Each passage, with its position among those that were checked, or else how it was edited.
+
+    Code cannot judge a new wording, so no edit is harmless.
+    """
     matcher = SequenceMatcher(None, [one.key for one in checked], [one.key for one in today], autojunk=False)
     for change, start, end, new_start, new_end in matcher.get_opcodes():
-        edit = "" if change == "equal" else "it was added or changed after the report was checked"
-        yield from ((passage, edit) for passage in today[new_start:new_end])
+        for at, passage in enumerate(today[new_start:new_end], start):
+            if change == "equal":
+                yield passage, at, ""
+            else:
+                yield passage, None, "it was added or changed after the report was checked"
         for passage in checked[start + new_end - new_start : end]:
-            yield replace(passage, facts=()), "it was deleted or moved after the report was checked"
+            yield replace(passage, facts=()), None, "it was deleted or moved after the report was checked"
 
 
 def _read_again(source: Source, web: Web, within: Sequence[str] | None) -> Page | FootnotedError:
@@ -90,14 +157,14 @@ def _read_again(source: Source, web: Web, within: Sequence[str] | None) -> Page 
         return UnreadableError("not the address of a file")
 
 
-def _quote_state(
-    facts: Sequence[Fact], sources: Mapping[int, Source], pages: Pages
-) -> tuple[QuoteState, str]:
+def _standing(text: str, facts: Sequence[Fact], sources: Mapping[int, Source], pages: Pages) -> _Standing:
+    urls = list(dict.fromkeys(sources[fact.source].url for fact in facts))
+    borrowed = content_of(text) - content_of("\n".join(fact.quote for fact in facts))
     for fact in facts:
         page = pages[fact.source]
-        if isinstance(page, Page) and (reason := withdrawal(fact, sources[fact.source], page)):
-            return "gone", reason
+        if isinstance(page, Page) and (reason := withdrawal(fact, sources[fact.source], page, borrowed)):
+            return _Standing("gone", urls, reason)
     for fact in facts:
         if isinstance(error := pages[fact.source], FootnotedError):
-            return "unreachable", str(error)
-    return "present" if facts else "none", ""
+            return _Standing("unreachable", urls, str(error))
+    return _Standing("present" if facts else "none", urls)

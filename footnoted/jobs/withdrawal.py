@@ -3,10 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import accumulate
 
+from footnoted.checking.long_tables import UNSOUND_SUM, holds_a_sum
 from footnoted.evidence.quoting import evidence_of, quote_fact
 from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Sentence, Source
+from footnoted.language.figures import values_in
+from footnoted.language.scales import read_header
 from footnoted.language.sentences import is_row
 from footnoted.language.words import terms
 from footnoted.text import shorten
@@ -27,8 +31,14 @@ _RETRACTION = re.compile(
 )
 
 
-def withdrawal(fact: Fact, source: Source, page: Page) -> str:
-    """Why the page no longer backs the quote, or an empty string if it does."""
+def withdrawal(fact: Fact, source: Source, page: Page, borrowed: set[str | Decimal]) -> str:
+    """Why the page no longer backs the quote, or an empty string if it does.
+
+    `borrowed` are the words and figures of the claim that its quotes lack, and their context may have given.
+    """
+    if fact.by_code and holds_a_sum(fact.quote):
+        return UNSOUND_SUM
+    today: list[Fact] = []
     for passage in fact.quote.split(QUOTE_GAP):
         places = list(_places(passage, page.sentences))
         if not places:
@@ -39,14 +49,36 @@ def withdrawal(fact: Fact, source: Source, page: Page) -> str:
         whole = [run for run, is_whole in places if is_whole or source.access == "snippet"]
         if not whole:
             return f"the source now says “{' '.join(page.sentences[at].text for at in places[0][0])}”"
-        objections = [_new_context(fact, source, quote_fact(page.sentences, run)) for run in whole]
+        quotes = [quote_fact(page.sentences, run) for run in whole]
+        objections = [_new_context(fact, source, quote) for quote in quotes]
         if all(objections):
             return objections[0]
+        today += quotes
+    if today and (lost := _lost_context(fact, today, page, borrowed)):
+        return f"beside the quote, the source no longer says “{lost}”"
     if source.digest not in ("", page.digest) or page.title != source.title:
         known = evidence_of(fact, source)
         texts = [page.title, *(sentence.text for sentence in page.sentences)]
         if notice := next((text for text in texts if _RETRACTION.search(text) and text not in known), ""):
             return f"the source has changed, and says “{shorten(notice, 200)}”"
+    return ""
+
+
+def content_of(text: str) -> set[str | Decimal]:
+    """Its words and figures, however they are spelled."""
+    return {*terms(text), *values_in(text)}
+
+
+def _lost_context(then: Fact, today: Sequence[Fact], page: Page, borrowed: set[str | Decimal]) -> str:
+    """What stood around the quote and gave the claim a name, a figure or a scale, if that has gone."""
+    around = "\n".join(evidence_of(now, page) for now in today)
+    if then.scale and not set(read_header(then.scale).powers) <= set(read_header(around).powers):
+        return then.scale
+    missing = borrowed - content_of(around)
+    for text in (then.heading, then.lead_in, then.before, then.after):
+        # A sentence that was only pushed away by a new one still says what it said.
+        if missing & content_of(text) and text.removesuffix("…") not in page.text:
+            return text
     return ""
 
 

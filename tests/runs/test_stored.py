@@ -11,6 +11,7 @@ from web.served import served
 import footnoted
 from footnoted.events import PageRead, Searched
 from footnoted.files import FORMAT
+from footnoted.runs.migrations import upgrade_texts
 
 STORED = Path(__file__).parents[1] / "stored"
 WRITTEN_IN = "/tmp/format-2"
@@ -124,16 +125,32 @@ def test_a_finished_table_is_not_paid_for_again(stored, world):
 
 
 @since_format_2
-def test_a_report_with_a_sum_opens_and_exports(stored, command):
+def test_a_report_keeps_its_sum_but_no_audit_or_follow_up_vouches_for_it(stored, command, world):
     (path,) = stored("long-table").glob("Results/*.md")
-    assert any("sum: 10,521" in fact.quote for fact in footnoted.load_report(path).facts)
-    assert command("export", path, "--format", "html,docx")[0] == 0
+    report = footnoted.load_report(path)
+    total, highest = report.claims
+    assert "10,521" in total.text and command("export", path, "--format", "html,docx")[0] == 0
+    assert [(one.ok, "subtotals" in one.reason) for one in footnoted.audit(path)] == [
+        (False, True),
+        (True, False),
+    ]
+
+    world.script["write"] = " ".join(f"{one.text[:-1]} [{one.facts[0]}]." for one in (highest, total))
+    later = footnoted.follow_up(report, "shorter", docs="long-table/voters.csv")
+    assert [claim.text for claim in later.claims] == [highest.text]
 
 
 @since_format_2
-def test_a_run_that_was_stopped_with_a_sum_goes_on(stored):
+def test_a_run_that_was_stopped_with_a_sum_goes_on_without_it(stored):
     report = footnoted.resume(out=stored("stopped-with-sum") / "Results")
     assert any("394" in claim.text and claim.status == "checked" for claim in report.claims)
+    assert not any("10,521" in claim.text for claim in report.claims)
+
+
+def test_stored_texts_lose_only_their_sums():
+    (path,) = STORED.glob("format-2/stopped-with-sum/Results/.runs/*/texts/*.json")
+    (text,) = upgrade_texts(json.loads(path.read_bytes())).values()
+    assert [one.get("finding") for one in text] == [*(None for _ in range(43)), "size", "highest", "lowest"]
 
 
 @since_format_2
