@@ -66,8 +66,9 @@ def audit(path: str | Path, *, within: Sequence[str] | None = None, **options: A
     checked = wording_of(as_saved(report))
     claims = dict(_placed(report.claims, checked))
     passages = list(_compared(checked, wording_of(read_file(Path(path)))))
-    used = [*report.claims, *(passage for passage, _, _ in passages)]
-    cited = sorted({facts[id].source for one in used for id in one.facts if id in facts})
+    used = {id for claim in report.claims for id in claim.facts}
+    used.update(id for passage, _, _ in passages for id in passage.facts)
+    cited = sorted({facts[id].source for id in used if id in facts})
 
     settings = replace(load_settings(**options), site=(), exclude_site=(), since=None)
     with closing(Web(settings, lambda text: None, sleep)) as web:
