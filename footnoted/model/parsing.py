@@ -4,10 +4,12 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
+from footnoted.model.echoes import Echoes
 from footnoted.model.replies import MOST_CHARACTERS, Reply
 
 R = TypeVar("R", bound=Reply)
@@ -43,17 +45,39 @@ def _schema_of(shape: type[Reply]) -> dict[str, Any]:
     return shape.model_json_schema()
 
 
-def parse(text: str, shape: type[R]) -> R | None:
-    """The first JSON object in `text` that has this shape, whatever fence or preamble is around it."""
+def parse(text: str, shape: type[R], shown: str = "") -> R | None:
+    """The JSON object in `text` that has this shape, whatever fence or preamble is around it.
+
+    `shown` is the data in the prompt. An object that only repeats some of that is never the reply.
+    """
     decoder = json.JSONDecoder(
-        strict=False, parse_int=_sane_integer, parse_float=_sane_float, parse_constant=_sane_float
+        strict=False,
+        parse_int=_sane_integer,
+        parse_float=_sane_float,
+        parse_constant=_sane_float,
+        object_pairs_hook=lambda pairs: dict(
+            reversed(pairs)
+        ),  # A quote that ends its string cannot overrule.
     )
+    objects = []
     for brace in islice(re.finditer(r'\{(?=\s*")', text), MOST_STARTS):
-        try:
-            return shape.model_validate(decoder.raw_decode(text, brace.start())[0])
-        except (ValueError, RecursionError):
-            continue
-    return None
+        with suppress(ValueError, RecursionError):
+            objects.append((brace.start(), *decoder.raw_decode(text, brace.start())))
+
+    echoes = Echoes(shown)
+    echoed = {start for start, _, end in objects if text[start:end] in echoes}
+    replies: list[R] = []
+    read_to = 0
+    for start, value, end in objects:
+        # With braces left over, an echo inside an object may be what closed it.
+        ends_in_an_echo = "}" in text[end:] and any(start < at < end for at in echoed)
+        if start >= read_to and start not in echoed and not ends_in_an_echo:
+            with suppress(ValueError, RecursionError):
+                replies.append(shape.model_validate(value))
+                read_to = end
+    # Of two that differ, either may be pieced together from the data.
+    is_in_doubt = echoes.are_possible and any(reply != replies[0] for reply in replies)
+    return replies[0] if replies and not is_in_doubt else None
 
 
 def _sane_integer(digits: str) -> int | None:

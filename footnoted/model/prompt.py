@@ -27,7 +27,8 @@ _DATA_TAG = re.compile(
 
 def as_data(text: str) -> str:
     """Text that cannot close the block around it. Tags are escaped, as deleting one could splice another."""
-    return _DATA_TAG.sub("&lt;", text)
+    # Repeated in a reply, the end of a thought would hide all that the model said before it.
+    return _DATA_TAG.sub("&lt;", text).replace("</think>", "&lt;/think>")
 
 
 class Prompt:
@@ -72,8 +73,9 @@ class Prompt:
 
     def ask(self, shape: type[R], **bounds: int) -> R:
         schema = {"name": self._name, "strict": True, "schema": strict_schema(shape, bounds)}
+        shown = "\n".join(map(str, self._fields.values()))
         for reply in self._replies(schema):
-            if parsed := parse(reply.text, shape):
+            if parsed := parse(reply.text, shape, shown):
                 return parsed
         raise UnusableReplyError("its replies were not the JSON asked for")
 
