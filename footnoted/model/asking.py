@@ -197,7 +197,7 @@ class _Call:
             model.calls.note(REPLIES, reply)  # It is billed, so a resumed run must count it.
             self.settle()
             self._announce(reply, "the reply broke off")
-            raise Transient("its provider failed in the middle of a reply")
+            raise Transient(f'a reply broke off, with finish_reason "{reply.ending}"')
         self._announce(reply)
         return reply
 

@@ -5,11 +5,27 @@ from dataclasses import dataclass
 from typing import Any
 
 from footnoted.model.tokens import estimate
-from footnoted.text import one_line, printable
+from footnoted.text import one_line, printable, shorten
 
 MOST_TOKENS = 10**8  # A larger count is a fault of the server's, not a bill.
 # No figure is this long, and a longer one overflows a float: the model is stuck.
 _DIGIT_LOOP = re.compile(r"(?<!\d)\d{300}")
+
+# A finish_reason, in the words of OpenAI and of the servers that pass on their own. Any other is a break.
+WHOLE = {
+    "",
+    "stop",
+    "stop_sequence",
+    "end_turn",
+    "end",
+    "eos",
+    "eos_token",
+    "complete",
+    "completed",
+    "finished",
+}
+CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
+FILTERED = {"content_filter", "refusal", "safety", "recitation", "prohibited_content", "sensitive"}
 
 
 @dataclass
@@ -27,6 +43,7 @@ class Completion:
     cache_write_tokens: int = 0
     uncapped_tokens: int = 0  # Thinking that the reply's cap did not bound.
     broke_off: bool = False  # The server failed midway.
+    ending: str = ""  # Its word for that.
     model: str = ""
     window: int = 0  # The window that the prompt was made for,
     full_window: int = 0  # and the one that the run began with.
@@ -35,12 +52,15 @@ class Completion:
 def read_completion(body: dict[str, Any], prompt: str, cap: int, wants_json: bool) -> Completion:
     """Raises LookupError, TypeError or AttributeError if the body is no chat completion."""
     choice = body["choices"][0]
-    message, ending = choice["message"], choice.get("finish_reason")
+    # Gemini follows a filter's name with its reason, and may send no message.
+    ending = str(choice.get("finish_reason") or "").partition(":")[0].strip().lower()
+    message = choice["message"] if ending in WHOLE else choice.get("message") or {}
+    broke_off = ending not in WHOLE | CUT_OFF | FILTERED or bool(choice.get("error"))
     content = _text_of(message.get("content"))
     reasoning = _text_of(message.get("reasoning_content") or message.get("reasoning"))
 
     text = _without_thinking(content)
-    if wants_json and not text and ending == "stop":
+    if wants_json and not text and ending in WHOLE:
         text = reasoning  # LM Studio applies the schema to the thinking of some models.
     if loop := _DIGIT_LOOP.search(text):
         text = text[: loop.start()]
@@ -55,15 +75,16 @@ def read_completion(body: dict[str, Any], prompt: str, cap: int, wants_json: boo
 
     return Completion(
         text=printable(text),
-        cut_off=ending == "length" or bool(loop),
+        cut_off=ending in CUT_OFF or bool(loop),
         input_tokens=input_tokens or estimate(prompt),
         output_tokens=output_tokens or estimate(content + reasoning),
         cached_tokens=_count(cache, "cached_tokens"),
         cache_write_tokens=_count(cache, "cache_write_tokens")
         or _count(usage, "cache_creation_input_tokens"),
         uncapped_tokens=output_tokens if output_tokens > cap else max(0, unstated_output),
-        refusal=one_line(message.get("refusal") or ("content filter" if ending == "content_filter" else "")),
-        broke_off=ending == "error",
+        refusal=one_line(message.get("refusal") or ("content filter" if ending in FILTERED else "")),
+        broke_off=broke_off,
+        ending=shorten(one_line(ending), 40) if broke_off else "",
     )
 
 

@@ -13,7 +13,7 @@ from loopback import Handler, Response
 from standin import article, completion, name_of, prompt_of
 
 import footnoted
-from footnoted.errors import ServiceError
+from footnoted.errors import OutageError, ServiceError
 from footnoted.model.parsing import parse
 from footnoted.model.prompt import as_data
 from footnoted.model.replies import Reply
@@ -117,10 +117,35 @@ def test_the_answer_is_found_wherever_the_server_put_it(world, message):
     assert set(world.queries) == QUERIES
 
 
-def test_a_reply_that_broke_off_is_paid_for_but_not_used(world):
-    first_reply(world, completion('{"queries": ["no"]}', "error"))
+@pytest.mark.parametrize("ending", ["error", "aborted", "insufficient_system_resource", "never_seen"])
+def test_a_reply_that_broke_off_is_paid_for_but_not_used(world, ending):
+    first_reply(world, completion('{"queries": ["no"]}', ending))
     report = footnoted.research("tides", pages=1)
     assert "no" not in world.queries and report.usage.calls == len(world.model.requests)
+
+
+def test_a_report_that_always_breaks_off_is_not_delivered_and_can_be_resumed(world):
+    world.script["write"] = lambda prompt: Response(completion(world.write(prompt)[:150], "aborted"))
+    with pytest.raises(OutageError, match='broke off, with finish_reason "aborted"'):
+        footnoted.research("tides", pages=1, out="out")
+    del world.script["write"]
+    assert len(footnoted.resume(out="out").claims) == 6
+
+
+@pytest.mark.parametrize("ending", [None, "", "STOP", "end_turn", "eos", "eos_token", "stop_sequence"])
+def test_a_whole_reply_may_end_with_another_word_for_stop_or_with_none(world, ending):
+    first_reply(world, completion("Whole", ending))
+    assert call_llm("Hello") == "Whole"
+
+
+def test_another_word_for_length_is_a_cut(world):
+    world.script["write"] = lambda prompt: Response(completion(world.write(prompt), "MAX_TOKENS"))
+    assert "cut off" in footnoted.research("tides", pages=1).markdown_report
+
+
+def test_geminis_filtered_reply_is_a_refusal(world):
+    first_reply(world, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]})
+    assert "the model refused" in footnoted.research("tides", pages=1).markdown_report
 
 
 def test_a_moderated_page_costs_only_itself(world):
