@@ -1,5 +1,7 @@
 """Work side by side: how many threads it takes, and what they share."""
 
+import subprocess
+import sys
 import threading
 import time
 
@@ -54,3 +56,36 @@ def test_a_long_document_keeps_every_request_busy_without_a_thread_for_each_call
     result = footnoted.verify(document, name="long.md", context=8000, max_requests=requests)
     assert {claim.verdict for claim in result.claims if "town" in claim.text} == {"supported"}
     assert len(counts) >= 100 and max(counts) <= max(AT_ONCE, requests) + requests + 12
+
+
+FIRST_USE = """
+import sys, threading
+from footnoted.files import adapter
+from footnoted.model import replies
+from footnoted.model.catalog import look_up
+from footnoted.model.parsing import parse, strict_schema
+from footnoted.runs.preloading import RECORDED_SHAPES
+from footnoted.threads import parallel
+
+shapes = replies.Reply.__subclasses__()
+assert all(shape.__pydantic_complete__ for shape in shapes), "a shape is left for threads to build"
+together = threading.Barrier(8)
+
+def use(_):
+    together.wait()
+    for shape in shapes:
+        strict_schema(shape, {})
+        parse('{"action": "done"}', shape)
+    for shape in RECORDED_SHAPES:
+        adapter(shape)
+    return look_up("gpt-6-luna", "http://localhost/v1", None, None).cost(1000, 1000)
+
+sys.setswitchinterval(1e-5)
+(cost,) = set(parallel(use, range(8)))
+assert cost
+"""
+
+
+def test_threads_may_all_be_the_first_to_use_a_shape_or_a_price():
+    ended = subprocess.run([sys.executable, "-c", FIRST_USE], capture_output=True, text=True, check=False)
+    assert not ended.returncode, ended.stderr
