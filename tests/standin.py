@@ -9,11 +9,19 @@ from urllib.parse import unquote
 
 from loopback import Response, Server
 
+from footnoted.checking.vetting import TEST_CLAIMS
+
+TRUTH_OF_TEST_CLAIMS = {claim: is_true for claim, _, is_true in TEST_CLAIMS}
 HOSTS = ["127.0.0.1", "127.0.0.2", "127.0.0.3"] if sys.platform == "linux" else ["127.0.0.1"]
 
 
 def name_of(request):
-    """Which call this is: its schema's name, or else what its prompt asks for."""
+    """Which call this is: its schema's name, or else what its prompt asks for.
+
+    The test that an unknown model takes as a judge has a name of its own, so that no `check` script meets it.
+    """
+    if any(text in TRUTH_OF_TEST_CLAIMS for _, text in lines(prompt_of(request), "C")):
+        return "vetting"
     if schema := request.json.get("response_format", {}).get("json_schema"):
         return schema["name"]
     signs = {
@@ -168,6 +176,10 @@ class StandIn:
 
     def check(self, prompt):
         return {"verdicts": [{"claim": n, "supported": True} for n, _ in lines(prompt, "C")]}
+
+    def vetting(self, prompt):
+        claims = lines(prompt, "C")
+        return {"verdicts": [{"claim": n, "supported": TRUTH_OF_TEST_CLAIMS[text]} for n, text in claims]}
 
     def cells(self, prompt):
         """For each question, the last figure of the first fact that shares a word with it."""

@@ -1,22 +1,23 @@
-"""A very small model passes whatever it is shown. Once it passes an unlikely claim, it is put to a test."""
+"""A very small model passes whatever it is shown. So a judge that we do not know is put to a test."""
 
-import re
+import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import TypeVar
 
+from footnoted.calls import Calls
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Repair, Ruling
+from footnoted.errors import LimitError, UnusableReplyError
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import QUOTE_GAP, Fact, Setback, Source
-from footnoted.language.languages import differ_in_language
 from footnoted.language.sentences import split_sentences
-from footnoted.language.words import coverage, opens_with_pronoun, terms, words
+from footnoted.language.words import opens_with_pronoun, words
 from footnoted.model.setbacks import Setbacks
+from footnoted.threads import both
 
 T = TypeVar("T")
 
-FEW_SHARED_WORDS = 0.3
 FAILED_THE_TEST = Setback(
     "failure", "as the judge, it passed a test claim that was false", "only the sources' own sentences stand"
 )
@@ -29,63 +30,60 @@ TEST_CLAIMS = (
     ("The price of bread fell.", "The price of bread rose.", False),
 )
 
-_NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|\w+n['’]t)\b", re.I)
 
-
-@dataclass(frozen=True)
 class VettedJudge:
-    judge: Judge
-    setbacks: Setbacks
+    """Its rulings count only once it has passed the test, which it takes beside its first check."""
+
+    def __init__(self, judge: Judge, setbacks: Setbacks, model: str, shared: Calls | None = None) -> None:
+        """With the `shared` calls of a table or batch, one run takes the test for all."""
+        self._judge, self._setbacks, self._model, self._shared = judge, setbacks, model, shared
+        self._passed: bool | None = None
+        self._lock = threading.Lock()
 
     @property
     def has_failed(self) -> bool:
-        return FAILED_THE_TEST in self.setbacks.all()
+        return FAILED_THE_TEST in self._setbacks.all()
 
     def rule(self, cases: Sequence[Case], evidence: Evidence) -> dict[int, Ruling]:
-        if not self.has_failed:
-            rulings = self.judge.rule(cases, evidence)
-            is_in_doubt = any(_is_unlikely(case, rulings.get(case.claim.id), evidence) for case in cases)
-            if not (is_in_doubt and self._passes_a_false_claim()):
-                return rulings
-            self.setbacks.note(FAILED_THE_TEST)
+        if cases and not self.has_failed:
+            passed, rulings = both(self._passes, lambda: self._judge.rule(cases, evidence))
+            if passed is not False:
+                return rulings if passed else {}
+            self._setbacks.note(FAILED_THE_TEST)
         return {case.claim.id: _by_its_words(case) for case in cases}
 
     def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
-        return {} if self.has_failed else self.judge.revise(paragraphs, evidence)
+        return {} if self.has_failed else self._judge.revise(paragraphs, evidence)
 
-    def _passes_a_false_claim(self) -> bool:
+    def _passes(self) -> bool | None:
+        """None if the test got no answer, as at a limit."""
+        with self._lock:
+            if self._passed is None and self._shared:
+                # Another run may be taking it, and may meet a limit that this one does not have.
+                with suppress(LimitError, UnusableReplyError):
+                    # A failure is not saved, so that a table filled again gives the judge another try.
+                    self._passed = self._shared.once("judge", self._model, bool, self._test, "check", bool)
+            if self._passed is None:
+                with suppress(UnusableReplyError):
+                    self._passed = self._test()
+            return self._passed
+
+    def _test(self) -> bool:
         tests = dict(enumerate(TEST_CLAIMS, 1))
         facts = {n: Fact(f"F{n}", quote, quote, 1) for n, (_, quote, _) in tests.items()}
         cases = [Case(Claim(n, claim, paragraph=n), (facts[n],)) for n, (claim, _, _) in tests.items()]
         evidence = Evidence("What do the notes say?", facts.values(), [Source(1, "notes:1", "Notes")], {})
-        rulings = self.judge.rule(cases, evidence)
-        return any(ruling.supported and not tests[n][2] for n, ruling in rulings.items())
+        rulings = self._judge.rule(cases, evidence)
+        on_false_claims = [ruling for n, ruling in rulings.items() if not tests[n][2]]
+        if not on_false_claims:
+            raise UnusableReplyError("it gave no verdict on the test claims")
+        return not any(ruling.supported for ruling in on_false_claims)
 
 
 def again_if_it_fails(judge: Judge, work: Callable[[], T]) -> T:
     """For work that asks the judge more than once: what it passed before failing the test cannot stand."""
     result = work()
     return work() if isinstance(judge, VettedJudge) and judge.has_failed else result
-
-
-def _is_unlikely(case: Case, ruling: Ruling | None, evidence: Evidence) -> bool:
-    """Whether only the judge's word ties a fact to a quote. Words say nothing of a sum or a translation."""
-    claim = case.claim
-    if not (ruling and ruling.supported and ruling.kind == "fact") or _by_its_words(case).supported:
-        return False
-    if not claim.facts:
-        return claim.form != "label"
-    said = " ".join(f"{fact.lead_in} {fact.quote}" for fact in case.facts)
-    if case.calculations or differ_in_language(claim.text, said):
-        return False
-    if claim.form != "sentence":
-        has_figure = any(map(str.isdigit, claim.text))  # Which code has found in its quotes.
-        return claim.form == "cell" and not has_figure and set(words(claim.text)).isdisjoint(words(said))
-    adds_a_negation = bool(_NEGATION.search(claim.text)) and not _NEGATION.search(said)
-    # Such a model answers by restating the question around a figure or name from any quote.
-    headings = " ".join(f"{evidence.sources[fact.source].title} {fact.heading}" for fact in case.facts)
-    echoes = set(terms(claim.text)) & set(terms(evidence.question)) - set(terms(f"{headings} {said}"))
-    return adds_a_negation or bool(echoes) or coverage(claim.text, said) < FEW_SHARED_WORDS
 
 
 def _by_its_words(case: Case) -> Ruling:

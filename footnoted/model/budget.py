@@ -182,7 +182,9 @@ class Budget:
                 self.reached = cap
                 amount = cap.unit.amount.format(risk)
                 raise LimitError(f"{cap} (one call to {profile.name} may think for {amount})")
-        return affordable(lambda thinking: price(expected + thinking), room, cap.free(stage))
+        # Half of what is over stays for the stage's other calls, such as the rest of the check.
+        allowance = (price(expected) + cap.free(stage)) / 2
+        return affordable(lambda thinking: price(expected + thinking), room, allowance)
 
     def _expected_past_cap(self, profile: Profile) -> int:
         return int(self._uncapped.get(profile.name, 0) * UNCAPPED_MARGIN)

@@ -15,7 +15,12 @@ LONGEST_THINKING = 32_768  # What a call is taken to think at worst, where its r
 Thinking = Literal["capped", "uncapped", "unknown"]  # Whether the cap on a reply bounds it.
 
 # The closed models, by the start of their names.
-CLOSED_MODELS: dict[str, Thinking] = {r"gpt-(?!oss)|o\d|claude-": "capped", "gemini-|grok-": "uncapped"}
+CLOSED_MODELS: dict[str, Thinking] = {
+    r"(?:chat)?gpt-(?!oss|j|neo|2)|o\d|claude-": "capped",
+    "gemini-|grok-": "uncapped",
+}
+_VENDOR = re.compile(r".*/|(?:[a-z-]+\.)+")  # As in openai/gpt-6-luna, or Bedrock's us.anthropic.claude-.
+_SIZE = re.compile(r"\db(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,12 @@ def look_up(name: str, url: str, context: int | None, price: tuple[float, float]
     window = listing and listing[1].context_window
     context = context or window or (LOCAL_CONTEXT if is_local(url) else HOSTED_CONTEXT)
     return Profile(name, context, price, listing, _thinking(name, url))
+
+
+def is_known_judge(name: str) -> bool:
+    """Whether it is a closed model, wherever it is served. A name with a size is an imitation's."""
+    name = _VENDOR.sub("", name.lower(), count=1)
+    return _closed_models_thinking(name) is not None and not _SIZE.search(name)
 
 
 def _thinking(name: str, url: str) -> Thinking:

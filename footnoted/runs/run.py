@@ -19,7 +19,7 @@ from footnoted.gathering.records import Picker
 from footnoted.listeners.transcript import Transcript
 from footnoted.model.asking import Model
 from footnoted.model.budget import Budget
-from footnoted.model.catalog import Profile, look_up
+from footnoted.model.catalog import Profile, is_known_judge, look_up
 from footnoted.model.client import Client
 from footnoted.model.setbacks import Setbacks
 from footnoted.model.sizes import sizes_for
@@ -99,8 +99,9 @@ class Run:
         if models:
             self.picker = ModelPicker(models[0], self.setbacks, sizes.pages_a_call, settings.uses_web)
             self.judge = ModelJudge(models[-1], self.setbacks, writers_sizes)
-            if writers_sizes.is_small:
-                self.judge = VettedJudge(self.judge, self.setbacks)
+            if not is_known_judge(name := profiles[-1].name):
+                shared = borrowed.pages if borrowed else None
+                self.judge = VettedJudge(self.judge, self.setbacks, name, shared)
         self.pages = settings.pages or sizes.pages_a_query
         self.steps = settings.task_steps or TASK_STEPS
 
