@@ -8,7 +8,8 @@ from footnoted.language.names import Name, find_names, is_title, mention
 
 IN_FULL = 2
 
-_ATTRIBUTION = r"according to (the )?{0}|\b(by|from) (the )?{0}(?! \w{{5}})|{0} (sa[iy]|report|found|estimat)"
+_ATTRIBUTION = r"according to (the )?{0}|{0} (sa[iy]|report|found|estimat)"
+_AGENT = r"(?<!divided )(?<!multiplied )\b(by|from) (the )?{0}(?! \w{{5}})"
 _ORDINARY_ENDING = re.compile(r"(?:s|ing|ed|ly|al|ty|ion|ment|ce|ive|ure|th)$")
 
 
@@ -22,8 +23,12 @@ def missing_names(
         in_quotes = mention(name, known)
         if in_quotes == IN_FULL:
             continue
-        may_be_word = name.text in heading or (name.doubtful and len(name.words) == 1)
-        if in_quotes and _swaps_a_word(name, text, known, sources):
+        may_be_word = name.text in heading
+        if _lacks_only_its_opening(name, known, sources):
+            is_known = len(name.words) == 1 and any(mention(name, source) for source in sources)
+            if not (is_known or _looks_ordinary(name, text)):
+                yield False, f"{name.words[0]}, if it is a name, is not in the cited quotes"
+        elif in_quotes and _swaps_a_word(name, text, known, sources):
             yield True, f"the name {name.text} is not in the cited sources"
         elif in_quotes or any(mention(name, source) for source in sources):
             if not may_be_word:
@@ -31,7 +36,7 @@ def missing_names(
         elif may_be_word and _looks_ordinary(name, text):
             continue  # "Researchers found" may fairly stand for "NASA found".
         elif (_may_displace(name, text) and displaces(name.text, text, known, _sure_names(known))) or not (
-            may_be_word or _may_be_term(name, text, known) or _opens_with_a_word(name, known, sources)
+            may_be_word or _may_be_term(name, text, known)
         ):
             yield True, f"the name {name.text} is not in the cited sources"
         else:
@@ -46,10 +51,11 @@ def borrowed_names(text: str, evidence: str, question: str, sources: Sequence[st
             yield f"{name.text} is named in the question, but not in the cited sources"
 
 
-def displaces(item: str, text: str, known: str, rivals: Iterable[str], ahead: int = 10) -> bool:
+def displaces(item: str, text: str, known: str, rivals: Iterable[str]) -> bool:
     """Whether the quotes have one of `rivals` where the claim has `item`, next to the same words."""
     before, _, after = text.partition(item)
-    sides = [(before[-15:], "")] * (len(before) >= 15) + [("", after[:ahead])] * (len(after) >= ahead)
+    sides = [(before[-15:], "")] if len(before) >= 15 else []
+    sides += [("", after[:10])] if len(after) >= 10 else []
     known = plain(known)
     sides = [
         (left, right) for left, right in sides if left + right in known and left + item + right not in known
@@ -59,6 +65,8 @@ def displaces(item: str, text: str, known: str, rivals: Iterable[str], ahead: in
 
 def _looks_ordinary(name: Name, text: str) -> bool:
     """By its ending. A word that only looks like a plural gives itself away by its verb: "Ryans is"."""
+    if name.opens and not name.doubtful:
+        return False
     is_false_plural = name.text.endswith("s") and re.match(rf"{re.escape(name.text)} (?:is|was|has)\b", text)
     return len(name.words) == 1 and bool(_ORDINARY_ENDING.search(name.text)) and not is_false_plural
 
@@ -68,10 +76,10 @@ def _may_displace(name: Name, text: str) -> bool:
     return not (name.doubtful and text.startswith(f"{name.text}, ") and ": " in text)
 
 
-def _opens_with_a_word(name: Name, known: str, sources: Sequence[str]) -> bool:
-    """In "Approve PostgreSQL", the first capital only opens the sentence, and the rest is a known name."""
+def _lacks_only_its_opening(name: Name, known: str, sources: Sequence[str]) -> bool:
+    """Any word has a capital at the start of a sentence, as in "Choose PostgreSQL"."""
     rest = Name(name.text.partition(" ")[2], name.words[1:], False)
-    return name.doubtful and bool(rest.words) and any(mention(rest, text) for text in (known, *sources))
+    return name.opens and (not rest.words or any(mention(rest, text) for text in (known, *sources)))
 
 
 def _heading_of(text: str) -> str:
@@ -89,15 +97,15 @@ def _swaps_a_word(name: Name, text: str, known: str, sources: Sequence[str]) -> 
     """Whether part of the name is new, and stands where the quotes have another: Jane for John Smith."""
     new = tuple(word for word in name.words if not mention(Name(word, (word,), False), known))
     part = Name(" ".join(new), new, False)
-    # Any verb may open a sentence before a name, so there the words after the name must match too.
-    ahead = 10 + (len(name.text) - len(part.text)) * (name.doubtful and name.text.startswith(part.text))
-    is_swapped = bool(new) and displaces(part.text, text, known, _sure_names(known), ahead)
+    is_swapped = bool(new) and displaces(part.text, text, known, _sure_names(known))
     return is_swapped and not any(mention(part, source) for source in sources)
 
 
 def _may_be_term(name: Name, text: str, known: str) -> bool:
     """Whether capitals may only mark a term (GDP, ZnO, Fixed-step) to which nothing is attributed."""
-    if re.search(_ATTRIBUTION.format(re.escape(name.text)), text, re.I):
+    # Most abbreviations with "&" are terms, also after "by" and "from": PP&E, R&D.
+    doer = _ATTRIBUTION if re.search(r"\w&\w", name.text) else f"{_ATTRIBUTION}|{_AGENT}"
+    if re.search(doer.format(re.escape(name.text)), text, re.I):
         return False
     if model := re.match(r"[A-Z]{2,}-(?=\d)", name.text):  # GPT-5 where the quotes have GPT-4
         return model[0] not in known

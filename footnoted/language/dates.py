@@ -21,11 +21,25 @@ MONTHS = {name: month for month, line in enumerate(_MONTH_NAMES.splitlines(), 1)
 MONTHS |= {name[:-1] + "е": month for name, month in MONTHS.items() if name[-1] in "яа"}  # Russian "in May"
 ENGLISH_MONTHS = {line.split()[0].title() for line in _MONTH_NAMES.splitlines()}
 
-_DAY = r"(3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er|º)?"
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()  # noqa: SIM905
+_ORDINALS += [*(f"twenty{last}" for last in _ORDINALS[:9]), "thirtieth", "thirtyfirst"]
+
+_DAY = r"(3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er|º| (?:st|nd|rd|th)\b)?"
 _DAYS = rf"{_DAY}(?:\.? ?(?:[-–—&]|to|and|bis|au|al) ?{_DAY})?"
-_BEFORE = re.compile(rf"(?<![\d.,:]){_DAYS}(?:\.? ?|-| of | de )$")
+# A contract writes "the 11th day of January", or "the eleventh (11th) day of", often on a blank's line.
+_OF = r"[ _]+(?:day[ _]+)?of[ _]+(?:the month of )?"
+_SPELLED_DAY = (  # "A third of May's sales" is no date.
+    r"\b(?<!\ba )(?<!one[ -])"
+    rf"(?:(?:twenty|thirty)[- ]{{0,2}})?(?:{'|'.join(_ORDINALS[:20])}|thirtieth)"
+)
+_BEFORE = re.compile(
+    rf"(?:(?:{_SPELLED_DAY} \()?(?<![\d.,:]){_DAYS}(?:\.? ?|-| de |\)?{_OF})|({_SPELLED_DAY}){_OF})$", re.I
+)
 _AFTER = re.compile(
-    rf"(?:\.? {_DAYS}(?![\w%]|[.,:]\d{{1,3}}\b))?(?:(?:\.? ?,? ?|-| of | del? )([12]\d{{3}})(?!\d))?"
+    rf"(?:(?:\.?[ _]+| the (?=\d\d?[snrt])){_DAYS}(?![^\W_]|%|[.,:]\d{{1,3}}\b))?"
+    r"(?:(?:\.?[ _]*,?[ _]*|-| of | del? |,? (?:in the year(?: of our lord)?|A\.D\.),? )([12]\d{3})(?!\d))?",
+    re.I,
 )
 _PREPOSITION = re.compile(r"\b(?:in|since|until|from|to|and|early|late|mid|last|next|this)[ -]$", re.I)
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963]){2,}")
@@ -89,10 +103,13 @@ def _in_words(text: str) -> Iterator[tuple[int, int, Date]]:
         after = month and _AFTER.match(text, word.end())
         if not month or not after or (word[0] in ("may", "march", "mar") and not after[3]):
             continue
-        window = max(0, word.start() - 20), word.start()
+        window = max(0, word.start() - 60), word.start()
         before = None if after[1] else _BEFORE.search(text, *window)
         start = before.start() if before else word.start()
         sure = bool(before or after[0] or (word[0] in ENGLISH_MONTHS and _PREPOSITION.search(text, *window)))
-        for day in [day for day in (before or after).group(1, 2) if day] or [0]:
-            reading = int(after[3] or 0), month, int(day)
+        days = [int(day) for day in (before or after).group(1, 2) if day]
+        if before and (spelled := re.sub("[- ]", "", before[3] or "").lower()) in _ORDINALS:
+            days = [_ORDINALS.index(spelled) + 1]
+        for day in days or [0]:
+            reading = int(after[3] or 0), month, day
             yield start, after.end(), Date(text[start : after.end()], (reading,), sure)

@@ -59,7 +59,8 @@ _UNIT = "|".join(_UNIT_NAMES.values())
 _SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
 _ENDS = rf"(?:(?<![{_LETTER}])|(?![{_LETTER}]))"
 _TOKEN = re.compile(
-    r"(?P<digits>\d{1,3}(?:[ '’]\d{3}(?!\d)){1,8}(?:[.,]\d{1,20})?"
+    # A space parts thousands, but not before the plural of a model: 244 777Xs.
+    r"(?P<digits>\d{1,3}(?:[ '’]\d{3}(?!\d|(?-i:[A-Z]{0,3}s\b))){1,8}(?:[.,]\d{1,20})?"
     r"|\d{1,2}(?:,\d\d){1,4},\d{3}(?!\d)"
     r"|\d{1,3}(?:,\d{3}(?!\d)){1,8}(?:\.\d{1,20})?"
     r"|\d{1,40}(?:\.\d{1,20}){0,8}(?:,\d{1,20})?|(?<![^\s($<>=])\.\d{1,20})"
@@ -239,7 +240,7 @@ def _as_range(low: Figure, high: Figure, power: int, gap: str) -> tuple[Figure, 
     if "year" in (low.kind, high.kind):
         return low, high
     if power and low.values[0].scaleb(power) <= high.values[0]:
-        low = replace(low, values=(low.values[0].scaleb(power), *low.values))
+        low = replace(low, values=(low.values[0].scaleb(power), *low.values), power=power)
     if not low.text.endswith("%") and not high.text.startswith(("$", "€", "£")):
         low, high = replace(low, unit=low.unit or high.unit), replace(high, unit=high.unit or low.unit)
     return low, replace(high, hedge=high.hedge or low.hedge)

@@ -17,6 +17,7 @@ from footnoted.language.words import STOP_WORDS
 _GENERIC = """according across against along although among another around because despite each either even
 every few following hence however instead later like meanwhile moreover neither no not now once only overall
 several since still though thus today together two three unlike until upon using within without yes yet
+above amid assuming below beyond excluding given including per regarding unless versus via whereas
 monday tuesday wednesday thursday friday saturday sunday jan feb apr aug sep sept oct nov dec
 mr mrs ms dr prof professor sir president minister prime chief director senator judge general jr sr st
 inc ltd corp co company group university college institute school department ministry state national
@@ -35,11 +36,12 @@ _LINKS = "of|the|for|de|del|der|la|van|von|da|bin|al|&"
 _LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}\d]"
 _PART = (
     r"(?:\p{Lu}\.(?:\p{Lu}\.)+|\p{Lu}\.(?= \p{Lu})|(?:Mrs?|Ms|Dr|St)\."
-    rf"|(?:[ie]|al-)?\p{{Lu}}{_LETTER}*(?:['’]\p{{Lu}}\w+|-\d{{1,3}}(?:\.\d+)?\b)?)"
+    rf"|(?:[ie]|al-)?\p{{Lu}}{_LETTER}*(?:['’]\p{{Lu}}\w+|(?:&\p{{Lu}}+s?\b)+|-\d{{1,3}}(?:\.\d+)?\b)?)"
 )
 _NAME = regex.compile(rf"(?<!{_LETTER}|°){_PART}(?:(?:-| (?:(?:{_LINKS}) ){{0,2}}){_PART}){{0,11}}")
 _OPENING = re.compile(r"(?:^[\W\d]*|[.!?:;|\n—–]\W*|[\"“‘«(]| ')$")
 _ACTS_AS_NAME = re.compile(r"['’]s\b| \(| (?:was born|was founded|said|says|wrote|died|married|et al)\b")
+_FISCAL_YEAR = re.compile(r"[FC]Y-?\d{4}")  # It is checked as a figure.
 _PASSAGE = 10_000  # characters; a longer text is a whole source
 _ASCII_LETTERS = frozenset(string.ascii_letters)
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -49,7 +51,8 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 class Name:
     text: str
     words: tuple[str, ...]  # those that tell it from other names, without accents
-    doubtful: bool  # its first word opens a sentence, so it may be an ordinary one
+    doubtful: bool  # it opens a sentence, and nothing after it shows that it is a name
+    opens: bool = False  # its first capital may only be that of the sentence
 
 
 def names_in(text: str) -> list[str]:
@@ -72,7 +75,7 @@ def find_names(text: str) -> Iterator[Name]:
         telling = tuple(word for word in words if _is_telling(word))
         if telling:
             ordinary = opens and telling[0] == words[0] and words[0][1:].islower()
-            yield Name(name, telling, ordinary and not _ACTS_AS_NAME.match(text, run.end()))
+            yield Name(name, telling, ordinary and not _ACTS_AS_NAME.match(text, run.end()), ordinary)
 
 
 def is_title(text: str) -> bool:
@@ -124,6 +127,7 @@ def _is_telling(word: str) -> bool:
     return (
         len(word.rstrip(".")) > 1
         and not word.islower()
+        and not _FISCAL_YEAR.fullmatch(word)
         and (word.lower().rstrip(".") not in _COMMON or (word.isupper() and word.lower() in STOP_WORDS))
     )
 
@@ -147,12 +151,12 @@ def _has_word(word: str, text: str, lower: str) -> bool:
         return True
     if model := re.fullmatch(r"([A-Za-z]+)-?([\d.]+)", word):
         return _occurs(model[1].lower(), lower, rf"[-‑ ]?{re.escape(model[2])}(?!\d)\w*")
-    letters = word.replace(".", "").removesuffix("s")
+    letters = re.sub("[.&]", "", word).removesuffix("s")
     if letters.isupper() and letters.isalpha():
         if len(letters) > 3 and _occurs(letters.lower(), lower):
             return True
-        gap = rf"[a-z.]*[ -]?(?:(?:{_LINKS}|and|on|in) ){{0,2}}"
-        in_lower_case = r"[a-z]{2,}[ -](?:(?:of|and|for) )?".join(letters.lower())
+        gap = rf"[a-z.]*,?[ -]?(?:(?:{_LINKS}|and|on|in) ){{0,2}}"
+        in_lower_case = r"[a-z]{2,},?[ -](?:(?:of|and|for|&) )?".join(letters.lower())
         return bool(
             re.search(gap.join(letters) + "(?![A-Z])", text)
             or (len(text) <= _PASSAGE and re.search(rf"\b{in_lower_case}[a-z]{{2}}", lower))

@@ -10,11 +10,12 @@ from typing import Literal
 from footnoted.language.dates import Date, split_dates
 from footnoted.language.figures import Figure, figures_in, plain
 from footnoted.language.languages import may_be_english
-from footnoted.language.scales import Header, read_header
-from footnoted.language.sentences import is_row
+from footnoted.language.scales import Header, gives_scale, read_header, sums_of_money
+from footnoted.language.sentences import ends_sentence, is_row
 from footnoted.language.words import STOP_WORDS
 
 USUAL_SCALES = (3, 6, 9)
+LONGEST_PERIOD = 5  # In years. A longer range, such as a life, does not speak of each year in it.
 
 FALLING = re.compile(
     r"\b(?:f[ae]ll|drop|declin|decreas|shr[aiu]nk|contract|los[ste]|down|lower|less|reduc|cut|negative|below"
@@ -22,6 +23,12 @@ FALLING = re.compile(
     re.I,
 )
 _BARE = re.compile(r"[-$€£¥₹\d., ]+")
+_SPACED = re.compile(r"\d+(?: [1-9]\d\d)+")
+_PERIOD = re.compile(
+    r"(?<![\d.,$€£])(?:(1\d{3}|20\d\d)(?: ?[-–—] ?| to | through | until )|between (?:FY ?)?(\d{4}) and )"
+    r"(?:FY ?)?(\d{4}|(?<=[-–—])\d\d)(?![-.,]?\d)",
+    re.I,
+)
 
 Match = Literal["stated", "unit missing", "scale missing"]
 
@@ -51,17 +58,39 @@ def read_passage(text: str) -> tuple[tuple[Date, ...], tuple[Stated, ...]]:
     header, english = read_header(text), may_be_english(text)
     dates: list[Date] = []
     stated: list[Stated] = []
-    for line in plain(text).splitlines():
+    years: set[int] = set()
+    lines = plain(text).splitlines()
+    # Where a scale is for the money in sentences, it leaves their counts and prices as they are.
+    is_for_money = header.powers and any(sums_of_money(line) for line in lines if ends_sentence(line))
+    for line in lines:
         found, rest = split_dates(line)
         dates += found
         figures = figures_in(rest, english)
-        # A PDF may part its columns by one space, which also parts thousands.
-        spaced = [figure.text for figure in figures if re.fullmatch(r"\d+(?: [1-9]\d\d)+", figure.text)]
-        figures += [Figure(part, (Decimal(part),)) for row in spaced for part in row.split()]
-        stated += [Stated(figure, header, is_row(line)) for figure in figures]
-    years = sorted({year for date in dates for year, _, _ in date.readings if year})
-    stated += [Stated(Figure(str(year), (Decimal(year),), kind="year"), Header(), False) for year in years]
+        figures += [part for figure in figures for part in _parts(figure)]
+        years.update(_years_within(rest))
+        scaled = sums_of_money(line) if is_for_money and not (is_row(line) or gives_scale(line)) else None
+        for figure in figures:
+            is_exempt = scaled is not None and figure.text not in scaled
+            stated.append(Stated(figure, Header() if is_exempt else header, is_row(line)))
+    years.update(year for date in dates for year, _, _ in date.readings if year)
+    for year in sorted(years):
+        stated.append(Stated(Figure(str(year), (Decimal(year),), kind="year"), Header(), False))
     return tuple(dates), tuple(stated)
+
+
+def _parts(figure: Figure) -> list[Figure]:
+    """One space parts thousands, but also a PDF's columns, and a count from a model: 30 737 jets."""
+    parts = figure.text.split() if _SPACED.fullmatch(figure.text) else []
+    return [Figure(part, (Decimal(part),)) for part in parts]
+
+
+def _years_within(text: str) -> Iterator[int]:
+    """2021 is one of the years of 2020-2022."""
+    for period in _PERIOD.finditer(text):
+        first = period[1] or period[2]
+        last = int(first[: 4 - len(period[3])] + period[3])
+        if last - int(first) <= LONGEST_PERIOD:
+            yield from range(int(first) + 1, last)
 
 
 def is_bare(figure: Figure) -> bool:
@@ -82,6 +111,9 @@ def find(figure: Figure, evidence: Sequence[Stated]) -> Iterator[tuple[Match, St
     for stated in evidence:
         if any(_same(figure, reading) for reading in _readings(stated)):
             yield "stated", stated
+    parts = [next((one for one in evidence if _same(part, one.figure)), None) for part in _parts(figure)]
+    if parts and parts[0] and all(parts):
+        yield "stated", parts[0]
     for stated in evidence:
         if _may_have_unit(stated, figure.unit) and any(_same(unitless, one) for one in _readings(stated)):
             yield "unit missing", stated

@@ -1,10 +1,13 @@
-"""The scale and unit that a table's header or caption gives to its bare figures: "($ in millions)"."""
+"""The scale and unit that a header, a caption or a whole section gives to bare figures: "($ in millions)"."""
 
 import re
 from dataclasses import dataclass
 
 from footnoted.language.dates import split_dates
-from footnoted.language.figures import LONE_MARK, plain, power_of, unit_of
+from footnoted.language.figures import LONE_MARK, figures_in, plain, power_of, unit_of
+
+_CURRENCIES = frozenset("$€£¥₹")
+NEW_PART = re.compile(r"(?i)(?:item \d+[A-C]?\.|part [IV]+\b)")  # A section's scale ends here.
 
 _BRACKETED = re.compile(r"\([^()\n]{1,120}\)")
 _PHRASE = re.compile(
@@ -15,6 +18,16 @@ _PHRASE = re.compile(
 )
 _YEAR_OR_NOTE = re.compile(r"(?<!\d)(?:19|20)\d\d\b|\(\d\)|\b[QH][1-4]\b|\bFY ?\d\d\b", re.I)
 _EXCEPTION = re.compile(r"\bexcept\b|\bper[ -]share\b|\bunless\b", re.I)
+_IN_SCALE = r"in (?:\S{1,4} ?)?(?:thousand|[mb]illion)s?\b"
+_DECLARATION = re.compile(
+    rf"\((?:[^()]{{0,60}}(?:\b(?:in|en) |[$€£¥₹])|(?:thousand|[mb]illion)s\b)[^()]{{0,80}}\)$"
+    rf"|^{_IN_SCALE}(?: of \w+)?(?:,? (?:except|unless) .*)?$"
+    rf"|^.{{0,80}}(?:\b(?:amounts|figures|values|dollars|euros|pounds)|[$€£¥₹])"
+    rf"(?:(?: [^.\d]{{1,60}})? are)?(?: \w+ed| shown| given)? {_IN_SCALE}.{{0,120}}$",
+    re.I,
+)
+_FOR_TABLES = re.compile(r"\btab(?:les?|ular)\b|\bas follows\b", re.I)
+_PER_SHARE = re.compile(r"\b(?:per|a|each)[ -](?:\w+ ){0,2}(?:share|unit|option)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -41,3 +54,25 @@ def read_header(text: str) -> Header:
 
 def gives_scale(text: str) -> bool:
     return bool(read_header(text).powers)
+
+
+def declared_scale(sentence: str) -> str:
+    """The words by which a title or a sentence sets a scale, unless it sets it for tables alone."""
+    found = _DECLARATION.search(sentence)
+    return found[0] if found and gives_scale(found[0]) and not _FOR_TABLES.search(sentence) else ""
+
+
+def sums_of_money(sentence: str) -> set[str]:
+    """The amounts, as written, that a section's scale holds for: not "$3 billion", nor "$2.05 a share"."""
+    if not any(sign in sentence for sign in _CURRENCIES):
+        return set()
+    text = plain(sentence)
+    sums = set()
+    for figure in figures_in(split_dates(text)[1]):
+        if figure.unit in _CURRENCIES and not figure.power:
+            amount = re.escape(figure.text)
+            beside = rf"{amount} {_PER_SHARE.pattern}|{_PER_SHARE.pattern} (?:\w+ ){{0,2}}{amount}(?![.,]?\d)"
+            has_cents = re.search(r"\.\d\d$", figure.text) and _PER_SHARE.search(text)
+            if not (has_cents or re.search(beside, text, re.I)):
+                sums.add(figure.text)
+    return sums

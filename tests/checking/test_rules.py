@@ -83,6 +83,24 @@ def pairs(table):
     It opened in 2020. <> It opened on 5.3.2020.
     It opened on 5 March 2020. <> It opened on March 5.¶2020-03-09
     It ended on 7 May 2020. <> It ran May 5–7, 2020.
+    It is dated January 11, 2012. <> Made this 11th day of January, 2012, by both.
+    It is dated the 11th day of January, 2012. <> Made on January 11, 2012.
+    It is dated 2007-10-11. <> AGREED TO THIS 11 DAY OF OCTOBER, 2007.
+    It is dated May 22, 2001. <> Executed as of the 22ND day of May 2001.
+    It is dated May 8, 2001. <> Executed this 8 th day of May , 2001.
+    It is dated May 8, 2001. <> Executed this __8th__ day of ___May___, 2001.
+    It is dated May 21, 2001. <> Executed this twenty-first day of May, A.D. 2001.
+    It is dated May 11, 2001. <> Executed this eleventh (11th) day of May in the year 2001.
+    It is dated May 1, 2001. <> Executed on the first of May, 2001.
+    It is dated May 3, 2001. <> Executed on May the 3rd, 2001.
+    A third of May's sales were lost. <> 33% of sales in May were lost.
+    It has orders for 244 777Xs. <> Program | 777X¶Orders | 244
+    It built 30 737 jets. <> Of the 737, it built 30.
+    It has 5,000 km of track. <> It has 5 000km of track.
+    It lost money in 2021. <> It lost money in each of 2020-2022.
+    It lost money in FY2021. <> It lost money in FY2020–FY2022.
+    It lost money in 2021. <> It lost money throughout 2019–22.
+    It lost money in 2021. <> It lost money from 2020 through 2022.
     The top 5 may change. <> It lists the top 5.
     It takes $O(n^2)$ time to fill a[1] by `range(10)`. <> It takes quadratic time.
 """)
@@ -127,6 +145,13 @@ def test_other_spellings_of_a_value_match(claim, evidence):
     It opened on 6 May 2020. <> It opened on 5 May 2020 with 6 rooms.
     It opened in June 2020. <> It opened in May 2020 and shut in June 2021.
     It opened on 5 May 2021. <> It opened on 5 May 2020 and shut in 2021.
+    It is dated January 12, 2012. <> Made this 11th day of January, 2012, for 12 months.
+    It is dated January 11, 2013. <> Made this 11th day of January, 2012, until 2013.
+    It is dated May 1, 2001. <> Executed this twenty-first day of May, 2001.
+    It has orders for 245 777Xs. <> It has orders for 244 777Xs.
+    It has 1 200 seats. <> It has 200 seats.
+    It lost money in 2023. <> It lost money in each of 2020-2022.
+    She married in 1961. <> She (1930–2010) married young.
     It opened in June. <> It opened in May.
     Es hat 1.300 Plätze und ist neu. <> It has 1,200 seats.
     耗资五十亿美元。 <> It cost $3.5 billion.
@@ -189,6 +214,8 @@ def test_a_computed_figure_without_its_working_fails():
     It cut COVID-19 cases. <> Coronavirus cases fell.
     Approve PostgreSQL for the store. <> The PostgreSQL Global Group makes it.
     Choose PostgreSQL for the store. <> Compare PostgreSQL with others. It is said that PostgreSQL is fast.
+    Most of it comes from PP&E. <> Most of it is property and equipment.
+    It is debt divided by EBITDA. <> It is debt over earnings.
     It lifts GDP. <> It lifts the economy.
     It calls `HttpClient`. <> It calls a client.
 """)
@@ -201,18 +228,42 @@ def test_abbreviated_names_and_ordinary_words_pass(claim, evidence):
     Ahmed Nimal directed the film. <> The film came out late.
     It was written by Jane Smith. <> It is a book of John Smith.
     It was written by Jane Smith. <> It was written by John Smith. Smith lives here.
-    Jane Smith directed the film. <> John Smith directed the film. It made Smith rich.
     It is sold in Austria. <> It is sold in Australia.
     Prices rose, according to the IMF. <> Prices rose.
     NASA launched the probe. <> ESA launched the probe.
     It uses GPT-5. <> It uses GPT-4.
-    Globex makes the engines. <> Acme makes the engines.¶It is run by Acme.
-    Ryans is a brewery in Germany. <> Paulaner is a brewery in Germany.¶It is run by Paulaner.
-    Globex's engines are quiet. <> The engines are quiet.
+    Choose Globex for the engines. <> Acme makes the engines.
+    Per Globex, the engines are quiet. <> The engines are quiet.
+    Prices rose, according to S&P. <> Prices rose.
     Acme, Chief Executive: Jane Doe <> Acme is led by its founder.
 """)
 def test_a_name_from_nowhere_fails(claim, evidence):
     assert [problem for problem in check_claim(claim, evidence).problems if "the name" in problem]
+
+
+@pairs("""
+    Choose SQLite when there is one writer. <> Use SQLite when there is one writer.
+    Management said that sales rose. <> We think that sales rose.
+    Turnover (net) rose. <> Net sales rose.
+    Jane Smith directed the film. <> John Smith directed the film. It made Smith rich.
+    Globex makes the engines. <> Acme makes the engines.¶It is run by Acme.
+    Ryans is a brewery in Germany. <> Paulaner is a brewery in Germany.¶It is run by Paulaner.
+    Globex's engines are quiet. <> The engines are quiet.
+""")
+def test_a_sentences_first_word_is_at_most_a_doubt(claim, evidence):
+    first = claim.split()[0].removesuffix("'s")
+    assert check_claim(claim, evidence) == ([], [f"{first}, if it is a name, is not in the cited quotes"])
+
+
+@pairs("""
+    Per Boeing, orders rose. <> Boeing says that orders rose.
+    Per share, it earned less. <> It earned less for each share.
+    Most of it comes from PP&E. <> Most of it is property, plant and equipment.
+    It cut SG&A. <> It cut Selling, General and Administrative expenses.
+    It was bought by AT&T. <> AT&T bought it.
+""")
+def test_a_preposition_or_a_spelled_out_abbreviation_raises_no_doubt(claim, evidence):
+    assert check_claim(claim, evidence) == ([], [])
 
 
 def test_a_name_from_elsewhere_in_the_source_is_only_a_hint():
@@ -265,6 +316,7 @@ def test_a_link_must_be_in_the_quotes():
 def test_values_are_the_same_in_every_spelling():
     assert values_in("$3.5B, 1.200 and −4% on 5 May 2020") == {3_500_000_000, 1200, -4, 5, 2020}
     assert values_in("35亿 on 2020-05-05") == values_in("3,5 Milliarden am 5. Mai 2020")
+    assert values_in("244 777Xs") == {244, 777}
     assert values_in("one of 0.10") == {Decimal("0.1")}
 
 

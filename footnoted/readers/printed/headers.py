@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from footnoted.language.scales import NEW_PART
 from footnoted.readers.body import Body
 from footnoted.readers.cells import (
     CURRENCY,
@@ -27,7 +28,6 @@ MAX_CONTEXT = 1_150  # What a row can carry. The caption gives way to the column
 
 _BRACKETED = re.compile(r"\([^()]{1,120}\)")
 _CONTINUED = re.compile(r"(?i)\b(?:continued|cont[’']?d|cont\.|fortsetzung|suite|continuación)")
-_NEW_PART = re.compile(r"(?i)(?:item \d+[A-C]?\.|part [IV]+\b)")
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Tables:
 
     def note(self, text: str, page: int) -> None:
         """A scale under a title, with prose after it, holds for a whole part, as for a report's notes."""
-        if _NEW_PART.match(text):
+        if NEW_PART.match(text):
             self._standing_scale = ""
         if len(text) > 200 and (scale := self._scale_above()):
             self._standing_scale = scale
