@@ -44,20 +44,30 @@ def load_settings(settings: Settings | None = None, **options: Any) -> Settings:
         given=frozenset(given | given_services),
         from_files=frozenset(from_files | dotenv) - {*trusted, *trusted_services},
     )
-    return with_files_checked(settings)
+    return with_files_checked(with_documents_private(settings))
 
 
 def with_options(settings: Settings, /, **options: Any) -> Settings:
     """`settings`, but for these options."""
     given, services = split_options(options)
     names = frozenset(given | services)
-    return replace(
+    settings = replace(
         settings,
         **given,
         services=_services(settings.services | services, {}),
         given=settings.given | names,
         from_files=settings.from_files - names,
     )
+    return with_documents_private(settings)
+
+
+def with_documents_private(settings: Settings) -> Settings:
+    """Documents passed as an option keep the web off, unless `search` is passed too.
+
+    A `search` from anywhere else only says which provider to use when the web is wanted.
+    """
+    is_private = settings.docs and "docs" in settings.given and "search" not in settings.given
+    return replace(settings, search=()) if is_private else settings
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:

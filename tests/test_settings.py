@@ -1,15 +1,19 @@
 """Where settings come from, and what a stranger's folder cannot do."""
 
+import asyncio
 import datetime
 import os
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from mcp import Client
 
 import footnoted
 from footnoted.config import load_settings
-from footnoted.errors import UsageError
+from footnoted.errors import StoppedError, UsageError
+from footnoted.mcp import create_server
 from footnoted.settings import DEFAULT_MODEL
 
 
@@ -155,3 +159,71 @@ def test_ready_settings_are_used_as_they_are(world, monkeypatch):
 def test_the_package_lists_its_public_names():
     assert [name for name in dir(footnoted) if not name.startswith("_")] == sorted(footnoted.__all__)
     assert all(getattr(footnoted, name).__name__ == name for name in footnoted.__all__)
+
+
+NOTES = "The harbour at Leith handled 412 ships in 2021."
+QUESTION = "ships at Leith harbour"
+
+
+@pytest.fixture
+def notes(world):
+    """A private file, in a folder whose settings choose a search provider."""
+    Path("footnoted.yaml").write_text("search: searxng\npages: 1\nloops: 0")
+    Path("notes.txt").write_text(NOTES)
+
+
+@pytest.mark.parametrize("origin", ["footnoted.yaml", ".env", "environment"])
+def test_a_search_in_the_settings_only_chooses_the_provider(origin, monkeypatch):
+    if origin == "environment":
+        monkeypatch.setenv("FOOTNOTED_SEARCH", "wikipedia")
+    else:
+        Path(origin).write_text("FOOTNOTED_SEARCH=wikipedia" if origin == ".env" else "search: wikipedia")
+
+    assert not load_settings(docs="notes").uses_web
+    assert not load_settings(load_settings(), docs="notes").uses_web
+    assert load_settings().providers == load_settings(docs=[]).providers == ("wikipedia",)
+    for both in (
+        load_settings(docs="notes", search="ddgs"),
+        load_settings(load_settings(docs="notes"), search="ddgs"),
+        load_settings(load_settings(search="ddgs"), docs="notes"),
+    ):
+        assert both.providers == ("ddgs",) and both.docs == ("notes",)
+
+
+def test_settings_that_name_documents_and_a_provider_use_both():
+    Path("footnoted.yaml").write_text("search: wikipedia\ndocs: notes")
+    assert load_settings().uses_web and not load_settings(docs="others").uses_web
+
+
+@pytest.mark.parametrize(
+    "arguments", [[QUESTION], ["batch", "topics.txt"], ["table", "ports.csv"], ["chat"]], ids=lambda a: a[0]
+)
+def test_no_command_takes_a_question_about_documents_to_the_web(notes, world, arguments):
+    Path("topics.txt").write_text(QUESTION)
+    Path("ports.csv").write_text("Port,Ships handled?\nLeith,\n")
+    command = [sys.executable, "-m", "footnoted", *arguments, "--docs", "notes.txt"]
+    done = subprocess.run(command, input=f"{QUESTION}\n\n\n", capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert any("412 ships" in prompt for prompt in world.prompts()) and world.queries == []
+
+
+def test_documents_named_on_resuming_keep_the_web_off_too(notes, world):
+    with pytest.raises(StoppedError):
+        footnoted.research(QUESTION, out="Results", approve=lambda plan: False)
+    assert "412 ships" in footnoted.resume(docs="notes.txt").markdown_report and world.queries == []
+
+
+def test_a_run_on_documents_and_the_web_goes_on_with_both(notes, world):
+    with pytest.raises(StoppedError):
+        footnoted.research(
+            QUESTION, out="Results", docs="notes.txt", search="searxng", approve=lambda _: False
+        )
+    assert {source.private for source in footnoted.resume(pages=3).sources} == {True, False}
+
+
+def test_an_mcp_server_on_documents_keeps_the_web_off(notes, world):
+    async def ask():
+        async with Client(create_server(load_settings(docs="notes.txt"))) as client:
+            return await client.call_tool("research", {"topic": QUESTION})
+
+    assert "412 ships" in asyncio.run(ask()).content[0].text and world.queries == []

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from footnoted.config import split_options, with_options
+from footnoted.config import split_options, with_documents_private, with_options
 from footnoted.errors import UsageError
 from footnoted.files import adapter, damaged
 from footnoted.runs.seal import seal
@@ -72,7 +72,7 @@ def reopened_settings(saved: Saved, file: Path, today: Settings) -> Settings:
     own = {name: own.get(name, getattr(Settings, name)) for name in names}
     blanks = SERVICE_KEYS.keys() - today.services.keys() - today.given
     addresses = {name: url for name, url in saved.addresses.items() if name in blanks}
-    settings = _with_addresses(replace(today, **own, notices=()), addresses)
+    settings = _with_addresses(with_documents_private(replace(today, **own, notices=())), addresses)
     if saved.seal and saved.seal == seal(file.parent, saved.options, saved.addresses):
         return settings
 
