@@ -9,6 +9,7 @@ from contextlib import suppress
 import uvicorn
 
 from footnoted.cli.arguments import Call
+from footnoted.config import load_settings
 from footnoted.errors import UsageError
 from footnoted.settings import Settings
 from footnoted.threads import start
@@ -20,10 +21,12 @@ USUAL_PORT = 8473
 
 
 def run(call: Call, settings: Settings) -> int:
+    # With --docs the web is off until the page chooses it, and then the user's provider must be the one.
+    providers = load_settings(**call.options | {"docs": None}).providers
     with _listen(call.port) as listening:
         port, token = listening.getsockname()[1], secrets.token_urlsafe(32)
         ticket = Ticket(warn=lambda text: print(text, file=sys.stderr))
-        app = create_app(settings, port, token, ticket, is_closing=lambda: server.should_exit)
+        app = create_app(settings, port, token, ticket, lambda: server.should_exit, providers)
         config = uvicorn.Config(
             app,
             log_level="warning",

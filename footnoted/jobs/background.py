@@ -46,6 +46,7 @@ class Job:
     cause: str = ""  # Why it ended without a result.
     advice: str = ""  # How to go on from a terminal.
     plan: Plan | None = None  # While it is waiting for an answer.
+    plans: int = 0  # How many it has shown.
     cancel: threading.Event = field(default_factory=threading.Event)
     _answers: queue.SimpleQueue[str] = field(default_factory=queue.SimpleQueue)
 
@@ -59,6 +60,7 @@ class Job:
 
     def approve(self, plan: Plan) -> str | bool:
         """For the run's own thread: wait for `answer`."""
+        self.plans += 1
         self.plan, self.status = plan, "waiting"
         while not self.cancel.is_set():
             with suppress(queue.Empty):
@@ -95,6 +97,7 @@ class Jobs:
         settings = replace(
             wished,
             loops=min(wished.loops, own.loops),
+            max_tokens=min(filter(None, (wished.max_tokens, own.max_tokens)), default=None),
             max_time=min(filter(None, (wished.max_time, own.max_time)), default=None),
             max_requests=self._limits.requests_each,
         )

@@ -5,7 +5,6 @@ import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from importlib.resources import files
-from pathlib import Path
 from urllib.parse import quote
 
 from starlette.applications import Starlette
@@ -18,6 +17,7 @@ from starlette.types import ASGIApp
 from footnoted import __version__
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.evidence.records import Report
+from footnoted.jobs.filling.sheet_files import WORKBOOKS
 from footnoted.report.formats.page import owners_view
 from footnoted.report.saving import slug
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
@@ -25,9 +25,11 @@ from footnoted.sources.web import KEYLESS_DEFAULT
 from footnoted.threads import start
 from footnoted.web import results, uploads
 from footnoted.web.guard import Guard
+from footnoted.web.limits import highest_caps
 from footnoted.web.orders import MOST_UPLOADS, Answer, Capped, Fields, Fill, Research, T, Verify, read_fields
 from footnoted.web.refusals import NotFoundError, RefusalError, TooLargeError, WrongStateError
 from footnoted.web.runs import Runs
+from footnoted.web.sources import choice_of, offered
 from footnoted.web.ticket import Ticket
 
 MOST_REQUEST_BYTES = 5_000_000
@@ -36,10 +38,18 @@ MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", 
 
 
 def create_app(
-    settings: Settings, port: int, token: str, ticket: Ticket, is_closing: Callable[[], bool]
+    settings: Settings,
+    port: int,
+    token: str,
+    ticket: Ticket,
+    is_closing: Callable[[], bool],
+    providers: tuple[str, ...] = (),
 ) -> ASGIApp:
-    """`is_closing` tells the streams of events when to end, so that the server can."""
-    runs = Runs(settings)
+    """`is_closing` tells the streams of events when to end, so that the server can.
+
+    `providers` are the user's choice for the web, which `settings` lack if --docs keeps it off.
+    """
+    runs = Runs(settings, providers)
     start(runs.delete_unused_uploads)
     api, own_files = Api(runs, is_closing), _own_files()
 
@@ -59,6 +69,7 @@ def create_app(
         *(Route(path, own_file) for path in (*PAGES, "/static/{name}")),
         Route("/api/setup", api.setup),
         Route("/api/uploads", api.upload, methods=["POST"]),
+        Route("/api/uploads/{id}", api.discard_upload, methods=["DELETE"]),
         Route("/api/verify", api.verify, methods=["POST"]),
         Route("/api/table", api.table, methods=["POST"]),
         Route("/api/runs", api.listing),
@@ -66,6 +77,8 @@ def create_app(
         Route("/api/runs/{id}", api.describe),
         Route("/api/runs/{id}", api.delete, methods=["DELETE"]),
         Route("/api/runs/{id}/events", api.events),
+        Route("/api/runs/{id}/again", api.again),
+        Route("/api/runs/{id}/caps", api.caps),
         Route("/api/runs/{id}/reader", api.reader),
         Route("/api/runs/{id}/export/{format}", api.export),
         Route("/api/runs/{id}/plan", api.answer, methods=["POST"]),
@@ -82,18 +95,18 @@ class Api:
 
     async def setup(self, request: Request) -> Response:
         """Names and limits. Never a key or a service's address."""
-        settings, preparer = self._runs.settings, self._runs.preparer
-        model = settings.model or DEFAULT_MODEL
+        settings, with_web = self._runs.settings, self._runs.preparer.with_web
+        model, names = settings.model or DEFAULT_MODEL, offered(with_web)
         return JSONResponse(
             {
                 "version": __version__,
                 "model": None if model.lower() == NO_MODEL else model,
-                "search": preparer.providers,
-                "search_is_set": bool(settings.providers) or preparer.providers != (KEYLESS_DEFAULT,),
-                "docs": [Path(path).resolve().name for path in settings.docs],
-                "sources": ("both" if settings.uses_web else "files") if settings.docs else "web",
+                **names,
+                "search_is_set": bool(with_web.providers) or names["search"] != [KEYLESS_DEFAULT],
+                "sources": choice_of(settings),
                 "loops": settings.loops,
-                "max_cost": preparer.most_cost,
+                **highest_caps(settings, settings),
+                "sheet_endings": [*WORKBOOKS, ".csv", ".tsv", ".tab"],
                 "most_uploads": MOST_UPLOADS,
                 "most_upload_bytes": uploads.MOST_BYTES,
             }
@@ -105,6 +118,10 @@ class Api:
         data = await _body(request, uploads.MOST_BYTES)
         path = await asyncio.to_thread(self._runs.uploads.add, request.query_params["name"], data)
         return JSONResponse({"id": path.parent.name, "name": path.name})
+
+    async def discard_upload(self, request: Request) -> Response:
+        await self._runs.discard_upload(request.path_params["id"])
+        return Response(status_code=204)
 
     async def research(self, request: Request) -> Response:
         return JSONResponse(await self._runs.start(await _fields(Research, request)))
@@ -121,21 +138,31 @@ class Api:
     async def describe(self, request: Request) -> Response:
         return JSONResponse(await self._runs.describe(request.path_params["id"]))
 
+    async def again(self, request: Request) -> Response:
+        entry = await self._runs.entry(request.path_params["id"])
+        return JSONResponse(await asyncio.to_thread(self._runs.preparer.asking_again, entry))
+
+    async def caps(self, request: Request) -> Response:
+        entry = await self._runs.entry(request.path_params["id"])
+        return JSONResponse(await asyncio.to_thread(self._runs.preparer.caps_of, entry))
+
     async def delete(self, request: Request) -> Response:
         await self._runs.delete(request.path_params["id"])
         return Response(status_code=204)
 
     async def answer(self, request: Request) -> Response:
-        change = (await _fields(Answer, request)).change.strip()
-        return JSONResponse(await self._runs.answer(request.path_params["id"], change))
+        answer = await _fields(Answer, request)
+        return JSONResponse(
+            await self._runs.answer(request.path_params["id"], answer.change.strip(), answer.plan)
+        )
 
     async def stop(self, request: Request) -> Response:
         await _fields(Fields, request)
         return JSONResponse(await self._runs.stop(request.path_params["id"]))
 
     async def resume(self, request: Request) -> Response:
-        max_cost = (await _fields(Capped, request)).max_cost
-        return JSONResponse(await self._runs.resume(request.path_params["id"], max_cost))
+        caps = (await _fields(Capped, request)).caps
+        return JSONResponse(await self._runs.resume(request.path_params["id"], caps))
 
     async def events(self, request: Request) -> Response:
         entry = await self._runs.entry(request.path_params["id"])

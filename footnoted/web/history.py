@@ -23,7 +23,7 @@ from footnoted.runs.jobs import load_job
 from footnoted.runs.store import RUNS, STATE
 from footnoted.settings import FORMATS
 from footnoted.trust import is_inside
-from footnoted.web.orders import ORDERS, RUN_ID, Order, Research, read_fields
+from footnoted.web.orders import ORDERS, RUN_ID, Capped, Order, Research, read_fields
 from footnoted.web.refusals import NotFoundError
 
 ORDER = "order.json"  # Written before the run starts, so that even one that was still queued can go on.
@@ -45,7 +45,7 @@ class Entry:
     has_state: bool = False
     order: Order | None = None  # If the server started it.
     files: tuple[Path, ...] = ()
-    max_cost: float | None = None
+    caps: dict[str, Any] = field(default_factory=dict)
     words: str = field(default="", repr=False)  # What a search looks through.
 
     @property
@@ -182,12 +182,13 @@ class History:
             report = saved.state.full_report if saved.next_step is None else None
             entry = replace(entry, title=saved.state.topic, words=report.markdown_report if report else "")
             names, next_step, options = report.files if report else [], saved.next_step, saved.options
-        cap = options.get("max_cost")
         entry = replace(
             entry,
             has_state=True,
             can_resume=next_step is not None,
-            max_cost=cap if isinstance(cap, int | float) else None,
+            caps={
+                name: cap for name in Capped.model_fields if isinstance(cap := options.get(name), int | float)
+            },
             words=entry.words.casefold(),
             files=self._own_files(names),
         )

@@ -1,6 +1,6 @@
 """What a request may ask for. No field names a path, a key, a server or a host to allow."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -14,6 +14,7 @@ MOST_UPLOADS = 100
 
 UploadId = Annotated[str, Field(pattern=UPLOAD_ID)]
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Choice = Literal["web", "files", "both"]
 
 
 class Fields(BaseModel):
@@ -22,14 +23,19 @@ class Fields(BaseModel):
 
 class Capped(Fields):
     max_cost: Amount | None = None
+    max_tokens: int | None = Field(None, gt=0)
+
+    @property
+    def caps(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Capped.model_fields), exclude_none=True)
 
 
 class Order(Capped):
     """A run to start."""
 
     max_time: Amount | None = None
-    uploads: list[UploadId] = Field([], max_length=MOST_UPLOADS)  # Files to use as sources.
-    sources: Literal["web", "files", "both"] | None = None
+    uploads: list[UploadId] = Field(default=[], max_length=MOST_UPLOADS)  # Files to use as sources.
+    sources: Choice | None = None
 
     @property
     def all_uploads(self) -> list[str]:
@@ -42,7 +48,8 @@ class Research(Order):
     outline: OutlineName | None = None
     language: str | None = Field(None, max_length=40)
     approve: bool = False
-    follows: str | None = Field(None, pattern=RUN_ID)
+    follows: str | None = Field(default=None, pattern=RUN_ID)
+    rewords: str | None = Field(None, pattern=RUN_ID)  # A run whose sources stand in for the server's.
 
 
 class Verify(Order):
@@ -69,6 +76,7 @@ ORDERS: dict[str, type[Order]] = {"research": Research, "verify": Verify, "table
 
 class Answer(Fields):
     change: str = Field("", max_length=2000)
+    plan: int | None = None  # The number of the plan that was read.
 
 
 T = TypeVar("T", bound=Fields)

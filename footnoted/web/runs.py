@@ -39,12 +39,12 @@ class Live:
 class Runs:
     """For the use of one event loop. Whatever reads the disk does so in a thread."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, providers: tuple[str, ...]) -> None:
         out = Path(settings.out or DEFAULT_OUT).resolve()
         # Not as a given option, or a run that began with a model would go on without one.
         self.settings = settings if settings.model_is_set else replace(settings, model=NO_MODEL)
         self.history, self.uploads = History(out), Uploads(out)
-        self.preparer = Preparer(self.settings, self.history, self.uploads)
+        self.preparer = Preparer(self.settings, providers, self.history, self.uploads)
         self._jobs = Jobs(self.settings, out)
         self._live: dict[str, Live] = {}
         self._changing = asyncio.Lock()  # So that no run is resumed twice, or started while its files go.
@@ -59,19 +59,21 @@ class Runs:
             await asyncio.to_thread(self.history.save_order, id, entry.job, entry.title, order)
             return self._launch(entry, prepared)
 
-    async def resume(self, id: str, max_cost: float | None) -> Json:
+    async def resume(self, id: str, caps: Json) -> Json:
         async with self._changing:
             entry = await self.entry(id)
             if not entry.can_resume:
                 raise WrongStateError("Only a run that was stopped or cut short can go on.")
-            prepared = await asyncio.to_thread(self.preparer.resume, entry, max_cost)
+            prepared = await asyncio.to_thread(self.preparer.resume, entry, caps)
             await asyncio.to_thread(self.history.remember_files, entry)
             return self._launch(entry, prepared)
 
-    async def answer(self, id: str, change: str) -> Json:
+    async def answer(self, id: str, change: str, plan: int | None) -> Json:
         await self.entry(id)
         if id not in self._live or self._live[id].job.status != "waiting":
             raise WrongStateError("This run is not waiting for an answer to its plan.")
+        if plan not in (None, self._live[id].job.plans):
+            raise WrongStateError("The plan has changed since you read it. Answer the new one.")
         self._live[id].job.answer(change)
         return self._summary(await self.entry(id))
 
@@ -95,8 +97,16 @@ class Runs:
             self._live.pop(id, None)
             self._jobs.forget(id)
 
+    async def discard_upload(self, id: str) -> None:
+        """Unless a run has it."""
+        async with self._changing:
+            await asyncio.to_thread(lambda: self.uploads.delete({id} - self._used_uploads()))
+
     def delete_unused_uploads(self) -> None:
-        self.uploads.delete_unused({id for entry in self.history.entries() for id in _uploads(entry)})
+        self.uploads.delete_unused(self._used_uploads())
+
+    def _used_uploads(self) -> set[str]:
+        return {id for entry in self.history.entries() for id in _uploads(entry)}
 
     async def listing(self, query: str) -> list[Json]:
         def matching() -> list[Entry]:
@@ -197,7 +207,7 @@ class Runs:
             "began": began.isoformat(timespec="seconds"),
             "status": entry.status,
             "step": job.narrator.step if job else "",
-            "plan": plan and asdict(plan),
+            "plan": asdict(plan) | {"number": job.plans} if job and plan else None,
             "error": self.settings.redact(entry.error),
             "can_stop": job is not None,
             "can_resume": entry.can_resume,

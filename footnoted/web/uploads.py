@@ -59,7 +59,7 @@ class Uploads:
 
     def delete(self, ids: Iterable[str]) -> None:
         for id in ids:
-            if is_inside(self._folder / id, self._out):
+            if re.fullmatch(UPLOAD_ID, id) and is_inside(self._folder / id, self._out):
                 shutil.rmtree(self._folder / id, ignore_errors=True)
 
     def erase_index(self, ids: Iterable[str]) -> None:
@@ -71,5 +71,5 @@ class Uploads:
         for folder in list(self._folder.glob("*")):
             with suppress(OSError):
                 is_old = time.time() - folder.stat().st_mtime > UNUSED_SECONDS
-                if is_old and re.match(UPLOAD_ID, folder.name) and folder.name not in used:
+                if is_old and folder.name not in used:
                     self.delete([folder.name])

@@ -14,21 +14,19 @@ from footnoted.jobs import background
 from footnoted.jobs.background import Job, Work
 from footnoted.jobs.filling.job import table
 from footnoted.jobs.verification.job import verify
-from footnoted.model.budget import DEFAULT_MAX_COST
 from footnoted.runs import state
+from footnoted.runs.jobs import load_job
 from footnoted.runs.saved_settings import reopened_settings
 from footnoted.runs.store import STATE
 from footnoted.settings import NO_MODEL, Settings
-from footnoted.sources.web import default_provider
 from footnoted.text import one_line, shorten
 from footnoted.web.history import Entry, History
+from footnoted.web.limits import checked_limits, highest_caps
 from footnoted.web.orders import Fill, Order, Research, Verify
-from footnoted.web.refusals import WrongStateError
+from footnoted.web.refusals import NotFoundError, WrongStateError
 from footnoted.web.results import load_saved_report
+from footnoted.web.sources import choice_of, chosen_sources, offered, source_options, without_source_options
 from footnoted.web.uploads import Uploads
-
-# Where a run looks. It keeps these when it goes on, and hands them to its follow-ups.
-SOURCE_OPTIONS = ("docs", "search", "site", "exclude_site", "since")
 
 
 @dataclass(frozen=True)
@@ -43,16 +41,24 @@ class Prepared:
 class Preparer:
     """Whatever is wrong with an order is found here, before a run exists. It reads the disk."""
 
-    def __init__(self, settings: Settings, history: History, uploads: Uploads) -> None:
+    def __init__(
+        self, settings: Settings, providers: tuple[str, ...], history: History, uploads: Uploads
+    ) -> None:
+        """`providers` search the web for a run that asks for it, although --docs keeps them off."""
         self._settings, self._history, self._uploads = settings, history, uploads
         for path in settings.docs:
             if not Path(path).exists():
                 raise UsageError(f"--docs: cannot find {path}. Name a file or folder that exists.")
-        self.most_cost = settings.max_cost or DEFAULT_MAX_COST
-        self.providers = settings.providers or (default_provider(settings),)
+        self.with_web = replace(settings, search=settings.search or providers)
 
     def start(self, order: Order) -> Prepared:
-        options = self._limits(max_cost=order.max_cost, max_time=order.max_time) | self._sources(order)
+        options = self._limits(**order.caps, max_time=order.max_time)
+        if not (isinstance(order, Research) and order.follows):
+            usual, offer = self._sources_for(order)
+            choice = order.sources or ("files" if order.uploads else choice_of(usual))
+            options |= chosen_sources(offer, choice, [str(self._uploads.path(id)) for id in order.uploads])
+            # Saved, so that a run that is still queued keeps it under a server with other settings.
+            order = order.model_copy(update={"sources": choice})
         if isinstance(order, Verify):
             prepared = self._verify(order, options)
         elif isinstance(order, Fill):
@@ -61,14 +67,46 @@ class Preparer:
             assert isinstance(order, Research)
             prepared = self._research(order, options)
         with_options(self._settings, **prepared.options)
-        return prepared
+        return replace(prepared, order=prepared.order or order)
 
-    def resume(self, entry: Entry, max_cost: float | None) -> Prepared:
+    def resume(self, entry: Entry, caps: dict[str, Any]) -> Prepared:
         if not entry.has_state and entry.order:
-            return self.start(entry.order.model_copy(update={"max_cost": max_cost} if max_cost else {}))
-        options = self._limits(max_cost=max_cost or entry.max_cost)
+            # It has yet to start, and will have today's model, which may have no price.
+            void = {} if self.caps_of(entry)["max_cost"] else {"max_cost": None}
+            return self.start(entry.order.model_copy(update=void | caps))
+        options = checked_limits(self._settings, self._settings_of(entry), **entry.caps | caps)
         is_reviewed = isinstance(entry.order, Research) and entry.order.approve
         return Prepared(entry.job, entry.title, partial(_resume, is_reviewed), options)
+
+    def caps_of(self, entry: Entry) -> dict[str, Any]:
+        """The most that it may go on with. A saved run keeps its own model."""
+        return highest_caps(self._settings, self._settings_of(entry))
+
+    def asking_again(self, entry: Entry) -> dict[str, Any]:
+        """The `fields` of a request with this run's sources and limits, and the names of those sources."""
+        if entry.job != "research" or entry.follows:
+            raise WrongStateError("Only a question that stands alone can be asked again.")
+        order = entry.order if isinstance(entry.order, Research) else self._as_order(entry)
+        choice = order.sources or ("files" if order.uploads else choice_of(self._settings_of(entry)))
+        return {
+            "fields": order.model_dump(exclude_none=True, exclude={"approve"}) | {"sources": choice},
+            "files": [{"id": id, "name": self._uploads.path(id).name} for id in order.uploads],
+            **offered(self._sources_for(order)[1]),
+        }
+
+    def _as_order(self, entry: Entry) -> Research:
+        """For a run that the command or the library started."""
+        own = self._settings_of(entry)
+        times = filter(None, (own.max_time, self._settings.max_time))
+        return Research(
+            topic=entry.title,
+            rewords=entry.id,
+            loops=own.loops,
+            max_cost=own.max_cost,
+            max_tokens=own.max_tokens,
+            max_time=min(times, default=None),
+            language=own.language and own.language[:40],
+        )
 
     def _research(self, order: Research, options: dict[str, Any]) -> Prepared:
         topic, previous = state.checked_topic(order.topic), None
@@ -77,7 +115,7 @@ class Preparer:
         if order.follows:
             earlier = self._history.find(order.follows)
             inherited = earlier.order.uploads if earlier.order else []
-            if order.sources or order.uploads not in ([], inherited):
+            if order.sources or order.rewords or order.uploads not in ([], inherited):
                 raise UsageError("A follow-up uses the sources of the run that it follows. Name none.")
             order = order.model_copy(update={"uploads": inherited})
             if earlier.job != "research" or earlier.status != "done":
@@ -136,37 +174,39 @@ class Preparer:
         return Prepared("table", title, work, options | {"format": ()})
 
     def _limits(self, **wished: float | None) -> dict[str, Any]:
-        own = {"max_cost": self.most_cost, "max_time": self._settings.max_time, "loops": self._settings.loops}
-        for name, value in wished.items():
-            if value is not None and (most := own[name]) is not None and value > most:
-                raise UsageError(
-                    f"{name} is {value:,}, and this server allows {most:g} at most. "
-                    f"To raise that, start it with --{name.replace('_', '-')}."
-                )
-        return dict(wished)
+        return checked_limits(self._settings, self._settings, **wished)
 
-    def _sources(self, order: Order) -> dict[str, Any]:
-        """Uploads replace the server's documents. With files, the web is off unless it is asked for."""
-        uploaded = [str(self._uploads.path(id)) for id in order.uploads]
-        if order.sources == "web":
-            if uploaded:
-                raise UsageError(
-                    'With sources "web" the uploads would not be read. Choose "files" or "both".'
-                )
-            return {"docs": ()}
-        if not (order.sources or uploaded):
-            return {}
-        if not (docs := uploaded or self._settings.docs):
-            raise UsageError("There are no files to read. Add some, or start the server with --docs.")
-        return {"docs": docs, "search": self.providers if order.sources == "both" else ()}
+    def _settings_of(self, entry: Entry) -> Settings:
+        """Those that it would go on with."""
+        if not entry.has_state:
+            return self._settings
+        folder = self._history.folder(entry.id)
+        saved = load_job(folder) or state.load(folder)
+        return reopened_settings(saved, folder / STATE, without_source_options(self._settings))
+
+    def _has_saved_sources(self, entry: Entry) -> bool:
+        """A source function of the user's is not saved."""
+        is_research = entry.job == "research" and entry.has_state
+        return is_research and not state.load(self._history.folder(entry.id)).own_sources
+
+    def _sources_for(self, order: Order) -> tuple[Settings, Settings]:
+        """Where it looks if it makes no choice, and all that it may choose from."""
+        if not (isinstance(order, Research) and order.rewords):
+            return self._settings, self.with_web
+        try:
+            earlier = self._history.find(order.rewords)
+        except NotFoundError:
+            raise NotFoundError("The run whose sources this question uses is gone. Start afresh.") from None
+        if not self._has_saved_sources(earlier):
+            raise UsageError("The server does not have that run's sources. Ask where you started it.")
+        own = self._settings_of(earlier)
+        return own, replace(own, search=own.search or self.with_web.search)
 
     def _sources_of(self, earlier: Entry, report: Report) -> dict[str, Any]:
-        folder = self._history.folder(earlier.id)
-        if earlier.has_state and not (saved := state.load(folder)).own_sources:
-            own = reopened_settings(saved, folder / STATE, _without_source_options(self._settings))
-            return {name: getattr(own, name) for name in SOURCE_OPTIONS}
+        if self._has_saved_sources(earlier):
+            return source_options(self._settings_of(earlier))
         if not any(source.private for source in report.sources):
-            return {"docs": ()}
+            return chosen_sources(self.with_web, "web", [])
         if not self._settings.docs:
             raise UsageError(
                 "This report rests on private sources that the server does not have. "
@@ -176,14 +216,10 @@ class Preparer:
 
 
 def _resume(is_reviewed: bool, job: Job, settings: Settings, listen: Listener) -> object:
-    settings = _without_source_options(settings)
-    limits = {"max_requests", *(name for name in ("max_cost", "max_time") if getattr(settings, name))}
+    settings = without_source_options(settings)
+    caps = ("max_cost", "max_tokens", "max_time")
+    limits = {"max_requests", *(name for name in caps if getattr(settings, name))}
     settings = replace(settings, given=settings.given - {"loops", "format"} | limits)
     review = {"approve": job.approve} if is_reviewed else {}
     out = Path(str(settings.out))
     return api.resume(job.id, out=out, settings=settings, on_event=listen, cancel=job.cancel, **review)
-
-
-def _without_source_options(settings: Settings) -> Settings:
-    """Only options that count as given override those of a saved run."""
-    return replace(settings, given=settings.given.difference(SOURCE_OPTIONS))

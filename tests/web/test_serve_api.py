@@ -340,3 +340,71 @@ def test_a_wrong_request_is_refused_by_name_and_starts_nothing(world, monkeypatc
 def test_a_port_that_is_taken_gets_a_clear_error(command, serve):
     status, _, error = command("serve", "--port", serve(lambda request: "").server_port, "--no-browser")
     assert status == 2 and "in use" in error
+
+
+def test_docs_keep_the_web_off_until_a_request_chooses_it_and_then_the_provider_is_the_users(world, serve):
+    Path("notes.txt").write_bytes(NOTES)
+    chosen = serve(lambda request: {"web": {"results": []}})
+    environment = {"FOOTNOTED_SEARCH": "brave", "BRAVE_API_KEY": "a-key", "BRAVE_BASE_URL": chosen.url}
+    command = [sys.executable, ROOT / "main.py", "serve", "--port", "0", "--no-browser", "--loops", "0"]
+    with subprocess.Popen(
+        [*command, "--breadth", "1", "--docs", "notes.txt"],
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | environment,
+    ) as process:
+        try:
+            with Client(*process.stdout.readline().strip().split("/?token=")) as client:
+                setup = client.get("/api/setup").json()
+                assert (setup["sources"], setup["search"]) == ("files", ["brave"])
+                assert client.until(client.begin(topic="ships at Leith"))["status"] == "done"
+                assert chosen.requests == []
+                for sources in ("web", "both"):
+                    client.until(client.begin(topic=f"tides {sources}", sources=sources))
+                    assert sources in chosen.requests[-1].query["q"]
+        finally:
+            process.kill()
+    assert world.queries == []
+
+
+def test_a_queued_run_on_documents_does_not_go_to_the_web_under_a_server_without_them(world):
+    Path("notes.txt").write_bytes(NOTES)
+    reached, release = hold(world, "model")
+    with served(docs="notes.txt", max_requests=1) as client:
+        ids = [client.begin(topic="ships at Leith") for _ in range(2)]
+        assert reached.wait(60)
+        for id in reversed(ids):
+            client.post(f"/api/runs/{id}/stop")
+    release.set()
+    with served() as client:
+        assert "no files" in client.post(f"/api/runs/{ids[1]}/resume").json()["error"]
+
+
+def test_a_model_without_a_price_takes_a_cap_on_tokens_within_the_servers(world):
+    History(Path("Results")).save_order("queued", "research", "tides", Research(topic="tides", max_cost=2))
+    with served(model="qwen3:8b", max_tokens=500_000) as client:
+        setup = client.get("/api/setup").json()
+        assert (setup["max_cost"], setup["max_tokens"]) == (None, 500_000)
+        for name, value, cure in (("max_cost", 1, "--price"), ("max_tokens", 500_001, "--max-tokens")):
+            response = client.post("/api/runs", json={"topic": "tides", name: value})
+            assert response.status_code == 400 and cure in response.json()["error"]
+
+        client.post("/api/runs/queued/resume")
+        assert client.until("queued")["status"] == "done"
+
+
+def test_an_answer_to_an_earlier_plan_does_not_accept_the_new_one(client, world):
+    id = client.begin(topic="tides", approve=True)
+    first = client.until(id)["plan"]["number"]
+    client.post(f"/api/runs/{id}/plan", json={"change": "only in Orkney", "plan": first})
+    client.until(id, "waiting")
+    assert client.post(f"/api/runs/{id}/plan", json={"plan": first}).status_code == 409
+    assert client.post(f"/api/runs/{id}/stop").json()["status"] == "stopped" and world.queries == []
+
+
+def test_an_upload_can_be_taken_back_unless_a_run_has_it(client):
+    used, unused = client.upload("a.txt", NOTES), client.upload("b.txt", NOTES)
+    client.until(client.begin(topic="ships at Leith", uploads=[used]))
+    for id in (used, unused, "%2E%2E", "%2E"):
+        client.delete(f"/api/uploads/{id}")
+    assert [path.name for path in Path("Results/.uploads").glob("*/*")] == ["a.txt"]

@@ -6,42 +6,20 @@ from pathlib import Path
 
 import pytest
 from browsers import needs_chromium
+from browsing import drop, opened, press
 from loopback import Response
-from served import TOKEN, hold, served
+from served import TOKEN, hold
 from standin import article, fact_id
 
 pytestmark = needs_chromium
 
 MARKUP = "<img src=x onerror=console.log(1)>"
-DROP = """([name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
 
 
 @pytest.fixture
 def page(tab, world):
-    """The page, opened at the printed address. A script error or a request to another host fails the test."""
-    page, trouble = tab("desktop"), []
-    with served() as client:
-        listeners = {
-            "request": lambda request: client.url in request.url or trouble.append(request.url),
-            "pageerror": lambda error: trouble.append(error),
-            "console": lambda message: "status of 4" in message.text or trouble.append(message.text),
-        }
-        for name, listener in listeners.items():
-            page.on(name, listener)
-        page.goto(f"{client.url}/?token={TOKEN}")
-        yield page
-        for name, listener in listeners.items():
-            page.remove_listener(name, listener)
-        page.goto("about:blank")
-    assert trouble == []
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
+    with opened(tab("desktop")):
+        yield tab("desktop")
 
 
 def test_ask_agree_watch_stop_go_on_read_follow_up_and_delete(page, world):
@@ -115,7 +93,7 @@ def test_a_dropped_document_is_verified(page, world):
     page.click("nav >> text=Verify")
     page.wait_for_selector("text=Verify a document")
     text = f"The harbour at Leith handled 413 ships in 2021 ([source]({world.url('/a')}))."
-    page.evaluate(DROP, [f"{MARKUP}.md", text])
+    drop(page, {f"{MARKUP}.md": text})
     press(page, "Verify")
 
     page.click(".sentence.contradicted")
@@ -126,7 +104,7 @@ def test_a_dropped_sheet_is_filled(page, world):
     world.pages = {"/a": article("Leith", "The ships that Leith handled numbered 412.")}
     page.click("nav >> text=Table")
     page.wait_for_selector("text=Fill a table")
-    page.evaluate(DROP, ["ports.csv", f"Port,Note\nLeith,{MARKUP}\n"])
+    drop(page, {"ports.csv": f"Port,Note\nLeith,{MARKUP}\n"})
     page.get_by_label("Columns to add").fill("Ships handled?")
     press(page, "Fill the table")
 

@@ -47,12 +47,8 @@ export async function post(path, fields = {}) {
 }
 
 export async function upload(file) {
-  try {
-    const response = await send(`/uploads?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
-    return (await response.json()).id;
-  } catch (error) {
-    throw new ApiError(`${file.name}: ${error.message}`, error.status);
-  }
+  const response = await send(`/uploads?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
+  return (await response.json()).id;
 }
 
 export async function download(path) {

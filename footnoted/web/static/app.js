@@ -16,6 +16,7 @@ async function screenAt(path, signal) {
   const run = id && (await get(`/runs/${id}`));
   if (run?.status === "done") return resultScreen(run);
   const setup = await get("/setup");
+  signal.throwIfAborted(); // A form that is never shown must not take over its draft.
   return run ? watchScreen(run, setup, signal) : (SCREENS[path] ?? askScreen)(setup, signal);
 }
 
@@ -50,9 +51,10 @@ async function show() {
   const { signal } = (leaving = new AbortController());
   const isFirst = !shownPath;
   shownPath = location.pathname;
+  main.inert = true; // On a busy server the old screen stays a while, and its form could be sent again.
   const screen = await screenAt(shownPath, signal).catch(troubleScreen);
   if (signal.aborted) return;
-  fill(main, screen);
+  fill(main, screen).inert = false;
   for (const link of document.querySelectorAll(".bar nav a")) {
     link.ariaCurrent = link.pathname === shownPath ? "page" : null;
   }
@@ -77,6 +79,15 @@ document.addEventListener("click", (event) => {
     link.target = "_blank"; // A source opens beside the report.
   }
 });
+// The second half of a double click, or a key held down, would press whatever has taken the button's place.
+for (const name of ["click", "keydown"]) {
+  addEventListener(name, (event) => {
+    const isRepeated = event.detail > 1 || (event.repeat && event.key === "Enter");
+    if (!isRepeated || !event.target.closest("button.button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, { capture: true });
+}
 // A file dropped where nothing takes it would replace the page.
 for (const name of ["dragover", "drop"]) {
   addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());

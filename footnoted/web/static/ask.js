@@ -1,29 +1,36 @@
 // The screens that start a run.
 import { get, post } from "./api.js";
-import { counted, form, go, h, problemLine } from "./dom.js";
+import { button, counted, form, go, h, problemLine } from "./dom.js";
+import { Draft } from "./draft.js";
 import { capField, filePicker, modelAdvice, searchAdvice, select, sourceFields, takeDrops } from "./fields.js";
 import { runList } from "./history.js";
+import { keepLinks } from "./paste.js";
 
 const RECENT = 5;
-const LONGEST_DRAFT = 1_000_000; // Characters. The browser would refuse to store many more.
 
-export async function start(path, fields) {
+export async function start(path, fields, draft) {
   const from = location.pathname;
   const { id } = await post(path, fields);
+  draft?.forget();
   if (location.pathname === from) go(`/runs/${id}`); // Whoever has moved on finds it in History.
 }
 
-/** A box whose text outlives a look at another screen, until it has been sent. */
-export function draftBox(name, properties) {
-  const box = h("textarea", { dir: "auto", value: sessionStorage.getItem(name) ?? "", ...properties });
-  box.oninput = () => box.value.length < LONGEST_DRAFT && sessionStorage.setItem(name, box.value);
-  box.forget = () => sessionStorage.removeItem(name);
-  return box;
+/** Open Ask as it was for an earlier run. What the form has no field for is sent along as it is. */
+export function askAgain({ fields, files, docs, search }) {
+  const { topic, sources, loops, max_cost, max_tokens, uploads, ...others } = fields;
+  const earlier = Object.keys(others).length ? { fields: others, names: others.rewords && { docs, search } } : undefined;
+  Draft.of("ask").replace({ topic, sources, loops, max_cost, max_tokens, files, earlier });
+  go("/");
 }
 
-function effortField(setup) {
+const textBox = (draft, name, properties) => draft.keep(name, h("textarea", { dir: "auto", ...properties }));
+
+function effortField(setup, draft) {
   const levels = new Map([[0, "Quick"], [1, "Balanced"], [setup.loops, setup.loops ? "Thorough" : "Quick"]]);
-  const { element, control } = select("Effort", [...levels].filter(([loops]) => loops <= setup.loops), setup.loops);
+  const loops = Math.min(draft.get("loops") ?? setup.loops, setup.loops);
+  if (!levels.has(loops)) levels.set(loops, "As before");
+  const { element, control } = select("Effort", [...levels].filter(([level]) => level <= setup.loops), loops);
+  draft.keep("loops", control, loops);
   control.onchange = () => {
     const rounds = Number(control.value) + 1;
     element.firstChild.data = `Effort: ${rounds > 1 ? "up to " : ""}${counted(rounds, "round")}`;
@@ -32,20 +39,28 @@ function effortField(setup) {
   return { element, control };
 }
 
-export function askScreen(setup, signal) {
-  const topic = draftBox("question", {
+export function askScreen(server, signal) {
+  const draft = Draft.of("ask");
+  const earlier = draft.get("earlier");
+  const setup = { ...server, ...earlier?.names };
+  const topic = textBox(draft, "topic", {
     ariaLabel: "Your question", required: true, className: "first", rows: 4,
     placeholder: "A question, a comparison or a decision to make",
   });
-  const [sources, effort, cap] = [sourceFields(setup), effortField(setup), capField(setup)];
+  const [sources, effort, cap] = [sourceFields(setup, draft), effortField(setup, draft), capField(setup, draft)];
   const review = h("input", { type: "checkbox", checked: localStorage.getItem("footnoted-plan") !== "skip" });
   review.onchange = () => localStorage.setItem("footnoted-plan", review.checked ? "show" : "skip");
   takeDrops(sources.picker, signal);
 
   async function research() {
-    const wishes = { loops: Number(effort.control.value), max_cost: cap.value(), approve: review.checked };
-    await start("/runs", { topic: topic.value, ...wishes, ...(await sources.values()) });
-    topic.forget();
+    const wishes = { ...earlier?.fields, loops: Number(effort.control.value), ...cap.values(), approve: review.checked };
+    await start("/runs", { topic: topic.value, ...wishes, ...(await sources.values()) }, draft);
+  }
+
+  function startAfresh() {
+    sources.picker.clear();
+    draft.forget();
+    go("/");
   }
 
   const recent = h("section.recent");
@@ -63,6 +78,7 @@ export function askScreen(setup, signal) {
       h("div.options", sources.choice, effort.element, cap.element),
       sources.picker.element,
       sources.note,
+      earlier && h("p.about", "It keeps the earlier run’s sources and limits. ", button("Start afresh", startAfresh)),
       problemLine(),
       h("div.actions", h("button.button.primary", "Research"), h("label.check", review, "Show me the plan first")),
     ),
@@ -73,27 +89,22 @@ export function askScreen(setup, signal) {
 }
 
 export function verifyScreen(setup, signal) {
-  const text = draftBox("document", {
+  const draft = Draft.of("verify");
+  const text = textBox(draft, "text", {
     ariaLabel: "The text to verify", className: "first", rows: 7,
     placeholder: "Paste a report with its links, or drop a file on this page",
   });
-  const chosen = filePicker(setup, "Choose a document", { most: 1, onchange: (files) => (text.hidden = files.length > 0) });
-  const [sources, cap] = [filePicker(setup, "Add files to check it against"), capField(setup)];
+  const showText = () => (text.hidden = chosen.count() > 0);
+  const chosen = filePicker(setup, draft, "document", "Choose a document", { most: 1, onchange: showText });
+  const [sources, cap] = [filePicker(setup, draft, "files", "Add files to check it against"), capField(setup, draft)];
+  showText();
   takeDrops(chosen, signal);
-  // Text copied from a web page or a chatbot keeps its links only in the clipboard's HTML.
-  text.onpaste = (event) => {
-    const [html, plain] = ["text/html", "text/plain"].map((type) => event.clipboardData.getData(type));
-    if (text.value.trim() || !/<a\s[^>]*href="https?:/i.test(html) || /https?:\/\//i.test(plain)) return;
-    event.preventDefault();
-    chosen.add([new File(['<!doctype html><meta charset="utf-8">', html], "pasted text with links.html")]);
-    chosen.element.querySelector("button").focus();
-  };
+  text.onpaste = keepLinks;
 
   async function verify() {
-    const [id] = await chosen.upload();
+    const [id] = await chosen.ids();
     const what = id ? { document: id } : { text: text.value };
-    await start("/verify", { ...what, uploads: await sources.upload(), max_cost: cap.value() });
-    text.forget();
+    await start("/verify", { ...what, uploads: await sources.ids(), ...cap.values() }, draft);
   }
 
   const own = setup.docs.length ? ` Unless you add files, it is also checked against ${setup.docs.join(", ")}.` : "";
@@ -116,27 +127,28 @@ export function verifyScreen(setup, signal) {
 }
 
 export function tableScreen(setup, signal) {
-  const names = draftBox("rows", { className: "first", rows: 4, placeholder: "Oslo\nLisbon\nTallinn" });
-  const columns = draftBox("columns", { rows: 3, placeholder: "Population in 2020?\nYear in which its metro opened?" });
-  const namesField = h("label.field", "Rows: one name a line, or drop a CSV or Excel sheet on this page", names);
-  const sheet = filePicker(setup, "Choose a sheet", { most: 1, onchange: (files) => (namesField.hidden = files.length > 0) });
-  const [sources, cap] = [sourceFields(setup, "Add files to read"), capField(setup)];
+  const draft = Draft.of("table");
+  const names = textBox(draft, "rows", { className: "first", rows: 4, placeholder: "Oslo\nLisbon\nTallinn" });
+  const columns = textBox(draft, "columns", { rows: 3, placeholder: "Population in 2020?\nYear in which its metro opened?" });
+  const namesField = h("label.field", "Rows: one name a line, or drop a spreadsheet or CSV file on this page", names);
+  const showNames = () => (namesField.hidden = sheet.count() > 0);
+  const sheet = filePicker(setup, draft, "sheet", "Choose a sheet", { most: 1, onchange: showNames });
+  const [sources, cap] = [sourceFields(setup, draft, "Add files to read"), capField(setup, draft)];
   const lines = (box) => box.value.split("\n").map((line) => line.trim()).filter(Boolean);
 
   function addDropped(files) {
-    const first = !sheet.count() && files.find((file) => /\.(csv|tsv|xlsx)$/i.test(file.name));
-    if (first) sheet.add([first]);
-    sources.picker.add(files.filter((file) => file !== first));
+    const isSheet = (file) => setup.sheet_endings.some((ending) => file.name.toLowerCase().endsWith(ending));
+    sheet.add(files.filter(isSheet));
+    sources.picker.add(files.filter((file) => !isSheet(file)));
   }
 
   async function fillTable() {
-    const [id] = await sheet.upload();
+    const [id] = await sheet.ids();
     const rows = id ? { sheet: id } : { rows: lines(names) };
-    await start("/table", { ...rows, columns: lines(columns), max_cost: cap.value(), ...(await sources.values()) });
-    names.forget();
-    columns.forget();
+    await start("/table", { ...rows, columns: lines(columns), ...cap.values(), ...(await sources.values()) }, draft);
   }
 
+  showNames();
   takeDrops({ add: addDropped }, signal);
   return h(
     "div.screen",
@@ -147,7 +159,8 @@ export function tableScreen(setup, signal) {
       fillTable,
       namesField,
       sheet.element,
-      h("p.about", "A sheet’s first column names the things. With no rows at all, each of your files is a row."),
+      h("p.about", "A sheet’s first column names the things. With no rows at all, each of your files is a row. ",
+        "To use a spreadsheet as a source, choose “Add files to read”."),
       h("label.field", "Columns to add: one question a line", columns),
       h("div.options", sources.choice, cap.element),
       sources.picker.element,

@@ -35,6 +35,7 @@ export function duration(seconds) {
   return whole < 60 ? `${whole} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
 }
 
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 export const problemLine = () => h("p.problem", { role: "alert" });
 
 /** A handler that runs once at a time, and says in `problem` what went wrong. */
@@ -42,8 +43,8 @@ export function guarded(problem, action) {
   let isBusy = false;
   return async (event) => {
     event?.preventDefault();
-    if (isBusy) return;
     const control = event?.submitter ?? event?.currentTarget;
+    if (isBusy || control?.closest("[inert]")) return;
     isBusy = true;
     problem.textContent = "";
     control?.setAttribute("aria-disabled", "true");
@@ -63,7 +64,7 @@ export function form(action, ...children) {
   const problem = element.querySelector(".problem");
   element.onsubmit = guarded(problem, action);
   element.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.requestSubmit();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) element.requestSubmit();
   };
   return element;
 }

@@ -1,48 +1,79 @@
 // The fields that several forms share.
-import { upload } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { remove, upload } from "./api.js";
+import { button, fill, h, shorten } from "./dom.js";
+import { Draft } from "./draft.js";
 
-/** Files that are chosen now and uploaded when the form is sent. With `most` 1, a new one replaces the last. */
-export function filePicker(setup, label, { most = setup.most_uploads, onchange = () => {} } = {}) {
+/** Files are uploaded as they are added, so that the draft can name them. With `most` 1, a new one replaces the last. */
+export function filePicker(setup, draft, name, label, { most = setup.most_uploads, onadd = () => {}, onchange = () => {} } = {}) {
   const [list, problem] = [h("ul.files"), h("p.refused", { role: "alert" })];
   const input = h("input", { type: "file", multiple: most > 1, hidden: true });
   const opener = button(label, () => input.click());
-  const sent = new WeakMap();
-  let files = [];
+  let files = draft.get(name) ?? [];
 
-  function set(chosen) {
-    files = chosen;
+  function draw() {
     const item = (file) => {
-      const remove = () => {
+      const takeOut = () => {
+        problem.textContent = "";
         set(files.filter((other) => other !== file));
         opener.focus();
       };
-      return h("li", h("bdi", file.name), h("button", { type: "button", ariaLabel: `Remove ${file.name}`, onclick: remove }, "×"));
+      return h("li", h("bdi", file.name), h("button", { type: "button", ariaLabel: `Remove ${file.name}`, onclick: takeOut }, "×"));
     };
     fill(list, files.map(item));
-    onchange(files);
+  }
+
+  async function discard(file) {
+    await file.arriving;
+    if (file.id) await remove(`/uploads/${file.id}`).catch(() => {}); // If that fails, it goes with the unused ones.
+  }
+
+  function set(chosen) {
+    files.filter((file) => !chosen.includes(file)).forEach(discard);
+    files = chosen;
+    draft.set(name, files);
+    draw();
+    onchange();
+  }
+
+  function begin(content) {
+    const file = { name: content.name, toJSON: () => ({ name: file.name, id: file.id, error: file.error }) };
+    file.arriving = upload(content).then(
+      (id) => (file.id = id),
+      (error) => (problem.textContent = file.error = `${file.name}: ${error.message}`),
+    ).then(() => draft.save());
+    return file;
   }
 
   function add(more) {
+    if (!more.length) return;
     const large = more.filter((file) => file.size > setup.most_upload_bytes);
-    const all = [...(most > 1 ? files : []), ...more.filter((file) => !large.includes(file))];
+    const fitting = more.filter((file) => !large.includes(file));
+    const kept = most > 1 || !fitting.length ? files : [];
+    const room = most - kept.length;
     const refusals = large.map((file) => `${file.name} is over ${setup.most_upload_bytes / 1e6} MB, so it was left out.`);
-    if (all.length > most) refusals.push(`The limit is ${most} at a time, so ${all.length - most} were left out.`);
+    if (fitting.length > room) {
+      refusals.push(`The limit is ${most} at a time. Left out: ${shorten(fitting.slice(room).map((file) => file.name).join(", "), 200)}.`);
+    }
     problem.textContent = refusals.join(" ");
-    set(all.slice(0, most));
+    onadd();
+    set([...kept, ...fitting.slice(0, room).map(begin)]);
   }
 
   input.onchange = () => {
     add([...input.files]);
     input.value = "";
   };
+  draw();
   return {
     element: h("div.picker", opener, input, list, problem),
     add,
     count: () => files.length,
-    async upload() {
-      for (const file of files) if (!sent.has(file)) sent.set(file, await upload(file));
-      return files.map((file) => sent.get(file));
+    clear: () => set([]),
+    async ids() {
+      while (files.some((file) => !file.id && !file.error && file.arriving)) await Promise.all(files.map((file) => file.arriving));
+      const lost = files.find((file) => !file.id);
+      if (lost) throw new Error(`${lost.name} was not uploaded. Remove it, or remove it and add it again.`);
+      return files.map((file) => file.id);
     },
   };
 }
@@ -64,24 +95,25 @@ export function select(label, options, value) {
   return { element: h("label.field", label, control), control };
 }
 
-export function capField(setup) {
-  const control = h("input", { type: "number", min: 0.001, max: setup.max_cost, step: "any", value: setup.max_cost, required: true });
-  const element = h("label.field.cap", { hidden: !setup.model }, "Spend at most, in US$", control);
-  control.disabled = !setup.model;
-  return { element, value: () => (setup.model ? control.valueAsNumber : undefined) };
+/** In dollars or, where the model has no price, in tokens. Left empty, the server's own cap holds. */
+export function capField(setup, draft = new Draft()) {
+  const [name, label, range] = setup.max_cost
+    ? ["max_cost", "Spend at most, in US$", { min: 0.001, step: "any" }]
+    : ["max_tokens", "Use at most, in tokens", { min: 1000, step: 1 }];
+  const most = setup[name];
+  const control = h("input", { type: "number", ...range, max: most, value: most, placeholder: most, disabled: !setup.model });
+  draft.keep(name, control, draft.get(name) > most ? most : draft.get(name));
+  const values = () => (setup.model ? { [name]: control.valueAsNumber || most } : {});
+  return { element: h("label.field.cap", { hidden: !setup.model }, label, control), values };
 }
 
-/** The choice of web or files, with a sentence on where the files' text will go. */
-export function sourceFields(setup, addLabel = "Add files") {
+/** The choice of web or files, with a sentence on where the files' text will go. Only the user turns the web on. */
+export function sourceFields(setup, draft, addLabel = "Add files") {
   const choice = select("Sources", [["web", "The web"], ["files", "My files"], ["both", "Both"]], setup.sources);
   const note = h("p.about", { role: "status" });
-  const picker = filePicker(setup, addLabel, {
-    onchange(files) {
-      if (files.length && choice.control.value === "web") choice.control.value = "files";
-      if (!files.length && !setup.docs.length) choice.control.value = "web";
-      explain();
-    },
-  });
+  const onadd = () => choice.control.value === "web" && (choice.control.value = "files");
+  const picker = filePicker(setup, draft, "files", addLabel, { onadd, onchange: explain });
+  draft.keep("sources", choice.control);
 
   function explain() {
     const search = `Searches the web with ${setup.search.join(" and ")}`;
@@ -100,7 +132,7 @@ export function sourceFields(setup, addLabel = "Add files") {
   explain();
   const values = async () => ({
     sources: choice.control.value,
-    uploads: choice.control.value === "web" ? [] : await picker.upload(),
+    uploads: choice.control.value === "web" ? [] : await picker.ids(),
   });
   return { choice: choice.element, picker, note, values };
 }

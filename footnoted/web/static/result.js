@@ -30,15 +30,16 @@ async function askFollowUp(run) {
   const topic = h("textarea", { ariaLabel: "Your follow-up question", required: true, rows: 3, dir: "auto" });
   const cap = capField(await get("/setup"));
   const about = h("p.about", "It builds on this report’s evidence, and searches only for what that lacks.");
-  const ask = () => start("/runs", { topic: topic.value, follows: run.id, max_cost: cap.value() });
+  const ask = () => start("/runs", { topic: topic.value, follows: run.id, ...cap.values() });
   dialog("Ask a follow-up", [about, topic, h("div.options", cap.element)], h("button.button.primary", "Ask"), ask);
 }
 
 async function askToGoOn(run) {
-  const cap = capField(await get("/setup"));
+  const [setup, caps] = await Promise.all([get("/setup"), get(`/runs/${run.id}/caps`)]);
+  const cap = capField({ ...setup, ...caps });
   const about = h("p.about", "This run was cut short. What it has finished is not paid for again.");
   dialog("Go on", [about, h("div.options", cap.element)], h("button.button.primary", "Go on"), async () => {
-    await post(`/runs/${run.id}/resume`, { max_cost: cap.value() });
+    await post(`/runs/${run.id}/resume`, cap.values());
     go(location.pathname);
   });
 }

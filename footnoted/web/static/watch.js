@@ -1,20 +1,29 @@
 // A run that has no result yet: its plan, its progress, or why it ended.
-import { events, post } from "./api.js";
-import { button, fill, form, go, guarded, h, problemLine, title } from "./dom.js";
+import { events, get, post } from "./api.js";
+import { askAgain } from "./ask.js";
+import { button, fill, form, go, guarded, h, pause, problemLine, title } from "./dom.js";
 import { confirmDelete } from "./history.js";
 import { Progress } from "./progress.js";
 
 const RETRY_MILLISECONDS = 1500;
+const DOUBLE_CLICK_MILLISECONDS = 700;
 const hasEnded = (run) => run.status !== "running" && run.status !== "waiting";
 
-function planForm(run) {
-  const { tasks, parts, question } = run.plan;
+function planForm(run, onAnswer) {
+  const { tasks, parts, question, number } = run.plan;
   const change = h("textarea", { rows: 2, maxLength: 2000, dir: "auto" });
   const send = h("button.button.primary.first", "Start the research");
   change.oninput = () => (send.textContent = change.value.trim() ? "Change the plan" : "Start the research");
   const item = ({ query, reason }) => h("li", h("p", { dir: "auto" }, query), reason && h("p.about", { dir: "auto" }, reason));
+  let isAnswered = false;
+  async function answer() {
+    if (isAnswered) return;
+    onAnswer();
+    await post(`/runs/${run.id}/plan`, { change: change.value, plan: number });
+    isAnswered = true;
+  }
   return form(
-    () => post(`/runs/${run.id}/plan`, { change: change.value }),
+    answer,
     { className: "panel" },
     h("h2", "First it will search for"),
     h("ol", tasks.map(item)),
@@ -31,10 +40,7 @@ function ending(run) {
     await post(`/runs/${run.id}/resume`);
     go(location.pathname);
   });
-  const reword = () => {
-    sessionStorage.setItem("question", run.topic);
-    go("/");
-  };
+  const reword = guarded(problem, async () => askAgain(await get(`/runs/${run.id}/again`)));
   const advice = run.can_resume
     ? "What it had finished is saved, and is not paid for again."
     : run.job === "research" && "Try other words or other sources.";
@@ -60,7 +66,16 @@ export function watchScreen(run, setup, signal) {
   const stop = button("Stop", guarded(problem, () => post(`/runs/${run.id}/stop`)));
   const strip = h("div.strip", h("span.dot"), h("div", step, totals, delay), stop);
   let progress = new Progress();
-  let panelShows;
+  let panelShows, held;
+
+  // A new plan can be there at once. It must not slip under the second half of a double click.
+  async function hold() {
+    const mine = (held = pause(DOUBLE_CLICK_MILLISECONDS));
+    await mine;
+    if (held !== mine) return;
+    held = null;
+    if (run.status !== "done") draw();
+  }
 
   function tick() {
     const now = run.status === "running" ? Date.now() / 1000 : undefined;
@@ -69,6 +84,7 @@ export function watchScreen(run, setup, signal) {
   }
 
   function draw() {
+    if (held) return;
     if (step.textContent !== stepOf(run)) step.textContent = stepOf(run);
     strip.className = `strip ${run.status}`;
     stop.hidden = !run.can_stop;
@@ -78,7 +94,7 @@ export function watchScreen(run, setup, signal) {
     const shows = JSON.stringify([run.status, run.plan]);
     if (shows === panelShows) return;
     panelShows = shows;
-    fill(panel, run.plan ? planForm(run) : hasEnded(run) && ending(run));
+    fill(panel, run.plan ? planForm(run, hold) : hasEnded(run) && ending(run));
     if (run.plan) panel.querySelector("button").focus({ preventScroll: true });
   }
 
@@ -110,7 +126,7 @@ export function watchScreen(run, setup, signal) {
     do {
       if (!document.hidden) await listen();
       if (run.status === "done" && !signal.aborted) return go(location.pathname);
-      await new Promise((resolve) => setTimeout(resolve, document.hidden ? 200 : RETRY_MILLISECONDS));
+      await pause(document.hidden ? 200 : RETRY_MILLISECONDS);
     } while (!signal.aborted && !hasEnded(run));
   }
 

@@ -1,0 +1,55 @@
+"""The server's page in a browser's tab, and what a user does there."""
+
+from contextlib import contextmanager
+
+from served import TOKEN, served
+
+DROP = """(files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+@contextmanager
+def opened(page, path="/", **options):
+    """A server, with its page open. A script error or a request to another host fails the test."""
+    trouble = []
+    with served(**options) as client:
+        listeners = {
+            "request": lambda request: client.url in request.url or trouble.append(request.url),
+            "pageerror": lambda error: trouble.append(error),
+            "console": lambda message: "status of 4" in message.text or trouble.append(message.text),
+        }
+        for name, listener in listeners.items():
+            page.on(name, listener)
+        try:
+            page.goto(f"{client.url}{path}?token={TOKEN}")
+            page.wait_for_selector("h1")
+            yield client
+        finally:
+            for name, listener in listeners.items():
+                page.remove_listener(name, listener)
+            page.evaluate("sessionStorage.clear(), localStorage.clear()")
+            page.goto("about:blank")
+    assert trouble == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def drop(page, files):
+    """`files` has each name with its text or bytes."""
+    as_bytes = {name: data.encode() if isinstance(data, str) else data for name, data in files.items()}
+    page.evaluate(DROP, [[name, list(data)] for name, data in as_bytes.items()])
+
+
+def paste(page, box, html):
+    """Copy it as it is shown in another tab, and paste it after what the box holds."""
+    with page.context.browser.new_page() as other:
+        other.set_content(f'<base href="http://127.0.0.1/answer">{html}')
+        other.keyboard.press("Control+a")
+        other.keyboard.press("Control+c")
+    box.press("Control+End")
+    box.press("Control+v")
