@@ -505,7 +505,7 @@ def test_the_writer_model_plans_judges_and_writes_while_the_other_reads(chat, wo
     chat("Tidal power\n\n\n", "--model", "small", "--writer-model", "large", "--context", "8000")
 
     assert {(name_of(request), request.json["model"]) for request in world.model.requests} == {
-        *((name, "large") for name in ("plan", "decision", "write", "check")),
+        *((name, "large") for name in ("plan", "decision", "write", "check", "vetting")),
         *((name, "small") for name in ("facts", "step")),
     }
 
