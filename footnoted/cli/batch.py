@@ -27,8 +27,8 @@ def run(call: Call, settings: Settings) -> int:
     settings = with_command_defaults(settings)
     show_heading("Researching", f"the topics in {call.words[0]}", settings)
 
-    from footnoted.jobs.batch.index import COLUMNS
     from footnoted.jobs.batch.running import Batch
+    from footnoted.jobs.batch.unsaved import UnsavedError
     from footnoted.listeners.transcript import dollars
 
     batch = Batch(Path(call.words[0]), settings=settings)
@@ -42,16 +42,17 @@ def run(call: Call, settings: Settings) -> int:
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(GO_ON)
         raise
+    except UnsavedError as error:
+        _print_unsaved(error.result, batch.settings.json)
+        raise
 
     results = list(batch.results.values())
-    costs = [result.cost for result in results if result.cost is not None]
-    cost = sum(costs) if len(costs) == len(results) else None
+    cost = _cost(results)
     statuses = Counter(result.status for result in results)
     tally = ", ".join(f"{number:,} {status}" for status, number in statuses.items())
     print(f"{counted(len(results), 'topic')}: {tally}; {dollars(cost)}.", file=sys.stderr)
     if batch.settings.json:
-        rows = [{name: getattr(result, name) for name in COLUMNS} for result in results]
-        print(json.dumps({"index": str(batch.index), "cost": cost, "topics": rows}))
+        print(json.dumps(_as_json(results, str(batch.index))))
     else:
         print(printable(str(batch.index)))
     if not all(result.finished for result in results):
@@ -60,9 +61,38 @@ def run(call: Call, settings: Settings) -> int:
     return NoEvidenceError.exit_status if statuses["no evidence"] else 0
 
 
+def _cost(results: list["Result"]) -> float | None:
+    costs = [result.cost for result in results if result.cost is not None]
+    return sum(costs) if len(costs) == len(results) else None
+
+
+def _as_json(results: list["Result"], index: str | None) -> dict[str, object]:
+    from footnoted.jobs.batch.index import COLUMNS
+    from footnoted.report.saving import evidence
+
+    rows = [
+        {name: getattr(one, name) for name in COLUMNS}
+        | ({"report": evidence(one.report)} if one.report else {})
+        for one in results
+    ]
+    return {"index": index, "cost": _cost(results), "topics": rows}
+
+
+def _print_unsaved(results: list["Result"], as_json: bool) -> None:
+    """The reports that were paid for and are in no file."""
+    from footnoted.report.saving import as_saved
+
+    if as_json:
+        print(json.dumps(_as_json(results, None)))
+    else:
+        for report in (result.report for result in results if result.report):
+            print(printable(as_saved(report)))
+
+
 def _unused(columns: list[str]) -> str:
     names = [f"“{shorten(column, 40)}”" for column in columns[:MOST_COLUMNS_NAMED]]
-    names += [f"{len(columns) - len(names):,} more"] * (len(columns) > len(names))
+    if rest := len(columns) - len(names):
+        names.append(f"{rest:,} more")
     listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
     return f"Only the topic column is used, not {listed}. To fill a table's columns, use footnoted table."
 

@@ -24,27 +24,38 @@ def run(call: Call, settings: Settings) -> int:
     show_heading("Filling", file or "a row for each document", settings)
 
     from footnoted.cli.progress import deliver
+    from footnoted.jobs.batch.unsaved import UnsavedError
     from footnoted.jobs.filling.job import table
 
-    return deliver(partial(table, file, call.columns), settings, show, has_shown_topic=True)
+    try:
+        return deliver(partial(table, file, call.columns), settings, show, has_shown_topic=True)
+    except UnsavedError as error:
+        _print(error.result, settings)
+        raise
 
 
 def show(result: "Table", settings: Settings) -> int:
-    """Print the table: as CSV, unless a person is looking. Returns the exit status."""
-    from footnoted.jobs.filling.to_csv import csv_of
-
-    if settings.json:
-        print(json.dumps(result.to_json()))
-    elif sys.stdout.isatty():
-        _draw(result)
-    else:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(csv_of(result, "\n").encode())
+    """Returns the exit status."""
+    _print(result, settings)
     left = [cell for row in result.rows for cell in row.cells.values() if cell.why == "unfinished"]
     if left:
         print(f"{counted(len(left), 'cell')} unfinished: {left[-1].detail}", file=sys.stderr)
         print("To go on, run the command again. Finished cells are kept.", file=sys.stderr)
     return int(bool(left))
+
+
+def _print(result: "Table", settings: Settings) -> None:
+    """As CSV, unless a person is looking and the whole table is in a file."""
+    from footnoted.jobs.filling.to_csv import csv_of
+
+    if settings.json:
+        print(json.dumps(result.to_json()))
+    elif sys.stdout.isatty() and result.files:
+        _draw(result)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(csv_of(result, "\n").encode())
+    sys.stdout.flush()
 
 
 def _draw(result: "Table") -> None:
@@ -62,7 +73,7 @@ def _draw(result: "Table") -> None:
         grid.add_column(Text(name), overflow="fold")
     for row in result.rows[:SHOWN_ROWS]:
         cells = [
-            Text(f"{NOT_ESTABLISHED}: {cell.why}", "yellow")
+            Text(f"{NOT_ESTABLISHED}: {cell.short_reason}", "yellow")
             if cell.why
             else Text(shorten(one_line(cell.value), 120), "dim" if cell.status == "given" else "")
             for cell in (row.cells[column] for column in columns)

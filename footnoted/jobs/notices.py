@@ -12,7 +12,7 @@ MOST_NOTICES = 20
 def first_notices(notices: Sequence[str]) -> list[str]:
     """A folder may give thousands, so the rest are only counted."""
     rest = len(notices) - MOST_NOTICES
-    return [*notices[:MOST_NOTICES], *[f"And {counted(rest, 'more notice')}."] * (rest > 0)]
+    return [*notices[:MOST_NOTICES], f"And {counted(rest, 'more notice')}."] if rest > 0 else list(notices)
 
 
 def reason_of(error: BaseException, settings: Settings) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from footnoted.errors import FootnotedError, UsageError
+from footnoted.errors import FootnotedError, SaveError, UsageError
 from footnoted.files import FORMAT, write_atomically
 from footnoted.trust import refuse_links
 
@@ -18,11 +18,28 @@ STATE = "run.json"
 CALLS = "calls"
 TEXTS = "texts"
 # Pages come many at a time and cost nothing to get again, and a request waits for the note of its cost.
-UNSYNCED = ("page-", "unanswered-")
+UNSYNCED = ("page-", "unanswered")
+ROOM_TO_START = 250_000  # Bytes.
 
 
 def new_id() -> str:
     return time.strftime("%Y%m%d-%H%M%S-") + secrets.token_hex(3)
+
+
+def require_room(folder: Path) -> None:
+    """Before a run spends anything. Only writing tells of a quota, or of a folder that is read-only."""
+    probe = folder / f".{secrets.token_hex(8)}.tmp"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(probe, bytes(ROOM_TO_START), sync=False)
+        probe.unlink()
+    except OSError as error:
+        raise SaveError(_cannot_save(folder, error)) from None
+
+
+def _cannot_save(folder: Path, error: OSError) -> str:
+    out = next((one.parent for one in (folder, *folder.parents) if one.name == RUNS), folder)
+    return f"Cannot save in {out}: {error.strerror}. Make room there, or choose another --out."
 
 
 class Store:
@@ -37,6 +54,7 @@ class Store:
         self._unwritten: dict[Path, bytes] = {}
         self._writing = threading.Lock()
         self._open = True
+        self.failure = ""  # While something is unwritten: the cause and the cure.
         # The system frees this lock when its process dies, even by kill -9.
         self._lock = FileLock(folder / "lock", timeout=0, thread_local=False)
         try:
@@ -59,9 +77,10 @@ class Store:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     write_atomically(path, self._unwritten[path], sync=not path.name.startswith(UNSYNCED))
                     del self._unwritten[path]
+                self.failure = ""
                 return
             except OSError as error:
-                reason = error.strerror
+                reason, self.failure = error.strerror, _cannot_save(self.folder, error)
         self._warn(
             f"Cannot save progress in {self.folder} ({reason}). Going on, and trying again at each step."
         )

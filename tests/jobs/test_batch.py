@@ -23,6 +23,7 @@ from footnoted.jobs.batch.index import write_index
 from footnoted.jobs.batch.limits import Limits
 from footnoted.jobs.batch.listing import read_list
 from footnoted.jobs.batch.running import Result
+from footnoted.model import budget
 from footnoted.sources import documents
 
 SMALL = {"loops": 0, "pages": 1}
@@ -404,3 +405,21 @@ def test_the_dask_example_outlives_a_killed_worker(world, monkeypatch):
     # Only the calls that were in flight are made again.
     assert len(world.prompts("check")) > 4
     assert len(world.prompts("plan")) == len(world.prompts("write")) == 4 and len(world.queries) == 12
+
+
+@pytest.mark.parametrize("is_default", [False, True])
+def test_the_token_cap_holds_for_each_topic(world, monkeypatch, is_default):
+    cap = 6_000
+    monkeypatch.setattr(budget, "DEFAULT_MAX_TOKENS", cap if is_default else 10**9)
+    results = research_batch([*TOPICS, "tides"], model="unpriced", max_tokens=None if is_default else cap)
+    used = [one.report.usage.input_tokens + one.report.usage.output_tokens for one in results]
+    assert statuses(results) == ["cut short"] * 4 and max(used) <= cap < sum(used)
+
+
+def test_what_a_topic_used_in_an_earlier_run_counts_against_its_token_cap(world):
+    options = {"model": "unpriced", "out": "out", **SMALL}
+    refuse(world, "tides", "write")
+    assert statuses(research_batch(["tides"], max_tokens=100_000, **options)) == ["failed"]
+    before = len(world.prompts())
+    assert statuses(research_batch(["tides"], max_tokens=1_000, **options)) == ["cut short"]
+    assert len(world.prompts()) == before

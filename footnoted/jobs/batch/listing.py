@@ -7,6 +7,7 @@ from pathlib import Path
 
 from footnoted.errors import UnreadableError, UsageError
 from footnoted.files import read_file
+from footnoted.jobs.batch.guard import unguarded
 from footnoted.readers.sheets.delimited import csv_rows, unclosed_quote, without_fences
 from footnoted.text import one_line
 
@@ -79,7 +80,7 @@ def _column(text: str, path: Path, is_table: bool) -> tuple[list[str], list[str]
                 f"Line {line} of {path} has more cells than the header. "
                 f"Put quotation marks around a cell that holds {separator!r}."
             )
-        topics += filter(None, cells[column : column + 1])
+        topics += map(unguarded, filter(None, cells[column : column + 1]))
     return topics, [cell for cell in header if cell and not _is_name(cell)]
 
 

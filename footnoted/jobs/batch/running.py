@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from footnoted.config import load_settings
-from footnoted.errors import SaveError, ServiceError, UsageError
+from footnoted.errors import FootnotedError, SaveError, ServiceError, UsageError
 from footnoted.events import Listener, Notice
 from footnoted.jobs.batch.index import write_index
 from footnoted.jobs.batch.limits import Limits, runs_at_once
@@ -27,6 +27,7 @@ from footnoted.jobs.batch.topic import (
     research_topic,
     worst_cost_of,
 )
+from footnoted.jobs.batch.unsaved import UnsavedError
 from footnoted.report.saving import slug
 from footnoted.runs.run import Run
 from footnoted.sources.lookup import Borrowed
@@ -81,7 +82,10 @@ class Batch:
         self.results = {topic: recall(topic, self.settings, self._edition) for topic in self.results}
         untimed = replace(self.settings, max_time=None, trace=None)  # The time limit is for each topic.
         with closing(Run(untimed, listeners=[on_event] if on_event else [])) as host:
-            self._research(host, executor, on_result or (lambda result: None))
+            try:
+                self._research(host, executor, on_result or (lambda result: None))
+            except SaveError as error:
+                raise UnsavedError(str(error), list(self.results.values())) from None
 
     def _research(self, host: Run, executor: Executor | None, announce: Callable[[Result], None]) -> None:
         borrowed = Borrowed(host.lookup.documents)
@@ -113,11 +117,11 @@ class Batch:
             shared = (pool.cancel, borrowed) if pool.is_in_process else (None, None)
             return partial(research_topic, topic, settings, self._edition, *shared)
 
-        halt = None
+        halt: FootnotedError | None = None
         for returned in pool.work_through(prepare):
             result = self._settle(returned, limits)
-            if result.is_fatal:
-                pool.is_halted, halt = True, ServiceError(result.summary)
+            if result.is_fatal or result.is_unsaved:
+                pool.is_halted, halt = True, (ServiceError if result.is_fatal else SaveError)(result.summary)
             yield result
         if halt:
             raise halt

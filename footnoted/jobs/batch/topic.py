@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from footnoted.errors import FootnotedError, NoEvidenceError, SaveError, ServiceError, StoppedError
+from footnoted.events import Checking, Event, Writing
 from footnoted.evidence.records import Report
 from footnoted.files import adapter, write_atomically
 from footnoted.flow import create_deep_research_flow
@@ -19,7 +20,7 @@ from footnoted.model.budget import REPLIES, UNANSWERED, recorded_usage, unanswer
 from footnoted.report.outline import load_outline
 from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
-from footnoted.runs.store import RUNS, STATE, Store, recorded_in
+from footnoted.runs.store import RUNS, STATE, Store, recorded_in, require_room
 from footnoted.settings import DEFAULT_MODEL, Settings
 from footnoted.sources.lookup import Borrowed, function_name
 from footnoted.text import one_line, shorten
@@ -52,6 +53,7 @@ class Result:
     cost: float | None = 0.0  # US dollars over all attempts; None when unknown.
     report: Report | None = field(default=None, repr=False)  # Only if there is no file to hold it.
     is_fatal: bool = field(default=False, repr=False)  # Every other topic would fail alike.
+    is_unsaved: bool = field(default=False, repr=False)  # The output folder takes nothing.
 
     @property
     def finished(self) -> bool:
@@ -110,20 +112,25 @@ def research_topic(
     earlier, folder = recall(topic, settings, edition), folder_of(topic, settings, edition)
     if earlier.finished or earlier.status == "failed":
         return earlier, worst_cost_of(earlier.cost, folder)
-    shared = {"topic": topic}
-    meter = Meter()
+    shared: state.Shared = {"topic": topic}
+    meter, stop = Meter(), _Stop(shared, cancel)
     try:
-        flow = create_deep_research_flow(settings=settings.pinned(), on_event=meter, cancel=cancel)
+        if folder:
+            require_room(folder.parent)
+        flow = create_deep_research_flow(settings=settings.pinned(), on_event=meter, cancel=stop)
+        flow.listeners.append(stop.listen)
         flow.borrowed = borrowed
         if folder and earlier.status == "stopped":
             report = flow.resume(shared, folder)
         else:
             report = flow.begin(shared, folder=folder)
     except Exception as error:  # Whatever goes wrong with one topic, the others go on.
-        result = failed(topic, error, settings)
+        result = failed(topic, SaveError(stop.unsaved) if stop.unsaved else error, settings)
         result.cost = meter.cost if meter.cost is None else max(meter.cost, earlier.cost or 0.0)
         if isinstance(error, SaveError) and error.report and error.report.files:
-            result.file = error.report.files[0]
+            result.file = error.report.files[0]  # Only one of its other formats failed.
+        elif isinstance(error, SaveError) or stop.unsaved:
+            result.is_unsaved, result.report = True, error.report if isinstance(error, SaveError) else None
     else:
         result = _reported(topic, report)
         result.report = None if folder else report
@@ -132,6 +139,28 @@ def research_topic(
             with closing(Store(folder, lambda warning: None)) as store:
                 store.record(f"{UNANSWERED}-all.json", str(unanswered).encode())
     return result, max(meter.worst_cost, result.cost or 0.0)
+
+
+class _Stop(threading.Event):
+    """Ends a topic when the batch ends, or when what it pays for can no longer be saved.
+
+    One that has reached its writing goes on, since its report can still be printed.
+    """
+
+    def __init__(self, shared: state.Shared, batch_ended: threading.Event | None) -> None:
+        super().__init__()
+        self._shared, self._batch_ended = shared, batch_ended
+        self._is_writing = False
+        self.unsaved = ""
+
+    def listen(self, event: Event) -> None:
+        self._is_writing |= isinstance(event, Writing | Checking)
+
+    def is_set(self) -> bool:
+        run = self._shared.get(state.RUN)
+        if run and run.store and not self._is_writing:
+            self.unsaved = self.unsaved or run.store.failure
+        return bool(self.unsaved or (self._batch_ended and self._batch_ended.is_set()))
 
 
 def failed(topic: str, error: BaseException, settings: Settings) -> Result:

@@ -1,7 +1,6 @@
 """From a row's facts to its cells. A value is checked like any claim, but never rewritten."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 
 from footnoted.appraisal.relevance import best_for_parts
@@ -11,8 +10,8 @@ from footnoted.evidence.claims import Claim, Verdict
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact
 from footnoted.jobs.filling.numbers import number_in
-from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote
-from footnoted.jobs.filling.things import Things
+from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Proposal, Quote
+from footnoted.jobs.filling.subjects import Subject
 from footnoted.language.words import words
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
@@ -21,31 +20,11 @@ from footnoted.prompts.entries import add_facts, setting_of
 from footnoted.report.inline import cited_sentences
 from footnoted.report.links import passage_url
 from footnoted.runs.run import Run
-from footnoted.text import shorten
+from footnoted.text import one_line, shorten
 
 VALUES_A_QUESTION = 2
 TOKENS_A_VALUE = 45
-CONTEXT_CHARACTERS = 600
 NO_ANSWERS = ("", "unknown", "n a", "not found", "not stated", "not specified", NOT_ESTABLISHED)
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What a row is about."""
-
-    name: str
-    heading: str
-    given: Mapping[str, str]
-    things: Things | None  # All of the table's. A document's row has none: all that it says counts.
-
-    @property
-    def is_document(self) -> bool:
-        return self.things is None
-
-    @property
-    def description(self) -> str:
-        given = "; ".join(f"{name.rstrip('?:')}: {shorten(value, 120)}" for name, value in self.given.items())
-        return f"{self.heading}: {self.name}" + f" ({shorten(given, CONTEXT_CHARACTERS)})" * bool(given)
 
 
 def settle_cells(run: Run, subject: Subject, dossier: Dossier, questions: Sequence[str]) -> dict[str, Cell]:
@@ -53,7 +32,7 @@ def settle_cells(run: Run, subject: Subject, dossier: Dossier, questions: Sequen
     ask = partial(_ask_for_values, subject, dossier, questions)
     values = run.setbacks.ask(run.writer, ask, "some cells are unfinished") or []
     # The filled cells stay out of the question, where their figures would count as evidence.
-    asked = f"{subject.name}: {' '.join(questions)}"
+    asked = f"{subject.label}: {' '.join(questions)}"
     evidence = Evidence(asked, dossier.facts.values(), dossier.sources.values(), dossier.texts, dossier.date)
     claims = _claims(values, subject, questions, evidence)
     by_question: dict[str, list[Verdict]] = {}
@@ -90,7 +69,7 @@ def _claims(
                 facts = tuple(dict.fromkeys([*(f"F{number}" for number in one.facts), *cited.facts]))
                 question = questions[one.question - 1]
                 # A file's name is no part of what the file says.
-                about = question if subject.is_document else f"{subject.name}, {question}"
+                about = question if subject.is_document else f"{subject.label}, {question}"
                 claims.append(
                     Claim(
                         len(claims) + 1,
@@ -108,15 +87,17 @@ def _claims(
 
 def _held_to_its_row(verdict: Verdict, subject: Subject, evidence: Evidence) -> Verdict:
     """It looks at the quotes that the verdict rests on, which need not be those that the model cited."""
+    if not verdict.stands:
+        return verdict
     claim, facts = verdict.claim, [evidence.facts[id] for id in verdict.facts]
-    if verdict.stands and not facts:
+    if not facts:
         return Verdict(claim, "removed", reason="no quote says it")
-    if not (verdict.stands and subject.things):
+    if not subject.things:
         return verdict
     for fact in _holding(claim.text, facts) or facts:
         title = evidence.sources[fact.source].title
         if other := subject.things.other_than(subject.name, fact, title, claim.text):
-            return Verdict(claim, "removed", reason=f"its quote is about {other}")
+            return Verdict(claim, "removed", verdict.facts, f"its quote is about {other}")
     return verdict
 
 
@@ -132,8 +113,8 @@ def _cell(verdicts: Sequence[Verdict], question: str, evidence: Evidence, hindra
         number = number_in(verdict.claim.text, question)
         standing.setdefault(number.value if number else frozenset(words(verdict.claim.text)), verdict)
     if not standing:
-        # The reason would repeat the value, and a table holds none that failed.
-        return Cell.open("not found", "a value was proposed, but failed its check")
+        failed = {_plain(verdict): verdict for verdict in verdicts}
+        return Cell.rejected(tuple(_proposal(verdict, evidence) for verdict in failed.values()))
 
     quotes = tuple(quote for verdict in standing.values() for quote in _quotes(verdict, evidence))
     first, *others = standing.values()
@@ -144,6 +125,11 @@ def _cell(verdicts: Sequence[Verdict], question: str, evidence: Evidence, hindra
     )
 
 
+def _proposal(verdict: Verdict, evidence: Evidence) -> Proposal:
+    value, reason = (shorten(one_line(text), 300) for text in (_plain(verdict), verdict.reason))
+    return Proposal(value, reason, tuple(_quotes(verdict, evidence)))
+
+
 def _plain(verdict: Verdict) -> str:
     """A claim is Markdown, and a cell is not."""
     return verdict.claim.text.replace("**", "").replace("\\`", "").replace("`", "").replace("&lt;", "<")
@@ -151,13 +137,13 @@ def _plain(verdict: Verdict) -> str:
 
 def _quotes(verdict: Verdict, evidence: Evidence) -> list[Quote]:
     """Those that hold the value come first."""
-    facts = [evidence.facts[id] for id in verdict.facts]
+    facts = [evidence.facts[id] for id in verdict.facts if id in evidence.facts]
     holding = _holding(verdict.claim.text, facts)
     quotes = []
     for fact in sorted(facts, key=lambda fact: fact not in holding):
         source = evidence.sources[fact.source]
         place = f"page {fact.page}" if fact.page else fact.place
-        notes = ("search snippet" * (source.access == "snippet"), "read by OCR" * fact.ocr)
+        notes = ("search snippet" if source.access == "snippet" else "", "read by OCR" if fact.ocr else "")
         name = ", ".join(filter(None, (shorten(source.title, 120), place, *notes)))
         context = shorten(setting_of(fact, source), 300)
         quotes.append(Quote(_plain(verdict), fact.quote, passage_url(source, fact), name, context))

@@ -24,6 +24,7 @@ from footnoted.jobs.filling.sheets import (
     keep_given,
     sheet_of_documents,
     sheet_of_records,
+    with_documents,
     with_questions,
 )
 from footnoted.jobs.filling.worker import Files
@@ -117,6 +118,7 @@ def _fill(
             "A table needs a model, which words each value and checks it. Set OPENAI_API_KEY (or "
             "OPENAI_BASE_URL and --model for another server) in the environment or in .env."
         )
+    copy, sheet = adapter(Sheet).dump_json(sheet), with_documents(sheet, settings)
     settings, borrowed = replace(settings, format=()), None
     if documents := [row.document for row in sheet.rows if row.document]:
         if settings.search:
@@ -126,7 +128,7 @@ def _fill(
     inputs = {"formats": " ".join(formats)}
     with open_job(JOB, sheet.title, inputs, settings, folder, on_event, cancel, borrowed) as run:
         if run.store:
-            run.store.write(COPY, adapter(Sheet).dump_json(sheet))
+            run.store.write(COPY, copy)
         run.lookup.set_topic(" ".join([sheet.heading, *sheet.columns]))
         sheet.notices += [f"Not read: {one.subject}: {one.reason}" for one in run.lookup.unread_documents]
         for notice in first_notices(sheet.notices):

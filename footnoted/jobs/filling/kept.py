@@ -1,7 +1,7 @@
 """A row's folder keeps its settled cells, so that no table under the same --out pays for them again."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from footnoted.files import FORMAT, adapter
 from footnoted.jobs.batch.topic import fingerprint
 from footnoted.jobs.editions import file_digest
 from footnoted.jobs.filling.records import Cell, Row
+from footnoted.jobs.filling.subjects import Subject
 from footnoted.runs.store import RUNS
 from footnoted.settings import Settings
 
@@ -31,18 +32,23 @@ class Kept:
         known = found | self.given
         return all(known.get(column) in (value, "") for column, value in given.items())
 
+    def cells_for(self, columns: Iterable[str]) -> dict[str, Cell]:
+        return {column: self.cells[column] for column in columns if column in self.cells}
+
     @property
     def file(self) -> tuple[str, bytes]:
         mark = hashlib.sha256(ascii(sorted(self.given.items())).encode()).hexdigest()[:16]
         return f"cells-{mark}.json", adapter(Kept).dump_json(self)
 
 
-def folder_of(row: Row, heading: str, has_namesake: bool, edition: str, settings: Settings) -> Path | None:
+def folder_of(row: Row, about: Subject, has_namesake: bool, edition: str, settings: Settings) -> Path | None:
     """`edition` is the digest of the user's prompts, and of the documents that a named row may draw on."""
     if not settings.out:
         return None
     rows = Path(settings.out, RUNS, ROWS)
-    subject: object = (heading, row.name, sorted(row.given.items()) if has_namesake else (), edition)
+    subject: object = (about.heading, row.name, sorted(row.given.items()) if has_namesake else (), edition)
+    if about.aliases:  # What was not found by the ID alone may well be found by a name.
+        subject = (subject, "by name")
     if row.document:
         subject, settings = (row.document, file_digest(row.document) + edition), replace(settings, docs=())
     return rows / fingerprint(subject, settings)

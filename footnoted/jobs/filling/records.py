@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 from footnoted.evidence.records import Usage
 from footnoted.files import FORMAT
 from footnoted.jobs.filling.numbers import number_in
+from footnoted.readers.office.runs import on_one_line
 from footnoted.report.file_links import FileLinks
 
 Status = Literal["checked", "inference", "given", "not established"]
@@ -26,6 +27,26 @@ class Quote:
 
 
 @dataclass(frozen=True, slots=True)
+class Proposal:
+    """A value that failed its check."""
+
+    value: str
+    reason: str
+    evidence: tuple[Quote, ...] = ()  # What it was checked against.
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A filled cell as its spreadsheet holds it."""
+
+    value: bool | float | str  # A date is a count of days.
+    format: str | int = 0  # A number format, or the number of a built-in one.
+    link: str = ""
+    note: str = ""
+    formula: str | None = None  # Empty if only its result can be kept.
+
+
+@dataclass(frozen=True, slots=True)
 class Cell:
     value: str
     status: Status
@@ -33,10 +54,18 @@ class Cell:
     working: tuple[str, ...] = ()  # Each figure that code redid.
     why: Why = ""
     detail: str = ""
+    # A table's run is named by the repr of its sheet, which need not change with these.
+    proposed: tuple[Proposal, ...] = field(default=(), repr=False)
+    stored: Stored | None = field(default=None, repr=False)
 
     @classmethod
     def open(cls, why: Why, detail: str = "", evidence: tuple[Quote, ...] = ()) -> "Cell":
         return cls("", NOT_ESTABLISHED, evidence, why=why, detail=detail)
+
+    @classmethod
+    def rejected(cls, proposed: tuple[Proposal, ...]) -> "Cell":
+        detail = "; ".join(f"proposed “{one.value}”: {one.reason}" for one in proposed)
+        return cls("", NOT_ESTABLISHED, why="not found", detail=detail, proposed=proposed)
 
     @property
     def quote(self) -> str:
@@ -47,8 +76,12 @@ class Cell:
         return self.evidence[0].url if self.evidence else ""
 
     @property
+    def short_reason(self) -> str:
+        return "failed its check" if self.proposed else self.why
+
+    @property
     def reason(self) -> str:
-        return f"{self.why} ({self.detail})" if self.detail else self.why
+        return f"{self.short_reason} ({self.detail})" if self.detail else self.short_reason
 
     @property
     def text(self) -> str:
@@ -66,6 +99,8 @@ class Cell:
             "reason": self.reason,
             "working": list(self.working),
             "evidence": [asdict(quote) for quote in self.evidence],
+            "proposed": [asdict(one) for one in self.proposed],
+            "stored": self.stored and asdict(self.stored),
         }
 
 
@@ -74,10 +109,15 @@ class Row:
     name: str
     cells: dict[str, Cell] = field(default_factory=dict)  # By column. An empty cell is not among them.
     document: str = ""  # For a document's row, the file's path.
+    stored: Stored | None = field(default=None, repr=False)  # The name's cell.
 
     @property
     def given(self) -> dict[str, str]:
-        return {column: cell.value for column, cell in self.cells.items() if cell.status == "given"}
+        """The filled cells, each on one line."""
+        cells = self.cells.items()
+        return {
+            column: on_one_line(cell.value) for column, cell in cells if cell.status == "given" and cell.value
+        }
 
 
 @dataclass
@@ -130,7 +170,11 @@ class Table(list[dict[str, Any]]):
             "heading": self.heading,
             "columns": self.columns,
             "rows": [
-                {"name": row.name, "cells": {column: row.cells[column].to_json() for column in self.columns}}
+                {
+                    "name": row.name,
+                    "stored": row.stored and asdict(row.stored),
+                    "cells": {column: row.cells[column].to_json() for column in self.columns},
+                }
                 for row in self.rows
             ],
         }

@@ -11,8 +11,9 @@ from footnoted.evidence.dossier import Dossier, Plan, Task
 from footnoted.evidence.records import Link
 from footnoted.gathering.engine import gather
 from footnoted.gathering.records import Background, Effort, Findings, Opened, Picked, Picker, Reading, Step
-from footnoted.jobs.filling.cells import Subject, settle_cells
+from footnoted.jobs.filling.cells import settle_cells
 from footnoted.jobs.filling.records import Cell
+from footnoted.jobs.filling.subjects import Subject
 from footnoted.language.keywords import keywords, query_of
 from footnoted.language.languages import language_of
 from footnoted.model.sizes import sizes_for
@@ -22,7 +23,6 @@ from footnoted.text import counted, shorten
 from footnoted.threads import parallel
 
 READING_CALLS = 2  # With a step, the values and their check, one round then takes five calls at most.
-CONTEXT_WORDS = 4  # Of the filled cells, in a query.
 
 
 @dataclass
@@ -38,7 +38,7 @@ def research_row(run: Run, subject: Subject, questions: Sequence[str]) -> Answer
     sizes = sizes_for(run.reader.profile.context)
     effort = Effort(run.settings.pages or min(run.pages, READING_CALLS * sizes.pages_a_call), run.steps)
     picker = _OwnPages(run.picker, subject, language_of(" ".join(questions)))
-    background = Background(subject.description)
+    background = Background(subject.public.description)
 
     def look(parts: Sequence[str]) -> Findings:
         task = Task(_query(subject, parts), parts=tuple(parts))
@@ -74,16 +74,7 @@ def _query(subject: Subject, questions: Sequence[str]) -> str:
     asked = keywords(" ".join(questions)) or list(questions)
     if subject.is_document:
         return " ".join(asked)
-    return query_of([_searchable(subject), *asked])
-
-
-def _searchable(subject: Subject) -> str:
-    """Short words such as a country tell namesakes apart. Figures and notes may be private."""
-    telling = [
-        value for value in subject.given.values() if value.replace(" ", "").isalpha() and len(value) > 1
-    ]
-    context = query_of([value for value in telling if len(value.split()) <= 3], CONTEXT_WORDS)
-    return f"{subject.name} {context}".strip()
+    return query_of([subject.searchable, *asked])
 
 
 def _raise_if_hindered(found: Sequence[Findings], run: Run) -> None:
@@ -130,4 +121,4 @@ class _OwnPages:
 
     def next_step(self, findings: Findings, links: Sequence[Link], background: Background) -> Step | None:
         # A step may write a query, so it sees no more of the row than the first query held.
-        return self.picker.next_step(findings, links, replace(background, topic=_searchable(self.subject)))
+        return self.picker.next_step(findings, links, replace(background, topic=self.subject.searchable))

@@ -13,10 +13,10 @@ from footnoted.jobs.batch.limits import Limits, runs_at_once
 from footnoted.jobs.batch.pool import Pool, Returned
 from footnoted.jobs.batch.topic import recorded_worst_cost
 from footnoted.jobs.editions import prompts_digest
-from footnoted.jobs.filling.cells import Subject
 from footnoted.jobs.filling.kept import ROW_LIST, folder_of, recall
+from footnoted.jobs.filling.private_cells import PrivateCells
 from footnoted.jobs.filling.records import Cell, Row, Sheet
-from footnoted.jobs.filling.things import Things
+from footnoted.jobs.filling.subjects import subjects_of
 from footnoted.jobs.filling.worker import Assignment, Filled, Host, fill_row, unfinished
 from footnoted.runs.run import Run
 from footnoted.text import counted
@@ -40,6 +40,7 @@ class Filling:
     def __init__(self, sheet: Sheet, run: Run, executor: Executor | None) -> None:
         self._sheet, self._run = sheet, run
         self._paid_before = 0.0
+        self._private = PrivateCells(sheet)
         jobs = self._recall()
         cap = None if run.budget.usage.cost is None else run.budget.max_cost
         capped, borrowed = replace(run.settings, max_cost=cap, trace=None), run.lookup.lend()
@@ -57,12 +58,16 @@ class Filling:
                 filled = self._settle(returned)
                 self._announce(returned.item, filled)
                 self._failures = self._failures + 1 if filled.problem else 0
+                if filled.unsaved:
+                    self._pool.is_halted, self._halt = True, filled.unsaved
                 if filled.is_fatal or self._failures >= FAILURES_IN_A_ROW:
                     self._pool.is_halted, self._halt = True, self._halt or filled.problem
                     fatal = ServiceError(filled.problem) if filled.is_fatal else fatal
         finally:
             for returned in self._pool.stop():
                 self._settle(returned)
+            settings = self._run.settings
+            self._private.remember(bool(settings.docs or settings.functions), on_disk=bool(settings.out))
         if fatal:
             raise fatal
         for job in self._pool.waiting:
@@ -74,26 +79,28 @@ class Filling:
         """Put in the cells that were settled before, and return the work that is left."""
         sheet, settings = self._sheet, self._run.settings
         is_named = not sheet.rows[0].document
-        things = Things(row.name for row in sheet.rows) if is_named else None
+        is_exposed = settings.uses_web or settings.functions  # A user's function may search the web too.
+        subjects = subjects_of(
+            sheet, [self._private.of(row) if is_exposed else frozenset() for row in sheet.rows]
+        )
         edition = prompts_digest(settings) + (documents_digest(settings, sheet.path) if is_named else "")
         table_folder = self._run.store.folder if self._run.store else None
         names = Counter(row.name for row in sheet.rows)
         jobs: dict[object, _Job] = {}
         paid, recalled = {}, 0
-        for row in (row for row in sheet.rows if len(row.cells) < len(sheet.columns)):
+        for row, subject in zip(sheet.rows, subjects, strict=True):
+            if len(row.cells) == len(sheet.columns):
+                continue
             self._run.calls.check_stopped()
-            given = row.given
-            folder = folder_of(row, sheet.heading, names[row.name] > 1, edition, settings)
+            given = subject.given
+            folder = folder_of(row, subject, names[row.name] > 1, edition, settings)
             kept = recall(folder, given)
-            known = {
-                name: kept.cells[name] for name in sheet.columns if name in kept.cells.keys() - given.keys()
-            }
+            known = kept.cells_for(column for column in sheet.columns if column not in row.cells)
             row.cells |= known
             recalled += len(known)
             pending = (recorded_worst_cost(folder) or 0.0) if folder else 0.0
             paid[folder] = pending + (kept.cost if known or not kept.cells else 0.0)
             if questions := tuple(column for column in sheet.columns if column not in row.cells):
-                subject = Subject(row.name, sheet.heading, given, things)
                 job = _Job(Assignment(subject, questions, row.document, folder, table_folder), pending)
                 jobs.setdefault((row.name, row.document, *given.items()), job).rows.append(row)
         self._paid_before = sum(paid.values())
@@ -105,6 +112,8 @@ class Filling:
 
     def _check(self) -> None:
         self._run.calls.check_stopped()
+        if self._run.store and self._run.store.failure and not self._halt:
+            self._pool.is_halted, self._halt = True, self._run.store.failure
         if self._run.budget.seconds_left("research") <= 0 and not self._halt:
             self._pool.is_halted = True
             self._halt = f"the time limit of {self._run.budget.max_time:g} s left no room; raise --max-time"

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from footnoted.errors import SaveError, UsageError
+from footnoted.errors import UsageError
 from footnoted.evidence.records import Usage
 from footnoted.files import damaged, read_versioned, restore, write_atomically
-from footnoted.jobs.filling.records import Cell, Row, Sheet, Table
+from footnoted.jobs.batch.unsaved import UnsavedError
+from footnoted.jobs.filling.records import Row, Sheet, Table
 from footnoted.report.saving import claim_name, slug
 from footnoted.settings import TABLE_FORMATS
 
@@ -28,6 +28,7 @@ def render(table: Table, format: str) -> bytes:
 
 def save_table(table: Table, folder: Path, formats: Iterable[str]) -> None:
     """Write under a name that nothing has yet, so never over the original, and list the files in `table`."""
+    table.files = []
     try:
         path = claim_name(folder, f"{table.date} table {slug(PurePosixPath(table.title).stem)}")
         formats = dict.fromkeys(["csv", *formats])
@@ -36,22 +37,19 @@ def save_table(table: Table, folder: Path, formats: Iterable[str]) -> None:
         for name in formats:
             write_atomically(path.with_suffix(f".{name}"), render(table, name))
     except OSError as error:
-        raise SaveError(
-            f"Cannot save the table in {folder}: {error.strerror}. Make room there, and run it again."
+        for file in table.files:
+            Path(file).unlink(missing_ok=True)
+        table.files = []
+        raise UnsavedError(
+            f"Cannot save the table in {folder}: {error.strerror}. Make room there, and run it again.", table
         ) from None
 
 
 def load_table(path: Path) -> Table:
     """From the .json file that was saved."""
-
-    def cell_of(saved: dict[str, Any]) -> Cell:
-        return restore(Cell, saved, path)
-
     data = read_versioned(path, dict)
     try:
-        rows = [
-            Row(row["name"], {name: cell_of(c) for name, c in row["cells"].items()}) for row in data["rows"]
-        ]
+        rows = [restore(Row, row, path) for row in data["rows"]]
         sheet = Sheet(data["title"], data["heading"], data["columns"], rows, data["notices"])
         table = Table(sheet, data["date"], data["model"], restore(Usage, data["usage"], path))
     except (LookupError, TypeError, AttributeError):

@@ -10,34 +10,39 @@ from typing import Any
 
 from footnoted.errors import UsageError
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Sheet, Table
+from footnoted.jobs.filling.stored_cells import of_value
 from footnoted.jobs.filling.to_csv import evidence_columns
 from footnoted.jobs.notices import first_notices
+from footnoted.readers.office.runs import on_one_line
 from footnoted.report.file_links import FileLinks
 from footnoted.settings import Settings
 from footnoted.sources.index.listing import list_documents
-from footnoted.text import counted, one_line, shorten
+from footnoted.text import counted, one_line, printable, shorten
 
 MOST_ROWS = 5_000
 MOST_COLUMNS = 50
 LONGEST_NAME = 300  # Of a thing or a question.
-NAME = "Name"
+NAME, DOCUMENT = "Name", "Document"
 
 
 def sheet_of_records(records: Sequence[Mapping[Any, Any]]) -> Sheet:
     """The first key names the things."""
     keys = list(dict.fromkeys(key for record in records for key in record))
     header = [one_line(str(key)) for key in keys]
-    lines = [(number, [_text(record.get(key)) for key in keys]) for number, record in enumerate(records, 1)]
+    lines = [(number, [_cell(record.get(key)) for key in keys]) for number, record in enumerate(records, 1)]
     return sheet_of_lines("table", header or [NAME], lines)
 
 
-def sheet_of_lines(title: str, header: Sequence[str], lines: Sequence[tuple[int, Sequence[str]]]) -> Sheet:
+def sheet_of_lines(
+    title: str, header: Sequence[str], lines: Sequence[tuple[int, Sequence[Cell | None]]]
+) -> Sheet:
     """`lines` are the rows under the header, each with the number by which the user knows it."""
     heading, *columns = [header[0] or NAME, *header[1:]]
     if twice := [name for name, count in Counter([heading, *columns]).items() if count > 1]:
         raise UsageError(f"Two columns of {title} are headed “{shorten(twice[0], 80)}”. Rename one.")
     sheet = Sheet(title, heading, columns, [])
-    for number, (name, *values) in lines:
+    for number, (first, *values) in lines:
+        name = one_line(on_one_line(first.value)) if first else ""
         if not name and any(values):
             raise UsageError(f"Row {number} of {title} has cells, but no name in the first column. Add one.")
         if len(name) > LONGEST_NAME:
@@ -45,9 +50,11 @@ def sheet_of_lines(title: str, header: Sequence[str], lines: Sequence[tuple[int,
                 f"The name in row {number} of {title} is over {LONGEST_NAME} characters. "
                 "Shorten it, or look for a missing quotation mark."
             )
-        if name:
+        if first and name:
             cells = zip(columns, values, strict=False)
-            sheet.rows.append(Row(name, {column: Cell(value, "given") for column, value in cells if value}))
+            sheet.rows.append(
+                Row(name, {column: cell for column, cell in cells if cell}, stored=first.stored)
+            )
     names = [row.name for row in sheet.rows]
     if len(names) > 1 and any(names == [str(n + first) for n in range(len(names))] for first in (0, 1)):
         raise UsageError(f"The first column of {title} only counts the rows. Put the things' names first.")
@@ -66,7 +73,29 @@ def sheet_of_documents(settings: Settings) -> Sheet:
         raise UsageError(
             "\n".join(["--docs holds no document, so the table has no row.", *first_notices(notices)])
         )
-    return Sheet(", ".join(Path(path).name for path in settings.docs[:3]), "Document", [], rows, notices)
+    return Sheet(", ".join(Path(path).name for path in settings.docs[:3]), DOCUMENT, [], rows, notices)
+
+
+def with_documents(sheet: Sheet, settings: Settings) -> Sheet:
+    """A table of documents that is filled again. Its rows are named by private files."""
+    from footnoted.readers.formats import SUFFIXES
+
+    files = [
+        row.name for row in sheet.rows if "://" not in row.name and Path(row.name).suffix.lower() in SUFFIXES
+    ]
+    is_of_files = files and (sheet.heading == DOCUMENT or 2 * len(files) > len(sheet.rows))
+    if sheet.rows[0].document or not is_of_files:
+        return sheet
+    paths = {row.name: row.document for row in sheet_of_documents(settings).rows} if settings.docs else {}
+    if all(row.name in paths for row in sheet.rows):
+        return replace(sheet, rows=[replace(row, document=paths[row.name]) for row in sheet.rows])
+    if settings.uses_web:
+        raise UsageError(
+            f"The rows of {sheet.title} are named by files, such as {shorten(files[0], 80)}, and a file's "
+            "name is not sent to a search engine. Give the folder that holds them all with --docs, or put "
+            "the names of the things to search for in the first column."
+        )
+    return sheet
 
 
 def with_questions(sheet: Sheet, questions: Iterable[str]) -> Sheet:
@@ -117,6 +146,12 @@ def as_records(rows: Any) -> list[Mapping[Any, Any]]:
         raise UsageError(f"Each row must be a dict or a name, and {shorten(repr(odd[0]), 80)} is neither.")
     heading = next(chain.from_iterable(row for row in rows if isinstance(row, Mapping)), NAME)
     return [{heading: row} if isinstance(row, str) else row for row in rows]
+
+
+def _cell(value: object) -> Cell | None:
+    if not (text := _text(value)):
+        return None
+    return Cell(printable(value).strip() if isinstance(value, str) else text, "given", stored=of_value(value))
 
 
 def _text(value: object) -> str:

@@ -24,21 +24,36 @@ class _Word(NamedTuple):
 class Things:
     """The names of a table's rows. Looking for them takes no longer if there are thousands."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._names = {key: name for name in names if (key := _key(name))}
+    def __init__(self, rows: Iterable[tuple[str, Iterable[str]]]) -> None:
+        """Each row's name, with its aliases. One that several rows share, such as a region, names none."""
+        self._aliases: dict[str, set[str]] = {}
+        for name, aliases in rows:
+            self._aliases.setdefault(name, set()).update(aliases)
+        bearers = Counter(key for aliases in self._aliases.values() for key in set(map(_key, aliases)))
+        self._own = {
+            name: [name, *sorted(alias for alias in aliases if bearers[_key(alias)] == 1)]
+            for name, aliases in self._aliases.items()
+        }
+        self._names = {key: one for names in self._own.values() for one in names if (key := _key(one))}
         self._lengths = sorted({len(key) for key in self._names}, reverse=True)
         self._holders = Counter(word for key in self._names for word in set(key))
 
     def is_named_in(self, page: Page, name: str, language: str) -> bool:
         """False only if it is sure: a name may be shortened, abbreviated or, abroad, translated."""
-        text, key = f"{page.title}\n{page.text}", _key(name)
+        text = f"{page.title}\n{page.text}"
         held = {word.text for word in _words(f"{page.url} {text}")}
-        telling = self._telling(key) or list(key)
-        if not telling or telling[0] in held or 2 * len(held.intersection(telling)) > len(telling):
-            return True
-        if "".join(key) in held or _is_abbreviated(name, text):
+        if any(
+            self._is_among(one, held) or _is_abbreviated(one, text) for one in (name, *self._aliases[name])
+        ):
             return True
         return language_of(text[:3000]) not in ("", language or "English")
+
+    def _is_among(self, name: str, held: set[str]) -> bool:
+        key = _key(name)
+        telling = self._telling(key) or list(key)
+        if not telling or telling[0] in held or "".join(key) in held:
+            return True
+        return 2 * len(held.intersection(telling)) > len(telling)
 
     def other_than(self, name: str, fact: Fact, title: str, value: str) -> str:
         """The other thing of the table that a fact gives this value for, if it is not for this one."""
@@ -59,11 +74,11 @@ class Things:
 
     def _owner(self, name: str, places: Iterable[str], allowed: set[Key]) -> str:
         """Going by the first of these texts that names any of the things."""
-        own = _key(name)
-        telling = self._telling(own)[:1]
+        own = set(map(_key, self._own[name]))
+        telling = [word for key in own for word in self._telling(key)[:1]]
         for text in places:
             named, rest = self._split(text)
-            if own in named or rest.intersection(telling):
+            if own.intersection(named) or rest.intersection(telling):
                 return name
             if other := next((key for key in named if key not in allowed), None):
                 return self._names[other]

@@ -36,13 +36,17 @@ def _cell(cell: Cell, column: str, links: FileLinks) -> str:
     order = f'data-value="{text(cell.value)}"' + (f' data-number="{number.value}"' if number else "")
     inside = text(cell.value)
     if cell.why:
-        inside = f"{NOT_ESTABLISHED} <small>{cell.why}</small>"
+        inside = f"{NOT_ESTABLISHED} <small>{cell.short_reason}</small>"
     elif cell.status == "inference":
         inside += " <small>inference</small>"
+    elif cell.stored and (target := FileLinks().target(cell.stored.link)):
+        inside = f'<a href="{text(target)}" target="_blank" rel="noreferrer">{inside}</a>'
     remarks = [
         f"<p>{text(remark)}</p>" for remark in ["" if cell.evidence else cell.detail, *cell.working] if remark
     ]
-    if evidence := "".join([*remarks, *(_quote(one, bool(cell.why), links) for one in cell.evidence)]):
+    quotes = [_quote(one, bool(cell.why), links) for one in cell.evidence]
+    quotes += [_quote(quote, False, links) for one in cell.proposed for quote in one.evidence]
+    if evidence := "".join([*remarks, *dict.fromkeys(quotes)]):
         inside = f'<details><summary>{inside}</summary><div class="evidence">{evidence}</div></details>'
     return f'<td dir="auto" class="{_class(cell.status)}" {order}>{inside}</td>'
 
@@ -51,10 +55,10 @@ def _quote(one: Quote, shows_value: bool, links: FileLinks) -> str:
     source = text(one.source or links.shown(one.url))
     if target := links.target(one.url):
         source = f'<a href="{text(target)}" target="_blank" rel="noreferrer">{source}</a>'
+    value = f"<p><b>{text(one.value)}</b></p>" if shows_value else ""
+    context = f'<p class="origin">{text(one.context)}</p>' if one.context else ""
     return (
-        f"<p><b>{text(one.value)}</b></p>" * shows_value
-        + f'<p class="origin">{text(one.context)}</p>' * bool(one.context)
-        + f'<blockquote dir="auto">{text(one.quote)}</blockquote><p class="origin">{source}</p>'
+        f'{value}{context}<blockquote dir="auto">{text(one.quote)}</blockquote><p class="origin">{source}</p>'
     )
 
 

@@ -1,13 +1,17 @@
 """A table as a workbook: numbers as numbers, each cell's quote as its note, and a sheet of evidence."""
 
 import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 import xlsxwriter
 
 from footnoted.jobs.filling.numbers import number_in
-from footnoted.jobs.filling.records import Cell, Quote, Table
+from footnoted.jobs.filling.records import Cell, Quote, Stored, Table
+from footnoted.readers.sheets.grid import UNCALCULATED
 from footnoted.readers.sheets.numbers import decimal_marks
 from footnoted.report.formats.tree import clean
 from footnoted.text import shorten
@@ -15,6 +19,7 @@ from footnoted.text import shorten
 LONGEST_CELL = 32_000
 LONGEST_NOTE = 1_500
 LONGEST_LINK = 255  # Of an address, and of the place in it. Older spreadsheets take no more.
+LONGEST_OWN_LINK = 2_000  # One of the user's, which their spreadsheet took.
 MOST_LINKS = 65_000  # On one sheet.
 EVIDENCE_COLUMNS = {
     "Row": 24,
@@ -69,23 +74,41 @@ class _Sheet:
         else:
             self.text(row, column, text, look)
 
-    def link(self, row: int, column: int, target: str) -> None:
+    def stored(self, row: int, column: int, cell: Stored) -> None:
+        # The library writes no link such as tel:123, so its address joins the note.
+        is_linkable = re.match(r"mailto:|\w+://|\w:[\\/]|[^:]+$", cell.link, re.I)
+        if is_linkable:
+            self.link(row, column, cell.link, LONGEST_OWN_LINK)
+        if note := "\n".join(filter(None, (cell.note, "" if is_linkable else cell.link))):
+            self.note(row, column, clean(note), LONGEST_CELL)
+        value, style = cell.value, self._style("given", cell.format or "General")
+        if cell.formula:
+            self._sheet.write_formula(
+                row, column, cell.formula, style, "" if value == UNCALCULATED else value
+            )
+        elif isinstance(value, str):
+            self._sheet.write_string(row, column, _literal(value), style)
+        else:
+            self._sheet.write(row, column, value, style)
+
+    def link(self, row: int, column: int, target: str, longest: int = LONGEST_LINK) -> None:
         """It goes first, and what is then written in the cell keeps it."""
         scheme, colon, rest = target.partition(":")
-        url = f"{scheme.lower()}:{rest}" if colon else f"external:{target}"  # As the library wants them.
+        # As the library wants them. A scheme of one letter is a drive.
+        url = f"{scheme.lower()}:{rest}" if colon and len(scheme) > 1 else f"external:{target}"
         address, _, place = url.partition("#")
-        if target and len(address) <= LONGEST_LINK:
+        if target and len(address) <= longest:
             self._links += 1
             if self._links <= MOST_LINKS:
                 self._sheet.write_url(row, column, url if len(place) <= LONGEST_LINK else address)
 
-    def note(self, row: int, column: int, text: str) -> None:
-        text = shorten(text, LONGEST_NOTE)
+    def note(self, row: int, column: int, text: str, longest: int = LONGEST_NOTE) -> None:
+        text = shorten(text, longest)
         height = 30 + 17 * sum(len(line) // 55 + 1 for line in text.split("\n"))
         self._sheet.write_comment(row, column, text, {"width": 380, "height": height, "author": "footnoted"})
 
 
-def _style(book: Any, look: str, format: str) -> Any:
+def _style(book: Any, look: str, format: str | int) -> Any:
     return book.add_format(
         {"align": "left", "valign": "top", "text_wrap": True, "num_format": format, **LOOKS[look]}
     )
@@ -106,13 +129,15 @@ def _write_table(sheet: _Sheet, table: Table) -> None:
     # Where the user writes 1,5, their 1.234 is not what ours is.
     has_commas = "," in decimal_marks(value for row in table.rows for value in row.given.values())
     for number, row in enumerate(table.rows, 1):
-        sheet.text(number, 0, row.name)
+        sheet.stored(number, 0, row.stored or Stored(row.name, "@"))
         for at, column in enumerate(table.columns, 1):
             cell = row.cells[column]
-            if cell.evidence:
+            if cell.evidence and not (cell.stored and cell.stored.note):
                 sheet.note(number, at, _note(cell))
                 sheet.link(number, at, table.links.target(cell.url))
-            if cell.status == "given" and has_commas and not cell.value.isdecimal():
+            if cell.stored:
+                sheet.stored(number, at, cell.stored)
+            elif cell.status == "given" and has_commas and not cell.value.isdecimal():
                 sheet.text(number, at, cell.value)
             else:
                 sheet.value(number, at, cell.text, column, cell.status)
@@ -120,10 +145,21 @@ def _write_table(sheet: _Sheet, table: Table) -> None:
 
 def _note(cell: Cell) -> str:
     def entry(one: Quote) -> str:
-        return clean(f"{one.value}: " * bool(cell.why) + f"“{one.quote}”") + f"\n{clean(one.source)}"
+        return (
+            clean(f"{one.value}: “{one.quote}”" if cell.why else f"“{one.quote}”") + f"\n{clean(one.source)}"
+        )
 
-    inferred = ["Inferred from:"] * (cell.status == "inference")
+    inferred = ["Inferred from:"] if cell.status == "inference" else []
     return "\n\n".join([*inferred, *map(entry, cell.evidence), *map(clean, cell.working)])
+
+
+def _entries(cell: Cell) -> Iterator[Quote]:
+    """A value that failed is named only in the reason, beside the quotes that it was checked against."""
+    failed = [replace(quote, value="") for one in cell.proposed for quote in one.evidence]
+    if cell.evidence or failed:
+        yield from cell.evidence or dict.fromkeys(failed)
+    elif cell.why:
+        yield Quote("", "", "", "")
 
 
 def _write_evidence(sheet: _Sheet, table: Table) -> None:
@@ -131,7 +167,7 @@ def _write_evidence(sheet: _Sheet, table: Table) -> None:
     for row in table.rows:
         for column in table.columns:
             cell = row.cells[column]
-            for one in cell.evidence or [Quote("", "", "", "")] * bool(cell.why):
+            for one in _entries(cell):
                 number += 1
                 sheet.link(number, len(EVIDENCE_COLUMNS) - 1, table.links.target(one.url))
                 quote = f"{one.context}\n{one.quote}" if " | " in one.quote and one.context else one.quote

@@ -1,28 +1,32 @@
 """One row as a run of its own, in a thread or in another process. Its folder holds what it has paid for."""
 
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from footnoted.calls import Journal
-from footnoted.errors import LimitError, ServiceError, UnreadableError
+from footnoted.errors import LimitError, SaveError, ServiceError, StoppedError, UnreadableError
 from footnoted.events import Listener
 from footnoted.evidence.records import Failure, Page, Usage
 from footnoted.files import write_atomically
-from footnoted.jobs.filling.cells import Subject
 from footnoted.jobs.filling.kept import Kept, recall
 from footnoted.jobs.filling.records import Cell
 from footnoted.jobs.filling.row import research_row
+from footnoted.jobs.filling.subjects import Subject
 from footnoted.jobs.notices import reason_of
+from footnoted.model.budget import Budget
 from footnoted.runs.run import Run
-from footnoted.runs.store import CALLS, recorded_in
+from footnoted.runs.store import CALLS, recorded_in, require_room
 from footnoted.settings import Settings
 from footnoted.sources.documents import Found, read_document
 from footnoted.sources.lookup import Borrowed
 from footnoted.text import one_line, shorten
+from footnoted.threads import POLL_SECONDS
+from footnoted.trust import refuse_links
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Filled:
     usage: Usage = field(default_factory=Usage)  # Of this attempt alone, as is the worst cost.
     worst_cost: float = 0.0
     is_fatal: bool = False  # Every other row would fail alike.
+    unsaved: str = ""  # Why its folder takes nothing.
 
     @property
     def problem(self) -> str:
@@ -77,6 +82,36 @@ class Files:
 
 
 def fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
+    if not work.folder:
+        return _fill_row(work, settings, host)
+    refuse_links(work.folder)
+    require_room(work.folder)
+    with _turn(work.folder, settings, host) as in_turn:
+        known = recall(work.folder, work.subject.given).cells_for(work.questions)
+        rest = tuple(question for question in work.questions if question not in known)
+        filled = _fill_row(replace(work, questions=rest), in_turn, host) if rest else Filled({})
+    return replace(filled, cells=known | filled.cells)
+
+
+@contextmanager
+def _turn(folder: Path, settings: Settings, host: Host | None) -> Iterator[Settings]:
+    """Wait while another table researches the same row. The settings then have the time that is left."""
+    from filelock import FileLock, Timeout
+
+    lock, began = FileLock(folder / "turn", timeout=POLL_SECONDS), time.monotonic()
+    with ExitStack() as held:
+        while not lock.is_locked:
+            with suppress(Timeout):
+                held.enter_context(lock)
+            left = settings.max_time and settings.max_time - (time.monotonic() - began)
+            if host and host.cancel.is_set():
+                raise StoppedError("Stopped.")
+            if left is not None and left <= 0:
+                raise LimitError("the time limit left no room; raise --max-time")
+        yield replace(settings, max_time=left)
+
+
+def _fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
     borrowed = host.borrowed if host else Borrowed()
     if work.document:
         files = Files([work.document])
@@ -93,11 +128,8 @@ def fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
         before, committed = run.budget.usage, run.budget.committed
         try:
             filled = Filled(_research_and_keep(run, work))
-        except LimitError:  # It names the row's share of a limit, which the user never set.
-            limit = "time" if run.budget.seconds_left("research") <= 0 else "cost"
-            filled = unfinished(
-                work, LimitError(f"the {limit} limit left no room; raise --max-{limit}"), settings
-            )
+        except LimitError:
+            filled = unfinished(work, _limit_reached(run.budget), settings)
         except Exception as error:  # Whatever goes wrong with one row, the others go on.
             filled = unfinished(work, error, settings)
         after = run.budget.usage
@@ -108,12 +140,23 @@ def fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
             (after.cost or 0.0) - (before.cost or 0.0),
         )
         filled.worst_cost = max(0.0, run.budget.committed - committed)
+        filled.unsaved = run.store.failure if run.store else ""
     return filled
 
 
 def unfinished(work: Assignment, error: BaseException, settings: Settings) -> Filled:
     cell = Cell.open("unfinished", shorten(one_line(reason_of(error, settings)), 400))
-    return Filled(dict.fromkeys(work.questions, cell), is_fatal=isinstance(error, ServiceError))
+    unsaved = str(error) if isinstance(error, SaveError) else ""
+    return Filled(
+        dict.fromkeys(work.questions, cell), is_fatal=isinstance(error, ServiceError), unsaved=unsaved
+    )
+
+
+def _limit_reached(budget: Budget) -> LimitError:
+    """The budget's own message names the row's share of a limit, which the user never set."""
+    cap = budget.reached if budget.seconds_left("research") > 0 else None
+    noun, flag = (cap.unit.noun, cap.unit.flag) if cap else ("time", "--max-time")
+    return LimitError(f"the {noun} limit left no room; raise {flag}")
 
 
 def _research_and_keep(run: Run, work: Assignment) -> dict[str, Cell]:

@@ -1,6 +1,6 @@
 // A filled table, in the reader's layout: each researched cell opens its quotes.
 import { card, quoted, tally } from "./cards.js";
-import { button, counted, h, title } from "./dom.js";
+import { button, counted, h, sourceLink, title } from "./dom.js";
 
 const ROWS_AT_A_TIME = 200;
 const TONES = { checked: "supported", inference: "unsure", given: "uncited", "not established": "unsure" };
@@ -17,7 +17,13 @@ function cellCard(name, row, column, cell) {
     cell.reason && h("p.caution", cell.reason),
     cell.status === "inference" && h("p.inferred", INFERENCE),
     cell.working.length > 0 && h("div.working", h("b", "Working:"), cell.working.map((sum) => h("code", sum))),
-    cell.evidence.map(evidence));
+    cell.evidence.map(evidence),
+    cell.proposed.map((one) => one.evidence.map(evidence)));
+}
+
+function given({ value, stored }) {
+  const lines = value.split("\n").map((line, at) => [at > 0 && h("br"), line]);
+  return sourceLink(stored?.link ?? "", lines) ?? lines;
 }
 
 export function tableView({ topic, result }) {
@@ -25,10 +31,10 @@ export function tableView({ topic, result }) {
 
   function cellOf(row, column) {
     const cell = row.cells[column];
-    if (cell.status === "given") return h("td", { dir: "auto" }, cell.value);
+    if (cell.status === "given") return h("td", { dir: "auto" }, given(cell));
     const name = `cell-${cards.childElementCount + 1}`;
     cards.append(cellCard(name, row, column, cell));
-    const link = h(cell.why ? "a.cell.empty" : "a.cell", { id: name, href: `#${name}`, dataset: { card: name } }, cell.why || cell.value);
+    const link = h(cell.why ? "a.cell.empty" : "a.cell", { id: name, href: `#${name}`, dataset: { card: name } }, cell.proposed.length ? "failed its check" : cell.why || cell.value);
     return h("td", { dir: "auto" }, link, cell.status === "inference" && h("em.about", " (inference)"));
   }
 

@@ -6,10 +6,11 @@ import json
 import os
 import re
 import threading
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+import openpyxl
 import pytest
 from loopback import Response
 from standin import article, lines
@@ -17,6 +18,7 @@ from standin import article, lines
 import footnoted
 from footnoted.errors import ServiceError, StoppedError, UsageError
 from footnoted.events import Completed, RowFilled
+from footnoted.model import budget
 from footnoted.prompts.loading import BUILT_IN
 
 CAPACITY, OPENED = "Capacity in MW?", "Year opened?"
@@ -174,7 +176,7 @@ def test_a_value_stands_in_its_quote_or_is_worked_out_again_and_is_never_rewritt
     world.script["cells"] = answer((value, "2.08"))
     cell = first_cell()
     assert cell.value == expected and bool(cell.working) == bool(expected)
-    assert expected or value.split()[0] not in cell.text
+    assert [one.value for one in cell.proposed] == ([] if expected else value.split()[:1])
     assert world.prompts("rewrite") == []
 
 
@@ -363,3 +365,92 @@ def test_a_long_document_is_searched_and_says_how_much_of_it_was_read(world):
         .cells.values()
     )
     assert notice.value == "45" and "of 900 sentences were read" in law.text
+
+
+def test_a_value_that_fails_is_shown_with_the_reason_and_never_as_a_value(plants):
+    plants.script["cells"] = answer(("999", "1,450"))
+    for _ in range(2):  # The second time, it is kept.
+        table = footnoted.table(["Alder Dam"], [CAPACITY], out="out", format="xlsx,html")
+    text = "failed its check (proposed “999”: the figure 999 is not in the cited quotes)"
+    as_csv, as_xlsx, as_html, as_json = map(Path, table.files)
+    cell = json.loads(as_json.read_bytes())["rows"][0]["cells"][CAPACITY]
+    assert (table[0][CAPACITY], cell["value"], cell["quote"], cell["reason"]) == (None, "", "", text)
+    (proposed,) = cell["proposed"]
+    assert proposed["value"] == "999" and "1,450 MW" in proposed["evidence"][0]["quote"]
+    assert f"Alder Dam,not established: {text},not established,," in as_csv.read_text("utf-8")
+    sheet, evidence = openpyxl.load_workbook(as_xlsx)
+    assert sheet["B2"].value == f"not established: {text}"
+    assert [one.value for one in evidence[2][2:6]] == [
+        None,
+        "not established",
+        proposed["evidence"][0]["quote"],
+        text,
+    ]
+    page = as_html.read_text("utf-8")
+    assert "proposed “999”" in page and 'data-value="999"' not in page and "not found" not in page
+    assert len(plants.prompts("cells")) == 1
+    del plants.script["cells"]
+    assert footnoted.table(as_xlsx)[0][CAPACITY] == footnoted.table(as_csv)[0][CAPACITY] == 1450
+
+
+@pytest.mark.parametrize(
+    ("heading", "ids", "is_searched"),
+    [("ID", (1001, 1007), False), ("Asset", ("D-17", "D-4"), True), ("Code", ("XQ", "ZV"), False)],
+)
+@pytest.mark.parametrize("columns", [("Plant", "Region"), ("Region", "Plant")])
+def test_rows_that_begin_with_an_id_are_known_by_their_other_cells(
+    plants, heading, ids, is_searched, columns
+):
+    cells = [{"Plant": name, "Region": "North"} for name in ("Alder Dam", "Birch Falls")]
+    rows = [{heading: id} | {name: row[name] for name in columns} for id, row in zip(ids, cells, strict=True)]
+    assert footnoted.table(rows, [CAPACITY]) == [rows[0] | {CAPACITY: 1450}, rows[1] | {CAPACITY: 80}]
+    (query,) = (query for query in plants.queries if "Alder Dam" in query)
+    assert (str(ids[0]) in query) == is_searched
+
+
+def test_a_row_with_an_id_takes_no_value_of_another_and_may_be_named_by_the_id_alone(world):
+    Path("notes.txt").write_text(
+        "Birch Falls has a capacity of 80 MW.\n\nAlder Dam is old.\n\nD-4 opened in 1987."
+    )
+    rows = [{"Asset": "D-17", "Plant": "Alder Dam"}, {"Asset": "D-4", "Plant": "Birch Falls"}]
+    alder, birch = table = footnoted.table(rows, [CAPACITY, OPENED], docs="notes.txt")
+    assert [(row[CAPACITY], row[OPENED]) for row in (alder, birch)] == [(None, None), (80, 1987)]
+    assert table.rows[0].cells[CAPACITY].proposed[0].reason == "its quote is about Birch Falls"
+
+
+def test_two_tables_that_share_a_row_run_at_once_and_pay_for_it_once(plants):
+    is_held, has_others = threading.Event(), threading.Event()
+
+    def cells(prompt):
+        if "Name: Alder Dam" in prompt:
+            is_held.set()
+            has_others.wait(20)
+        return plants.cells(prompt)
+
+    def listen(event):
+        if isinstance(event, RowFilled):
+            has_others.set()
+
+    plants.script["cells"] = cells
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(footnoted.table, ["Alder Dam"], [CAPACITY], out="out")
+        assert is_held.wait(20)
+        late = footnoted.table(["Alder Dam"], [CAPACITY, OPENED], out="out", max_time=0.5)
+        second = footnoted.table(["Alder Dam", "Birch Falls"], [CAPACITY], out="out", on_event=listen)
+    assert "--max-time" in late.rows[0].cells[CAPACITY].detail
+    assert [row[CAPACITY] for row in (*first.result(), *second)] == [1450, 1450, 80]
+    assert len(plants.prompts("cells")) == 2
+
+
+@pytest.mark.parametrize("is_default", [False, True])
+def test_the_token_cap_holds_for_each_row_and_a_higher_one_pays_for_the_rest(world, monkeypatch, is_default):
+    def fill(cap):
+        monkeypatch.setattr(budget, "DEFAULT_MAX_TOKENS", cap if is_default else 10**9)
+        options = {"model": "unpriced", "max_tokens": None if is_default else cap, "out": "out", "pages": 1}
+        return footnoted.table([f"subject {n}" for n in range(12)], ["Cases counted?"], **options)
+
+    first = fill(1_000)
+    assert first.rows[0].cells["Cases counted?"].detail == "the token limit left no room; raise --max-tokens"
+    assert first.usage.input_tokens + first.usage.output_tokens <= 12 * 1_000
+    second = fill(8_000)
+    assert second.counts["checked"] == 12 and second.usage.input_tokens > 8_000
