@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from importlib import import_module
 from typing import Any
 
@@ -44,8 +44,8 @@ def as_stored(shown: str, stored: Stored) -> tuple[str, Stored]:
         return shown, stored
     if _has(stored.format, "yd"):
         return displayed(value, MOMENT if value % 1 else DATE), stored
-    exact = f"{Decimal(f'{value:.15g}'):f}"
-    return shown if _has(stored.format, "hms") or _digits(shown) == _digits(exact) else exact, stored
+    exact = Decimal(f"{value:.15g}")
+    return shown if _has(stored.format, "hms") or _shows(shown, exact) else f"{exact:f}", stored
 
 
 def of_value(value: object) -> Stored | None:
@@ -228,5 +228,10 @@ def _has(format: str | int, codes: str) -> bool:
     return not set(codes).isdisjoint(_LITERAL.sub("", written).lower())
 
 
-def _digits(number: str) -> str:
-    return re.sub(r"\D", "", number).strip("0")
+def _shows(text: str, value: Decimal) -> bool:
+    """Whether the text has the whole number, neither rounded nor scaled."""
+    sign = "-" if text.startswith(("-", "(")) else ""
+    try:
+        return Decimal(sign + re.sub(r"[^\d.]", "", text)) == value * (100 if "%" in text else 1)
+    except InvalidOperation:
+        return False

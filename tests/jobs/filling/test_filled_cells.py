@@ -17,6 +17,8 @@ from standin import lines
 
 import footnoted
 from footnoted.jobs.filling.saving import load_table, render
+from footnoted.jobs.filling.sheet_files import WORKBOOKS
+from footnoted.jobs.filling.stored_cells import as_stored
 
 GATES = "How many gates?"
 
@@ -146,6 +148,18 @@ def test_an_open_document_sheet_keeps_what_it_stores(fill):
         ("Home", "General", "https://a.example/", None),
         ("1 Quay Road\nHallam", "General", None, None),
     ]
+
+
+@pytest.mark.parametrize("kind", [".xlsx", ".xls", ".ods"])
+def test_every_kind_of_workbook_gives_a_figure_that_it_shows_in_millions_whole(kind):
+    data = (Path(__file__).parents[2] / "readers" / "office" / f"accounts{kind}").read_bytes()
+    grids, stored_cells = WORKBOOKS[kind]
+    sheet = grids(data).sheets[0]
+    cells = stored_cells(data, sheet.name, sheet.rows)
+    texts = [
+        as_stored(sheet.rows[row][at], cells[row, at])[0] for row, at in [(6, 2), (6, 4), (13, 1), (13, 2)]
+    ]
+    assert texts == ["2500000", "-3250000", "2024-03-01", "12.5%"]
 
 
 def test_a_csv_cell_keeps_its_lines_and_the_guard_never_joins_its_value(fill):
