@@ -56,6 +56,8 @@ def show(result: "Verification", settings: Settings) -> int:
         for name, count in result.counts.items()
     ]
     write(Text(f"{counted(len(result.claims), 'sentence')}: ", "bold") + Text(", ").join(counts))
+    if result.left_out:
+        write(result.left_out_summary, style="dim")
     for notice in result.notices:
         write(notice, style="yellow")
     unsure = [claim for claim in result.claims if claim.verdict == "unsure"]

@@ -5,38 +5,55 @@ from collections.abc import Iterator
 from itertools import count
 from urllib.parse import urljoin
 
-from footnoted.jobs.verification.marks import link, literal
+from footnoted.jobs.verification.marks import MARKDOWN_LINK, link, literal, plain
 from footnoted.jobs.verification.records import Passage
 from footnoted.readers.webpage.appearance import as_seen
 from footnoted.readers.webpage.tree import Element, parse
 
 _BLOCKS = frozenset(
     """p div li ul ol dl dt dd blockquote section article main body header form figure figcaption details
-    summary h1 h2 h3 h4 h5 h6 pre table caption center""".split()  # noqa: SIM905
+    summary h1 h2 h3 h4 h5 h6 pre table caption center aside footer nav address tr td th""".split()  # noqa: SIM905
 )
-_FURNITURE = (
-    "//nav | //aside[not(.//li[@id])] | //script | //style | //template | //*[@role='navigation']"
+_NOT_TEXT = "//script | //style | //template | //*[contains(@class, 'mw-editsection')]"
+_MENUS_AND_FORMS = (
+    "//nav | //*[@role='navigation']"
     " | //form[not(.//h1 | .//main | .//article)]"  # Some sites wrap the whole page in a form.
 )
 
 
 def of_html(text: str, url: str) -> Iterator[Passage]:
     root = parse(text)
+    written = [str(one) for one in root.xpath("//body//text()[not(ancestor::script | ancestor::style)]")]
     as_seen(root)
-    for element in root.xpath(f"{_FURNITURE} | //*[contains(@class, 'mw-editsection')]"):
+    seen = set(root.text_content().split())
+    for element in root.xpath(_NOT_TEXT):
         element.drop_tree()
-    # Notes may stand outside the main text, in which case all of the page is needed.
-    main = next(iter(root.xpath("//main | //article")), root)
-    is_whole = len(main.xpath(".//li[@id] | .//ol/li")) == len(root.xpath("//li[@id] | //ol/li"))
-    yield from _Walker(url).blocks(main if is_whole and len(root.xpath("//article")) < 2 else root)
+    yield from _Walker(url, root).blocks(root)
+    for words in map(str.split, written):
+        if len(words) > 2 and not seen.issuperset(words[1:-1]):  # Its ends may be glued to their neighbours.
+            yield Passage("hidden", literal(" ".join(words)))
 
 
 class _Walker:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, root: Element) -> None:
         self._url = url
         self._tables = count(1)
+        self._menus = set(root.xpath(_MENUS_AND_FORMS))
+        main = root.xpath("//main | //article")
+        self._around_main = {outer for one in main for outer in one.iterancestors()} - {
+            inner for one in main for inner in one.iter()
+        }
+        self._main = set(main)
 
     def blocks(self, element: Element, depth: int = 0, number: int = 0) -> Iterator[Passage]:
+        is_beside_main = element.getparent() in self._around_main and not (
+            element in self._around_main or element in self._main
+        )
+        for passage in self._own_blocks(element, depth, number):
+            is_margin = element in self._menus or (is_beside_main and _is_only_links(passage))
+            yield Passage("margin", passage.text) if is_margin else passage
+
+    def _own_blocks(self, element: Element, depth: int, number: int) -> Iterator[Passage]:
         tag = str(element.tag)
         if tag == "pre":
             yield Passage("code", element.text_content())
@@ -57,7 +74,12 @@ class _Walker:
                     own = next(items) if tag == "ol" and child.tag == "li" else 0
                     inner = self.blocks(child, depth, own)
                     if tag == "li" and is_first and (opening := next(inner, None)):  # <li><p>…</p></li>
-                        yield _passage(tag, opening.text, element.get("id", ""), depth, number)
+                        is_prose = opening.kind == "text"
+                        yield (
+                            _passage(tag, opening.text, element.get("id", ""), depth, number)
+                            if is_prose
+                            else opening
+                        )
                         is_first = False
                     yield from inner
                     text = literal(child.tail or "")
@@ -82,6 +104,13 @@ class _Walker:
         if element.tag in ("sup", "code"):
             return f"<sup>{inside}</sup>" if element.tag == "sup" else f"`{element.text_content()}`"
         return f" {inside} " if element.tag in _BLOCKS or element.tag == "br" else inside
+
+
+def _is_only_links(passage: Passage) -> bool:
+    """Notes may stand outside the main text, and are numbered or have an id."""
+    is_note = passage.number or passage.text.startswith("<a id")
+    is_line = passage.kind in ("text", "item") and not is_note
+    return is_line and not re.search(r"\w", plain(MARKDOWN_LINK.sub("", passage.text)))
 
 
 def _holds_a_block(element: Element) -> bool:

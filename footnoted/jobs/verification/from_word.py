@@ -56,18 +56,29 @@ def of_word(data: bytes) -> Iterator[Passage]:
             yield Passage("item", text, numbers[listed[0]] * (depth == 1), depth, anchor=anchor)
         else:
             yield Passage("code" if "code" in name.lower() else "text", text, anchor=anchor)
-    yield from _notes(document)
+    yield from _other_parts(document)
 
 
-def _notes(document: Any) -> Iterator[Passage]:
+def _other_parts(document: Any) -> Iterator[Passage]:
+    """Notes, headers and footers. A note's `anchor` is the paragraph that refers to it."""
+    anchors = {
+        f"{kind}-{id}": anchor
+        for anchor, paragraph in enumerate(paragraphs_of(document))
+        for kind in ("footnote", "endnote")
+        for id in paragraph.xpath(f".//w:{kind}Reference/@w:id")
+    }
     for relation in document.part.rels.values():
         kind = relation.reltype.rpartition("/")[2].removesuffix("s")
-        if kind in ("footnote", "endnote") and not relation.is_external:
-            targets = _link_targets(relation.target_part)
-            for note in parse_xml(relation.target_part.blob).iter(qn(f"w:{kind}")):
-                text = " ".join(_text(paragraph, targets) for paragraph in note.iter(qn("w:p")))
-                if text.strip():
-                    yield Passage("text", f"[^{kind}-{note.get(qn('w:id'))}]: {text}")
+        if kind not in ("footnote", "endnote", "header", "footer") or relation.is_external:
+            continue
+        targets, part = _link_targets(relation.target_part), parse_xml(relation.target_part.blob)
+        if kind in ("header", "footer"):
+            yield from (Passage("margin", _text(one, targets), anchor=0) for one in part.iter(qn("w:p")))
+        for note in part.iter(qn(f"w:{kind}")):
+            text = " ".join(_text(paragraph, targets) for paragraph in note.iter(qn("w:p")))
+            if text.strip():
+                key = f"{kind}-{note.get(qn('w:id'))}"
+                yield Passage("text", f"[^{key}]: {text}", anchor=anchors.get(key, 0))
 
 
 def _link_targets(part: Any) -> dict[str, str]:
@@ -114,6 +125,7 @@ def _run(run: Element) -> str:
     text = ""
     for part in run:
         if (kind := part.tag.rpartition("}")[2]) in ("footnoteReference", "endnoteReference"):
-            return f"{text}[^{kind.removesuffix('Reference')}-{part.get(qn('w:id'))}]"
+            text += f"[^{kind.removesuffix('Reference')}-{part.get(qn('w:id'))}]"
         text += literal(part.text or "") if kind == "t" else _CHARACTERS.get(kind, "")
-    return f"<sup>{text}</sup>" if text.strip() and is_set("w:vertAlign") == "superscript" else text
+    is_raised = text.strip() and "[^" not in text and is_set("w:vertAlign") == "superscript"
+    return f"<sup>{text}</sup>" if is_raised else text

@@ -16,7 +16,7 @@ from footnoted.events import Checking, Completed, Listener
 from footnoted.jobs.notices import first_notices
 from footnoted.jobs.verification.cited_sources import CitedSources
 from footnoted.jobs.verification.passages import read_passages
-from footnoted.jobs.verification.records import Passage, Statement, Verification
+from footnoted.jobs.verification.records import LeftOut, Passage, Statement, Verification
 from footnoted.jobs.verification.saving import FORMATS, save_verification
 from footnoted.jobs.verification.statements import read_statements
 from footnoted.jobs.verification.verdicts import judge_statements
@@ -42,6 +42,7 @@ QUESTION = "Whether a document says what its sources say."
 class _Document:
     passages: list[Passage]
     statements: list[Statement]
+    left_out: list[LeftOut]
     omissions: list[str]
 
 
@@ -108,7 +109,7 @@ def _read(file: File, formats: tuple[str, ...]) -> _Document:
         raise UsageError(f"{name} is over {MOST_BYTES // 1_000_000} MB. Verify it in parts.")
     try:
         written, omissions = read_passages(file)
-        passages, statements = read_statements(written)
+        passages, statements, left_out = read_statements(written)
     except UnreadableError as error:
         raise UsageError(f"Cannot read {name}: {error}.") from None
     if not statements:
@@ -121,7 +122,7 @@ def _read(file: File, formats: tuple[str, ...]) -> _Document:
             f"{name} has {len(statements):,} sentences and {len(sources):,} sources, and the limits are "
             f"{MOST_STATEMENTS:,} and {MOST_SOURCES:,}. Verify it in parts."
         )
-    return _Document(passages, statements, omissions)
+    return _Document(passages, statements, left_out, omissions)
 
 
 def _verify(
@@ -152,7 +153,14 @@ def _verify(
         )
         today = datetime.date.today().isoformat()
         result = Verification(
-            name, today, run.model_name, claims, document.passages, notices, run.budget.usage
+            name,
+            today,
+            run.model_name,
+            claims,
+            document.passages,
+            notices,
+            run.budget.usage,
+            left_out=document.left_out,
         )
         if settings.out:
             save_verification(result, file, Path(settings.out), settings.format, settings.docs)

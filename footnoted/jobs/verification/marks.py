@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from footnoted.jobs.verification.records import Citation
+from footnoted.jobs.verification.wording import states_a_figure
 
 LONGEST_RANGE = 30
 
@@ -16,7 +17,7 @@ _TARGET = (
     r"(?:\s+\"[^\"]*\")?\s*\)"
 )
 # An address or DOI that is typed out. It may hold round brackets in pairs, and ends before punctuation.
-_ADDRESS = re.compile(
+ADDRESS = re.compile(
     r"(?:https?://|\bwww\.|\b10\.\d{4,9}/)"
     r"(?:[^\s<>()\[\]\"`\u3000-\u303f\uff00-\uffef\ue000\ue001\U000f0000-\U000ffffd]"
     r"|\([^\s()]{0,100}\))+"
@@ -41,7 +42,7 @@ _CLAUDE = re.compile(r'[<(](?:antml:)?cite index="[^"]*">(.*?)</(?:antml:)?cite>
 _SUPERSCRIPT = re.compile(r"[⁰¹²³⁴-⁹]+(?:[,˒⁻–-][⁰¹²³⁴-⁹]+)*|(?<!\[)\^\d{1,3}(?:,\d{1,3})*\^")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹˒⁻", "0123456789,-", "^")
 _TAKES_A_POWER = re.compile(r"(?:\b10|\b(?:[ckmμ]?m|ft|in|s|[a-zR]))$")
-_TAG = re.compile(r"</?(?:b|i|u|em|strong|span|div|p|br|sub|sup|img|center|small|mark)\b[^<>]*>", re.I)
+_TAG = re.compile(r"(?<!\\)</?(?:b|i|u|em|strong|span|div|p|br|sub|sup|img|center|small|mark)\b[^<>]*>", re.I)
 
 # While a passage is worked on, each mark and each piece of code is one private-use character.
 _FIRST_HELD = 0xF0000
@@ -110,7 +111,27 @@ def addresses_in(text: str) -> Iterator[str]:
     """The targets of links, then the addresses and DOIs that are typed out."""
     for found in MARKDOWN_LINK.finditer(text):
         yield from [found["angled"] or found["target"] or ""] * (not found["image"])
-    yield from _ADDRESS.findall(re.sub(r"\\(?=[_&#-])", "", MARKDOWN_LINK.sub(" ", text)))
+    yield from ADDRESS.findall(re.sub(r"\\(?=[_&#-])", "", MARKDOWN_LINK.sub(" ", text)))
+
+
+def has_mark(text: str) -> bool:
+    """Whether it cites by a number or a note, which no title of a work does."""
+    labels = (plain(found["label"]) for found in MARKDOWN_LINK.finditer(text))
+    return any(re.fullmatch(r"\W*\d{1,3}\W*", label) for label in labels) or bool(
+        _DEAD_END.search(text) or next(cited_keys(MARKDOWN_LINK.sub(" ", text)), "")
+    )
+
+
+def cited_keys(text: str) -> Iterator[str]:
+    """The numbers and notes that its marks may name."""
+    yield from re.findall(r"\[\^([\w-]+)\]", text)
+    text = MARKDOWN_LINK.sub(  # A number that links to an address needs no list.
+        lambda found: found["label"] if (found["angled"] or found["target"] or "")[:1] == "#" else " ", text
+    )
+    numbers = [found["numbers"] for found in _BRACKETED.finditer(text)]
+    numbers += re.findall(rf"<sup[^<>]*>({_NUMBERS})</sup>", text)
+    numbers += [found[0].translate(_RAISED) for found in _SUPERSCRIPT.finditer(text)]
+    yield from (key for one in numbers for key in _expanded(one) if len(key) < 4)
 
 
 class Scanner:
@@ -132,7 +153,7 @@ class Scanner:
         text = re.sub(r"<sup[^<>]*>(.*?)</sup>", self._raised, text)
         text = _SUPERSCRIPT.sub(self._raised, text)
         text = re.sub(
-            rf"<?(?:(?i:doi):\s?)?({_ADDRESS.pattern})>?", lambda a: self.hold([citation_of(a[1])]), text
+            rf"<?(?:(?i:doi):\s?)?({ADDRESS.pattern})>?", lambda a: self.hold([citation_of(a[1])]), text
         )
         # "([Site](address))" is all mark, with nothing left to read.
         text = re.sub(
@@ -151,7 +172,8 @@ class Scanner:
 
     def _aside(self, found: re.Match[str]) -> str:
         held = re.findall(HELD, re.sub("\ue000[^\ue001]*\ue001", "", found[1]))
-        return "".join(held) if held and all(isinstance(self.lookup(one), list) for one in held) else found[0]
+        is_all_marks = held and all(isinstance(self.lookup(one), list) for one in held)
+        return "".join(held) if is_all_marks and not states_a_figure(found[1]) else found[0]
 
     def _dead_end(self, mark: str) -> str:
         if named := re.match(r"【F:(.+?)†", mark):
@@ -184,7 +206,7 @@ class Scanner:
         mark = self.hold([citation])
         if "zotero.org/google-docs" in target:  # The words are the citation.
             return label if re.search(r"\d", label) else mark
-        return mark if number or _ADDRESS.fullmatch(plain(label)) else f"\ue000{label}\ue001{mark}"
+        return mark if number or ADDRESS.fullmatch(plain(label)) else f"\ue000{label}\ue001{mark}"
 
     def _reference_link(self, found: re.Match[str]) -> str:
         key = (found[2] or found[1]).lower()

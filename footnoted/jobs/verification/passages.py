@@ -7,13 +7,26 @@ from functools import partial
 from itertools import count
 
 from footnoted.errors import UnreadableError
+from footnoted.jobs.verification.marks import has_mark
 from footnoted.jobs.verification.records import Passage
 from footnoted.readers import workers
 from footnoted.readers.file import File
 from footnoted.readers.formats import format_of
 from footnoted.readers.reading import limits_for, read_here
 
-_FRONT_MATTER_OR_COMMENT = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -].*\n)+?---\n|<!--[\s\S]*?-->")
+_FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -].*\n)+?---\n")
+# Code comes first, since a comment's signs mean nothing in it. Only a comment that opens a line spans paragraphs.
+_CODE_OR_COMMENT = re.compile(
+    r"^[ >]*(?P<fence>`{3,}+(?!.*`)|~{3,}+)[\s\S]*?(?:^[ >]*(?P=fence)|\Z)"
+    r"|\\.|(?P<ticks>`++)(?:.|\n(?!\s*\n))*?(?<!`)(?P=ticks)(?!`)|`+"
+    r"|(?P<comment>^ *<!--(?:(?!<!--)[\s\S])*?-->|<!--(?:(?!<!--|\n\s*\n)[\s\S])*?-->)",
+    re.M,
+)
+# Chatbots put whole answers in code blocks. Code has no run of words that ends in a mark.
+_CITING_PROSE = re.compile(
+    r"(?:[\w%,]+ ){2}[\w%]+(?:[. ]+\[\^?\d{1,3}\]|\[\^?\d{1,3}\](?=\.\s)|[. ]+\(?\[.{1,99}?\]\(http\S+)\.?(?: [A-Z]|$)",
+    re.M,
+)
 _OWN_LINE = re.compile(r"\s*(?:\[\^?[\w-]+\]:|\\?\[\d+\\?\] |⁂)")
 _TITLE_LINE = re.compile(r"\W*(?:references|sources|works cited|bibliography|notes|citations)\W*", re.I)
 
@@ -24,6 +37,17 @@ def read_passages(file: File) -> tuple[list[Passage], list[str]]:
 
 
 def _read(file: File) -> tuple[list[Passage], list[str]]:
+    passages, omissions = _by_format(file)
+    return [inner for passage in passages for inner in _unwrapped(passage)], omissions
+
+
+def _unwrapped(passage: Passage) -> list[Passage]:
+    if passage.kind == "code" and _CITING_PROSE.search(passage.text):
+        return [replace(inner, anchor=passage.anchor) for inner in of_markdown(passage.text)]
+    return [passage]
+
+
+def _by_format(file: File) -> tuple[list[Passage], list[str]]:
     kind = format_of(file).kind
     if kind in ("Markdown file", "text file"):
         return list(of_markdown(file.text)), []
@@ -46,11 +70,15 @@ def _read(file: File) -> tuple[list[Passage], list[str]]:
 def of_markdown(text: str) -> Iterator[Passage]:
     from markdown_it import MarkdownIt
 
-    text = _FRONT_MATTER_OR_COMMENT.sub("", text)
+    hidden = [found[0] for found in _FRONT_MATTER.finditer(text) if not has_mark(found[0])]
+    text = text.removeprefix("".join(hidden))
+    hidden += [found[0] for found in _CODE_OR_COMMENT.finditer(text) if found["comment"]]
+    text = _CODE_OR_COMMENT.sub(lambda found: "" if found["comment"] else found[0], text)
+    lines = re.split(r"\r\n?|\n", text)
     parser = (
         MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline", "reference"])
     )
-    tables, depth = count(1), 0
+    tables, depth, line = count(1), 0, ""
     shape = Passage("text", "")
     for token in parser.parse(text):
         table, row, column = shape.cell
@@ -67,6 +95,12 @@ def of_markdown(text: str) -> Iterator[Passage]:
                 shape = Passage("cell", "", cell=(next(tables), -1, 0))
             case "tr_open":
                 shape = replace(shape, cell=(table, row + 1, -1))
+                line = lines[token.map[0]] if token.map and row >= 0 else ""
+            case "tr_close":  # The parser drops the cells that the header has no column for.
+                cells = re.split(r"(?<!\\)\|", line.lstrip("> ").removeprefix("|"))
+                for at, cell in enumerate(cells[column + 1 :], column + 1):
+                    if cell.strip():
+                        yield Passage("cell", cell.strip(), cell=(table, row, at))
             case "th_open" | "td_open":
                 shape = replace(shape, cell=(table, row, column + 1))
             case "fence":
@@ -77,6 +111,7 @@ def of_markdown(text: str) -> Iterator[Passage]:
                 yield from (Passage("text", other, depth=depth) for other in others)
             case "heading_close" | "paragraph_close" | "table_close":
                 shape = Passage("text", "", depth=depth)
+    yield from (Passage("hidden", one) for one in hidden)
 
 
 def _separate_lines(paragraph: str) -> list[str]:

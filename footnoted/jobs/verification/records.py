@@ -12,17 +12,36 @@ Outcome = Literal["contradicted", "not_found", "unreadable", "unsure", "uncited"
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 PROBLEMS = OUTCOMES[:3]
 
+LeftOutKind = Literal["reference", "label", "code", "margin", "hidden", "notes"]
+LEFT_OUT_NAMES: dict[LeftOutKind, tuple[str, str]] = {
+    "reference": ("reference entry", "reference entries"),
+    "label": ("heading or label", "headings and labels"),
+    "code": ("code block", "code blocks"),
+    "margin": ("line of a menu, form or margin", "lines of menus, forms and margins"),
+    "hidden": ("hidden passage", "hidden passages"),
+    "notes": ("line of footnoted's own notes", "lines and cells of footnoted's own notes"),
+}
+
 
 @dataclass(frozen=True)
 class Passage:
     """A paragraph, heading, list item or table cell of a document in any format, as inline Markdown."""
 
-    kind: Literal["heading", "text", "item", "cell", "code"]
+    # Readers also give "margin" for menus, forms and running heads, and "hidden" for what is not shown.
+    kind: Literal["heading", "text", "item", "cell", "code", "margin", "hidden"]
     text: str
     number: int = 0  # A heading's level, or a numbered item's number.
     depth: int = 0  # How many lists an item stands in.
     cell: tuple[int, int, int] = (0, 0, 0)  # Its table, row and column.
     anchor: int = -1  # In a Word file, the position of its paragraph.
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Text of the document that got no verdict."""
+
+    kind: LeftOutKind
+    text: str
 
 
 @dataclass(frozen=True)
@@ -80,6 +99,7 @@ class Verification:
     notices: list[str] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     files: list[str] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list, repr=False)
 
     @property
     def counts(self) -> dict[Outcome, int]:
@@ -95,8 +115,19 @@ class Verification:
     def ok(self) -> bool:
         return not self.problems
 
+    @property
+    def left_out_counts(self) -> dict[LeftOutKind, int]:
+        found = Counter(one.kind for one in self.left_out)
+        return {kind: found[kind] for kind in LEFT_OUT_NAMES}
+
+    @property
+    def left_out_summary(self) -> str:
+        counts = [f"{n:,} {LEFT_OUT_NAMES[kind][n > 1]}" for kind, n in self.left_out_counts.items() if n]
+        return f"Left out: {'; '.join(counts)}." if counts else ""
+
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "ok": self.ok, "counts": self.counts, **asdict(self)}
+        left_out = {"left_out_counts": self.left_out_counts, "left_out_summary": self.left_out_summary}
+        return {"format": FORMAT, "ok": self.ok, "counts": self.counts, **asdict(self), **left_out}
 
 
 def title_of(outcome: Outcome) -> str:

@@ -3,11 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
-from footnoted.jobs.verification.marks import MARKDOWN_LINK, Note, addresses_in, citation_of, plain
-from footnoted.jobs.verification.records import Citation, Passage
+from footnoted.jobs.verification.entries import split_entry
+from footnoted.jobs.verification.marks import (
+    ADDRESS,
+    MARKDOWN_LINK,
+    Note,
+    addresses_in,
+    citation_of,
+    cited_keys,
+    has_mark,
+    plain,
+)
+from footnoted.jobs.verification.records import Citation, LeftOut, Passage
+from footnoted.jobs.verification.wording import states_a_figure
 from footnoted.language.names import fold
-from footnoted.language.sentences import ends_sentence
 from footnoted.report.phrases import in_any_language
 from footnoted.text import shorten
 
@@ -21,9 +32,18 @@ _DEFINITION = re.compile(r"\s*\[\^?([^\[\]]{1,60})\]:\s*(.*)", re.S)
 _NUMBERED = re.compile(
     r"\s*(?:<a id[^>]*></a>)?(?:\\?\[(\d{1,4})\\?\]|(\d{1,4})\\?[.)]\s|<sup>(\d{1,4})</sup>)\s*"
 )
+_OWN_LABEL = re.compile(rf"^(?:\s*\[[^\[\]]+\]:|{_NUMBERED.pattern})", re.M)
 _LINKED_NUMBERS = re.compile(r"\s*(?:\[\\?\[\d+\\?\]\]\(\S+\)\s*)+")
 _YEAR = re.compile(r"\b((?:1[5-9]|20)\d\d[a-z]?|n\.d\.(?:-?[a-z])?)(?!\w)")
 _AUTHOR_FIRST = re.compile(r"\n(?=[^\W\d_][\w'’ -]{1,60}(?:, [A-Z]|\.? \((?:\d{4}|n\.d)))")
+_DESTINATION = re.compile(r"""(<[^<>]*>|\S*[/.#]\S+)(?:\s+(?:".*"|'.*'|\(.*\)))?[ \t]*(?:\n|$)""")
+# Under an entry, a report of ours quotes the source and shows its workings.
+_UNDER_AN_ENTRY = re.compile(r'<a id="q|["“].*”|"[^"]+"|[^`]{1,30}`[^`=]+ = [^`]+`$')
+_DESCRIBES_A_WORK = re.compile(
+    r"(?:\W|no|number|id|ref(?:erence)?s?|sources?|citations?|titles?|names?|authors?|year|date|publish(?:er|ed)"
+    r"|publication|journal|type|kind|urls?|links?|address|doi|accessed|pages?)*",
+    re.I,
+)
 _FILE_NAME = re.compile(r"\w\.[a-z]{2,5}\b")
 _ARCHIVES = ("web.archive.org", "archive.today", "archive.is", "archive.ph", "webcitation.org")
 
@@ -82,29 +102,59 @@ class References:
             self.by_key.setdefault(key, citation)
 
 
-def split_references(passages: Sequence[Passage]) -> tuple[list[Passage], References]:
-    """The passages that say something, and the references that the rest hold."""
-    references, body = References(), []
-    listed: list[Passage] = []
-    level = 0  # Of the heading that opened a reference list.
-    for passage in _with_titles(passages):
-        if passage.kind == "heading" and passage.number <= level:
-            body += _take_entries(listed, references)
-            level, listed = 0, []
-        if passage.kind != "code" and (definition := _DEFINITION.fullmatch(passage.text)):
-            references.add(definition[2], definition[1])
-        elif passage.kind == "heading" and is_reference_title(plain(passage.text)):
-            level = level or passage.number
-        elif level:
-            listed.append(passage)
+@dataclass(frozen=True)
+class _Entry:
+    text: str
+    key: str
+    source: str  # The part that names a source.
+    remark: str  # The part that is to be checked.
+
+
+def split_references(passages: Sequence[Passage]) -> tuple[list[Passage], References, list[LeftOut]]:
+    """The passages that say something, the references, and the words that only name those.
+
+    A title or a list's place says where entries may stand. Only its own words make something an entry.
+    """
+    passages = list(_with_titles(passages))
+    cited = _keys_cited_in(passages)
+    listed = set(_under_titles(passages))
+    entries = {at: found for at, one in enumerate(passages) if (found := _definition(one, cited))}
+    for at in sorted(listed - entries.keys()):
+        entries[at] = _entries_of(passages[at], cited)
+    if not any(entry.source for found in entries.values() for entry in found):
+        entries = _untitled_list(passages, cited) | {at: found for at, found in entries.items() if found}
+
+    references = References()
+    # Where notes and references have the same numbers, a mark means the one that only names a source.
+    for entry in sorted((e for at in sorted(entries) for e in entries[at]), key=lambda e: bool(e.remark)):
+        if entry.source or entry.key:
+            references.add(entry.text, *filter(None, [entry.key]))
+
+    body: list[Passage] = []
+    left_out: list[LeftOut] = []
+    tables = set(_tables_of_works([passages[at] for at in sorted(listed)]))
+    entry_depth = 0  # Of the entry that the passage stands under.
+    for at, passage in enumerate(passages):
+        found = entries.get(at, [])
+        is_part = 0 < entry_depth < passage.depth and _UNDER_AN_ENTRY.match(passage.text)
+        if passage.cell[0] in tables and passage.cell[2] and left_out:  # A row is one entry.
+            left_out[-1] = LeftOut("reference", f"{left_out[-1].text} | {plain(passage.text)}")
+            continue
+        if passage.cell[0] in tables or (is_part and not has_mark(passage.text)):
+            left_out.append(LeftOut("reference", plain(passage.text)))
+            continue
+        if not 0 < entry_depth < passage.depth:
+            entry_depth = passage.depth if any(entry.source for entry in found) else 0
+        if any(entry.source or entry.key for entry in found):
+            left_out += [LeftOut("reference", plain(entry.source)) for entry in found if entry.source]
+            body += [replace(passage, text=entry.remark) for entry in found if entry.remark]
         elif plain(passage.text) != "⁂":
             body.append(passage)
-    body += _take_entries(listed, references)
-    return _without_closing_list(body, references), references
+    return body, references, left_out
 
 
 def _with_titles(passages: Sequence[Passage]) -> Iterator[Passage]:
-    """A list's title is often only a line in bold. As a subheading, "Notes" may head prose."""
+    """A list's title is often only a line in bold."""
     for passage in passages:
         is_title = (
             passage.kind == "text" and len(passage.text) < 40 and is_reference_title(plain(passage.text))
@@ -112,38 +162,67 @@ def _with_titles(passages: Sequence[Passage]) -> Iterator[Passage]:
         yield replace(passage, kind="heading", number=6) if is_title else passage
 
 
-def _take_entries(listed: Sequence[Passage], references: References) -> list[Passage]:
-    """File a reference section's entries. Prose under such a title is handed back, to be checked."""
-    prose = []
-    for passage in listed:
-        if passage.kind in ("heading", "cell", "code") or passage.depth > 1:
-            continue
-        if passage.depth == 1 and passage.kind == "text":  # An item's further paragraph.
-            continue
-        for text in _entries_in(passage.text):
-            numbered = _NUMBERED.match(text)
-            number = next(filter(None, numbered.groups())) if numbered else str(passage.number or "")
-            entry = text[numbered.end() :] if numbered and "<a id" not in numbered[0] else text
-            if number or passage.kind == "item" or _reads_as_entry(text):
-                references.add(entry, *filter(None, [number]))
-            else:
-                prose.append(replace(passage, text=text))
-    return prose
+def _keys_cited_in(passages: Sequence[Passage]) -> set[str]:
+    keys: set[str] = set()
+    for passage in passages:
+        text = _OWN_LABEL.sub("", passage.text)
+        keys.update(cited_keys(text), (key.lower() for key in re.findall(r"\]\[([^\[\]]+)\]", text)))
+    return keys
 
 
-def _reads_as_entry(text: str) -> bool:
-    """An entry opens with its author, shows its address or is little more than a link. Prose does not."""
-    shown = plain(text)
-    has_author = _AUTHOR_FIRST.match(f"\n{shown}") and _YEAR.search(shown)
-    is_brief = len(MARKDOWN_LINK.sub("", text).split()) < 6 and not ends_sentence(
-        MARKDOWN_LINK.sub("", text).strip("() ")
-    )
-    return bool(
-        has_author
-        or any(addresses_in(shown))
-        or is_brief
-        or re.match(r"[^.]{2,80}\. \(?\d{4}[a-z]?\)?\.", shown)
-    )
+def _under_titles(passages: Sequence[Passage]) -> Iterator[int]:
+    level = 0  # Of the heading that opened a reference list.
+    for at, passage in enumerate(passages):
+        if passage.kind == "heading":
+            level = 0 if passage.number <= level else level
+            level = level or (passage.number if is_reference_title(plain(passage.text)) else 0)
+        elif level:
+            yield at
+
+
+def _definition(passage: Passage, cited: set[str]) -> list[_Entry]:
+    """A footnote or the target of a link. "[Update]: It opened." is neither."""
+    if passage.kind not in ("text", "item") or not (found := _DEFINITION.fullmatch(passage.text)):
+        return []
+    key, text = found.groups()
+    is_note = passage.text.lstrip().startswith("[^")
+    if not is_note and (target := _DESTINATION.match(text)):
+        return [_Entry(target[0].strip(), key, target[0].strip(), text[target.end() :])]
+    if is_note or key.isdigit() or key.lower() in cited:
+        return [_Entry(text, key, *split_entry(text, key.lower() in cited or key in cited, is_note))]
+    return []
+
+
+def _entries_of(passage: Passage, cited: set[str]) -> list[_Entry]:
+    if passage.kind not in ("text", "item"):
+        return []
+    entries = []
+    for text in _entries_in(passage.text):
+        numbered = _NUMBERED.match(text)
+        own_number = passage.number if passage.depth <= 1 else 0
+        number = next(filter(None, numbered.groups())) if numbered else str(own_number or "")
+        entry = text[numbered.end() :] if numbered and "<a id" not in numbered[0] else text
+        entries.append(_Entry(entry, number, *split_entry(entry, number in cited)))
+    return entries
+
+
+def _tables_of_works(listed: Sequence[Passage]) -> Iterator[int]:
+    """Those whose every column describes a work, and those that lay out a numbered list of entries."""
+    for table, group in groupby((one for one in listed if one.kind == "cell"), lambda one: one.cell[0]):
+        rows = [[one.text for one in row] for _, row in groupby(group, lambda one: one.cell[1])]
+        texts = [text for row in rows for text in row[1:]]
+        has_only_works = all(_DESCRIBES_A_WORK.fullmatch(plain(text)) for text in rows[0]) or all(
+            _NUMBERED.fullmatch(f"{row[0]} ") and not split_entry(" ".join(row[1:]), True)[1] for row in rows
+        )
+        has_claims = any(
+            has_mark(text) or states_a_figure(plain(MARKDOWN_LINK.sub("", text))) for text in texts
+        )
+        if (
+            has_only_works
+            and not has_claims
+            and any(addresses_in(" ".join(text for row in rows for text in row)))
+        ):
+            yield table
 
 
 def _entries_in(paragraph: str) -> list[str]:
@@ -157,24 +236,30 @@ def _entries_in(paragraph: str) -> list[str]:
     return entries
 
 
-def _without_closing_list(body: list[Passage], references: References) -> list[Passage]:
+def _untitled_list(passages: Sequence[Passage], cited: set[str]) -> dict[int, list[_Entry]]:
     """A list under no title, or under one that we do not know, is told by its form."""
-    start = len(body)
-    while start and _is_entry(body[start - 1]):
-        start -= 1
-    closing = body[start:]
-    with_address = sum(any(addresses_in(passage.text)) for passage in closing)
-    if not start or with_address * 2 < len(closing) or not closing:
-        return body
-    # Numbered steps with links end a document too, but nothing above them cites their numbers.
-    is_cited = any(
-        re.search(r"\[\d|<sup>|[⁰¹²³⁴-⁹]|[a-z)\d][.。]\d{1,3}(?:\s|$)", one.text) for one in body[:start]
-    )
-    is_bare = all(not passage.number for passage in closing)
-    if references.entries or not (is_cited or is_bare):
-        return body
-    _take_entries([passage for passage in closing if not _LINKED_NUMBERS.match(passage.text)], references)
-    return body[: start - (body[start - 1].kind == "heading")]
+    runs = groupby(range(len(passages)), lambda at: at > 0 and _is_entry(passages[at]))
+    for run in reversed([list(run) for is_list, run in runs if is_list]):
+        if sum(any(addresses_in(passages[at].text)) for at in run) * 2 < len(run):
+            continue
+        entries = {at: _untitled_entries(passages[at : at + 2], cited) for at in run}
+        found = [entry for own in entries.values() for entry in own]
+        # Numbered steps and findings have links too, so it takes two of these signs.
+        is_last = run[-1] == len(passages) - 1
+        is_cited = any(entry.key in cited for entry in found)
+        names_sources = sum(bool(entry.remark) for entry in found) * 2 < len(found)
+        if is_last + is_cited + names_sources >= 2:
+            return entries
+    return {}
+
+
+def _untitled_entries(pair: Sequence[Passage], cited: set[str]) -> list[_Entry]:
+    """ChatGPT gives the marks and the title, and then the address in a paragraph of its own."""
+    if not (marks := _LINKED_NUMBERS.match(pair[0].text)):
+        return _entries_of(pair[0], cited)
+    title = pair[0].text[marks.end() :]
+    is_title = ADDRESS.fullmatch(plain(pair[-1].text).strip("<>"))
+    return [_Entry(title, "", pair[0].text, "")] if is_title or not title else []
 
 
 def _is_entry(passage: Passage) -> bool:

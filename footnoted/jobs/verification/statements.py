@@ -5,18 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, plain, tidy
-from footnoted.jobs.verification.records import Citation, Passage, Statement
+from footnoted.jobs.verification.margins import without_margins
+from footnoted.jobs.verification.records import Citation, LeftOut, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
+from footnoted.jobs.verification.wording import states_a_figure, states_something
 from footnoted.jobs.verification.written_marks import hold_author_years, hold_bare_numbers
+from footnoted.language.figures import values_in
 from footnoted.language.sentences import ends_sentence, split_sentences
 from footnoted.report.body import mark_pattern
-from footnoted.report.markdown import CLOSING_SECTIONS
-from footnoted.report.phrases import in_any_language
 from footnoted.report.saving import HEADER
+
+MOST_COLUMNS = 40
 
 _NEW_CLAUSE = re.compile(r"(?:;|,? (?:and|but|while|whereas|although|though|yet)\b)(?:\W+\w+){3}")
 _WORKING = re.compile(r"[^`]{1,30}`([^`=]+) = ([^`]+)`")
-_SOURCE_COLUMN = re.compile(r"\W*(?:sources?|ref(?:erence)?s?|citations?|links?)\b.{0,15}", re.I)
+_SOURCE = r"(?:source|ref(?:erence)?|citation|link|url)(?:s|\(s\))?"
+_SOURCE_COLUMN = re.compile(rf"\W*{_SOURCE}(?:\W+(?:and |or )?(?:{_SOURCE}|notes?|no|used|cited))?\W*", re.I)
+_SECTION_NUMBER = re.compile(
+    r"^(?:[A-Z][a-z]+ \d{1,2}[.:)]|\d{1,2}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])) "
+)
 
 
 @dataclass(frozen=True)
@@ -26,15 +33,18 @@ class _Sentence:
     cited_clause: str = ""
 
 
-def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[Statement]]:
-    """The document's passages in plain words, without its reference list, and the statements in them."""
-    body, references = split_references(_without_our_notes(passages))
+def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[Statement], list[LeftOut]]:
+    """The document's passages in plain words, the statements in them, and all the text that is in none."""
+    body, margins = without_margins(passages)
+    body, references, entries = split_references(body)
     scanner = Scanner(references.has)
     body = [
         one if one.kind == "code" else replace(one, text=scanner.scan(one.text)) for one in _rejoined(body)
     ]
     # Numbers can have lost their brackets only if no mark kept them.
-    are_flattened = not any(isinstance(mark, Note) for held in scanner.held for mark in held)
+    are_flattened = bool(entries) and not any(
+        isinstance(mark, Note) for held in scanner.held for mark in held
+    )
 
     def sentences(passage: Passage, is_source_column: bool = False) -> list[_Sentence]:
         text = hold_author_years(plain(passage.text), references, scanner)
@@ -54,7 +64,14 @@ def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[St
         for passage, own in zip(body, read, strict=True)
     ]
     workings = [found for one in passages if (found := _WORKING.fullmatch(one.text))]
-    return shown, [_with_workings(one, workings) for one in _statements(shown, read)]
+    statements = [_with_workings(one, workings) for one in _statements(shown, read)]
+    checked = {one.passage for one in statements}
+    labels = [
+        LeftOut("code" if one.kind == "code" else "label", one.text)
+        for at, one in enumerate(shown)
+        if at not in checked and re.search(r"\w", one.text)
+    ]
+    return shown, statements, [*entries, *labels, *margins]
 
 
 def _with_workings(statement: Statement, workings: Sequence[re.Match[str]]) -> Statement:
@@ -63,16 +80,6 @@ def _with_workings(statement: Statement, workings: Sequence[re.Match[str]]) -> S
         one for one in workings if re.search(rf"(?<![\d.,]){re.escape(one[1])}(?![.,]?\d)", statement.text)
     )
     return replace(statement, workings=tuple(one[2] for one in own))
-
-
-def _without_our_notes(passages: Sequence[Passage]) -> list[Passage]:
-    """In a report of ours, code wrote Source Notes, and they cite nothing."""
-    titles = in_any_language(CLOSING_SECTIONS[2])
-    kept, is_inside = [], False
-    for passage in passages:
-        is_inside = passage.text in titles if passage.kind == "heading" else is_inside
-        kept += [] if is_inside else [passage]
-    return kept
 
 
 def _rejoined(body: Sequence[Passage]) -> list[Passage]:
@@ -86,7 +93,12 @@ def _rejoined(body: Sequence[Passage]) -> list[Passage]:
         is_link = MARKDOWN_LINK.search(passage.text) and not re.search(
             r"\w", MARKDOWN_LINK.sub("", passage.text)
         )
-        if last and is_link and not last.text.rstrip("* ").endswith(":"):
+        if (
+            last
+            and is_link
+            and not states_a_figure(plain(passage.text))
+            and not last.text.rstrip("* ").endswith(":")
+        ):
             is_open = not ends_sentence(plain(last.text))
             aside = passage.text if passage.text[0] == "(" else MARKDOWN_LINK.sub(r"(\g<0>)", passage.text)
             joined[-1] = replace(last, text=f"{last.text} {aside}")
@@ -154,15 +166,8 @@ def _statements(passages: Sequence[Passage], read: Sequence[list[_Sentence]]) ->
     for at, (passage, own) in enumerate(zip(passages, read, strict=True)):
         if passage.kind == "heading":
             section, lead_in = passage.text, ()
-            # A heading counts where it is plainly a claim.
-            is_claim = re.search(r"[$€£%]|\d[.,]\d.*[a-z]{3}.*\.$", passage.text) or ends_sentence(
-                passage.text
-            )
-            yield from (
-                Statement(one.text, at, one.citations)
-                for one in own
-                if one.citations or (is_claim and one.text)
-            )
+            if _citations([own]) or _is_a_claim(_SECTION_NUMBER.sub("", passage.text)):
+                yield from _paragraph(at, own, ())
         elif passage.kind == "cell":
             yield from (replace(one, section=section) for one in _cell(passage, at, own, cells, lead_in))
         else:
@@ -172,6 +177,10 @@ def _statements(passages: Sequence[Passage], read: Sequence[list[_Sentence]]) ->
                 yield replace(one, section=section, is_topic=is_topic)
             if not passage.depth and own:
                 lead_in = own[-1].citations if own[-1].text.endswith((":", "：")) else ()
+
+
+def _is_a_claim(heading: str) -> bool:
+    return bool(values_in(heading)) or ends_sentence(heading)
 
 
 def _paragraph(at: int, sentences: Sequence[_Sentence], lead_in: tuple[Citation, ...]) -> Iterator[Statement]:
@@ -192,24 +201,37 @@ def _cell(
     cells: dict[tuple[int, int, int], list[_Sentence]],
     lead_in: tuple[Citation, ...],
 ) -> Iterator[Statement]:
-    """A cell makes a claim only with its row and column, whose marks stand in for any of its own."""
+    """A cell makes a claim with its row and column, whose marks stand in for any of its own."""
     table, row, column = passage.cell
-    name, header = cells.get((table, row, 0), []), cells.get((table, 0, column), [])
-    has_others = (table, row, 1) in cells
-    if row == 0 or (column == 0 and has_others) or _SOURCE_COLUMN.fullmatch(_words(header)):
+    if not re.search(r"\w", text := _words(own)):
         return
-    in_row = [cells.get((table, row, other), []) for other in range(40)]
-    for_row = [
-        cell
-        for other, cell in enumerate(in_row)
-        if other == 0
-        or not _words(cell)
-        or _SOURCE_COLUMN.fullmatch(_words(cells.get((table, 0, other), [])))
-    ]
+    has_header = (table, 1, 0) in cells
+
+    def heading_of(other: int) -> list[_Sentence]:
+        return cells.get((table, 0, other), []) if has_header else []
+
+    def names_a_source(other: int) -> bool:
+        cell = cells[table, row, other]
+        is_named = _SOURCE_COLUMN.fullmatch(_words(heading_of(other))) and _citations([cell])
+        return not re.search(r"\w", _words(cell)) or bool(is_named and not states_something(_words(cell)))
+
+    columns = [other for other in range(max(column + 1, MOST_COLUMNS)) if (table, row, other) in cells]
+    in_row = [cells[table, row, other] for other in columns]
+    for_row = [cells[table, row, other] for other in columns if other == 0 or names_a_source(other)]
+    name, header = cells.get((table, row, 0), []), heading_of(column)
+    if row == 0 and has_header:
+        # The first row may be data too.
+        if states_something(text) and (column == 0 or _citations(in_row)):
+            firm = _citations([own]) or _citations(for_row)
+            yield Statement(text, at, firm or _citations(in_row) or lead_in, bool(firm))
+        return
+    # A row's name is checked as part of the row's other claims, unless it cites for itself.
+    is_name = column == 0 and not all(map(names_a_source, columns[1:]))
+    if names_a_source(column) or (is_name and not (_citations([own]) and states_something(text))):
+        return
     firm = _citations([own]) or _citations([*for_row, header])
     about = ", ".join(filter(None, (_words(name) if column else "", _words(header))))
-    if re.search(r"\w", text := _words(own)):
-        yield Statement(text, at, firm or _citations(in_row) or lead_in, bool(firm), about=about)
+    yield Statement(text, at, firm or _citations(in_row) or lead_in, bool(firm), about=about)
 
 
 def _words(sentences: Sequence[_Sentence]) -> str:

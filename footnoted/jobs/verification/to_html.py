@@ -33,11 +33,18 @@ def page_of(result: Verification, links: FileLinks) -> bytes:
             f'<li class="{name}"><b>{n}</b> {title_of(name).lower()}</li>'
             for name, n in result.counts.items()
         ),
+        left_out=_left_out(result),
         notices="".join(f'<p class="notice">{text(notice)}</p>' for notice in result.notices),
         problems=f"<h2>Problems</h2><ol>{''.join(problems)}</ol>" if problems else "",
         body="\n".join(_rows(result.passages, by_passage, links)),
     )
     return standalone(f"Verified: {result.document}", body, own_file(__package__, "page.css"))
+
+
+def _left_out(result: Verification) -> str:
+    items = "".join(f'<li dir="auto">{text(shorten(one.text, 300))}</li>' for one in result.left_out)
+    summary = f"<summary>{text(result.left_out_summary)}</summary>"
+    return f'<details class="left-out">{summary}<ul>{items}</ul></details>' if items else ""
 
 
 def _rows(passages: Sequence[Passage], claims: Mapping[int, Numbered], links: FileLinks) -> Iterator[str]:

@@ -61,6 +61,8 @@ export function verificationView({ topic, result }) {
       h("p.byline", `${counted(claims.length, "sentence")} checked on ${result.date} with ${judge}`)),
     h("div.text",
       tally(result.counts),
+      result.left_out.length > 0 && h("details", h("summary", result.left_out_summary),
+        h("ul", result.left_out.map(({ text }) => h("li", { dir: "auto" }, shorten(text, 300))))),
       result.notices.map((notice) => h("p.notice", notice)),
       problems.length > 0 && [h("h2", "Problems"), h("ol.problems", problems.map(problem))],
       h("h2", "The document"),

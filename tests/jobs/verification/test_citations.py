@@ -53,7 +53,7 @@ def cited(document, name="report.md"):
         f"It opened in 1931 (Hale & Roy, 2019a, p. 7). It was sold in 1990 (Hale et al., 2019b).\n\n**References**\n\nHale, J. (2019b). Sale. {B}\nHale, J., & Roy, K. (2019a). Pier. {A}.",
         f"It opened in 1931 ({A}). It was sold in 1990 <{B}>.",
         f"It [opened in 1931]({A}). It was [sold]({B}) in 1990.",
-        f"It opened in 1931 [[1]](#q1). It was sold in 1990 [[2]](#q2-3).\n\n## Source Notes\n\nResearched today.\n\n## References\n\n1. [Pier]({A}#:~:text=It) — a\n   - “It opened.” ([passage]({A}))\n2. [Sale](<{B}>) — b",
+        f"It opened in 1931 [[1]](#q1). It was sold in 1990 [[2]](#q2-3).\n\n## Source Notes\n\nResearched on 2026-05-02: 1 round, 3 tasks.\n\n## References\n\n1. [Pier]({A}#:~:text=It) — a\n   - “It opened.” ([passage]({A}))\n2. [Sale](<{B}>) — b",
     ],
 )
 def test_every_style_gives_the_same_statements(document):
