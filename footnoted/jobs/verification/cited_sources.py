@@ -7,17 +7,16 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from footnoted.errors import LimitError, UnreadableError
-from footnoted.evidence.records import Hit, Page, Sentence, Source
+from footnoted.evidence.records import Hit, Page, Sentence, Setback, Source
 from footnoted.jobs.verification.records import Citation, Statement
 from footnoted.jobs.verification.references import is_reference_title
 from footnoted.jobs.verification.verdicts import Reach
 from footnoted.language.words import words
 from footnoted.net.addresses import is_web, page_key
-from footnoted.sources.lookup import Lookup
+from footnoted.runs.run import Run
 from footnoted.text import shorten
 from footnoted.threads import parallel
 
-PAGES_AT_ONCE = 16
 DOCUMENTS_A_CLAIM = 3
 TEASER_SENTENCES = 40
 
@@ -28,11 +27,11 @@ _LOOKS_CITED = re.compile(
 
 @dataclass
 class CitedSources:
-    lookup: Lookup
+    run: Run
     own_address: str  # The document is no evidence for itself.
     sources: dict[str, Source] = field(default_factory=dict)  # By address.
     texts: dict[str, list[Sentence]] = field(default_factory=dict)
-    _outcomes: dict[Citation, Source | str] = field(default_factory=dict)
+    _outcomes: dict[Citation, Source | str | LimitError] = field(default_factory=dict)
     _addresses: dict[str, str] = field(default_factory=dict)  # One spelling for each page.
 
     def reaches(self, statements: Sequence[Statement]) -> list[Reach]:
@@ -40,13 +39,21 @@ class CitedSources:
         for url in (url for citation in citations for url in citation.urls):
             self._addresses.setdefault(page_key(url), url)
         # A source's id follows the document's order, whichever page arrives first.
-        for start in range(0, len(citations), PAGES_AT_ONCE):
-            some = citations[start : start + PAGES_AT_ONCE]
-            for citation, outcome in zip(some, parallel(self._read, some), strict=True):
-                self._outcomes[citation] = outcome if isinstance(outcome, str) else self._file(outcome)
-        return [self._reach(statement) for statement in statements]
+        for citation, outcome in zip(citations, parallel(self._read, citations), strict=True):
+            self._outcomes[citation] = self._file(outcome) if isinstance(outcome, Page) else outcome
+        return [self._reach_in_time(statement) for statement in statements]
+
+    def _reach_in_time(self, statement: Statement) -> Reach:
+        try:
+            return self._reach(statement)
+        except LimitError as limit:
+            self.run.setbacks.note(Setback("limit", str(limit), "some claims are not checked"))
+            return Reach(may_accuse=statement.is_cited or bool(self.run.lookup.documents), limit=str(limit))
 
     def _reach(self, statement: Statement) -> Reach:
+        for outcome in map(self._outcomes.get, statement.citations):
+            if isinstance(outcome, LimitError):
+                raise LimitError(str(outcome))
         citations = [
             one
             for one in statement.citations
@@ -63,29 +70,33 @@ class CitedSources:
         ]
         may_accuse = statement.is_cited
         is_named = any(citation.urls or citation.name for citation in statement.citations)
-        if self.lookup.documents and not (may_accuse and is_named) and not statement.is_question:
+        if self.run.lookup.documents and not (may_accuse and is_named) and not statement.is_question:
             found = self._documents(f"{statement.about} {statement.text}", DOCUMENTS_A_CLAIM)
             read, unread, may_accuse = [*read, *map(self._file, found)], [], True
         return Reach(
             tuple(dict.fromkeys(source.id for source in read)), tuple(dict.fromkeys(unread)), may_accuse
         )
 
-    def _read(self, citation: Citation) -> Page | str:
-        """The source, or why it cannot be had."""
+    def _read(self, citation: Citation) -> Page | str | LimitError:
+        """The source, or why it cannot be had. A limit is no fault of the source's."""
+        try:
+            return self._find(citation)
+        except LimitError as limit:
+            return limit
+
+    def _find(self, citation: Citation) -> Page | str:
         reasons = []
         for url in filter(is_web, citation.urls):
             try:
-                return self.lookup.read(Hit(self._addresses[page_key(url)]))
+                return self.run.lookup.read(Hit(self._addresses[page_key(url)]))
             except UnreadableError as error:
                 reasons.append(f"{shorten(url, 200)}: {error}")
-            except LimitError as limit:
-                reasons.append(f"{shorten(url, 200)}: left out by {limit}")
-        if self.lookup.documents and (page := self._named_document(citation)):
+        if self.run.lookup.documents and (page := self._named_document(citation)):
             return page
         if reasons or citation.dead_end:
             return citation.dead_end or "; ".join(reasons)
         name = shorten(_file_name(citation) or citation.name, 120)
-        if self.lookup.documents:
+        if self.run.lookup.documents:
             return f"“{name}” is not among the files of --docs"
         return f"“{name}” has no web address. If you have it as a file, pass it with --docs"
 
@@ -106,8 +117,11 @@ class CitedSources:
         return best
 
     def _documents(self, query: str, limit: int) -> Iterator[Page]:
-        hits = [hit for hit in self.lookup.search_documents(query, limit + 1) if hit.url != self.own_address]
-        return map(self.lookup.read, hits[:limit])
+        self.run.calls.check("write")
+        hits = [
+            hit for hit in self.run.lookup.search_documents(query, limit + 1) if hit.url != self.own_address
+        ]
+        return map(self.run.lookup.read, hits[:limit])
 
     def _file(self, page: Page) -> Source:
         if page.url not in self.sources:

@@ -29,8 +29,8 @@ _PERSON = rf"(?:{_NAME},? (?:(?:\p{{Lu}}\.[ -]?)+|\p{{Lu}}{{1,3}}(?=[,.]))|(?:\p
 _DATE = r"\((?:[^()]{0,20}\d{4}[^()]{0,20}|n\.d\.[^()]{0,3})\)|\d{4}[a-z]?(?=\.)"
 # Authors, perhaps a date, and a title: "Hale, J., & Roy, K. (2019). Piers." or "Port Agency (2021). Piers."
 _AUTHORS_AND_TITLE = regex.compile(
-    rf"(?:(?:{_PERSON}(?:[,;&. ]|and |et al)*+)++(?:{_DATE})?"
-    rf"|(?:\p{{Lu}}[\p{{L}}'’.-]*[,;]? |(?:of|for|and|the|&|et al\.) )++(?:{_DATE})\.)"
+    rf"(?:(?:{_PERSON}(?:[,;&. ]|and |et al)*+)++(?P<date>{_DATE})?"
+    rf"|(?:\p{{Lu}}[\p{{L}}'’.-]*[,;]? |(?:of|for|and|the|&|et al\.) )++(?P<date>{_DATE})\.)"
     rf"[.,]?+\s*+(?![\p{{Ll}}:—–])(?:{HELD}|.*?(?:[.?!](?=\s|$)|(?={HELD})|$))"
 )
 # Gemini gives the page's title, its site, the day of the visit in any language, and the address.
@@ -102,11 +102,11 @@ def split_entry(text: str, is_cited: bool, is_note: bool = False) -> tuple[str, 
 
 def _formal_opening(held: str, holder: Scanner) -> str:
     """In a style of reference that says where the title stands, the words up to its end."""
-    found = _DATED.search(held) and (_AUTHORS_AND_TITLE.match(held) or _TITLE_AND_VISIT.match(held))
-    if not found or has_mark(_restored(found[0], holder)):
-        return ""
-    # "Plan B. It has 41 gates." opens as "Marsh A. Weirs." does.
-    return "" if states_a_figure(found[0]) and not _DATED.search(found[0]) else found[0]
+    found = _AUTHORS_AND_TITLE.match(held) if _DATED.search(held) else None
+    if found and not found["date"] and states_a_figure(found[0]):
+        found = None  # "Plan B. It has 41 gates." opens as "Marsh A. Weirs." does.
+    opening = next((one[0] for one in (found, _TITLE_AND_VISIT.match(held)) if one), "")
+    return "" if has_mark(_restored(opening, holder)) else opening
 
 
 def _own_words(piece: str, holder: Scanner, has_titles: bool) -> str:

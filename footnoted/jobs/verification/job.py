@@ -140,11 +140,11 @@ def _verify(
     ) as run:
         if run.store:
             run.store.write(COPY, file.data)
-        cited = CitedSources(run.lookup, file.url)
+        cited = CitedSources(run, file.url)
         reaches = cited.reaches(document.statements)
         run.emit(Checking(len(document.statements)))
         evidence = Evidence(QUESTION, [], cited.sources.values(), cited.texts)
-        claims = judge_statements(document.statements, reaches, evidence, run.judge)
+        claims = judge_statements(document.statements, reaches, evidence, run)
 
         notices = [describe(setback, Phrases("")) for setback in run.setbacks.all()]
         notices += [f"Not verified: {part}." for part in document.omissions]

@@ -36,7 +36,7 @@ def _is_a_claim(text: str) -> bool:
 
 
 def _our_notes(passages: Sequence[Passage]) -> Iterator[int]:
-    """Our Source Notes are told by their first sentence, since anybody may use that title. They cite nothing."""
+    """Our Source Notes are told by their first sentence, since anybody may use that title."""
     titles = in_any_language(CLOSING_SECTIONS[2])
     phrases = in_any_language("Researched on {date}: {rounds}, {tasks}.")
     opening = "|".join(re.sub(r"\\{\w+\\}", ".{1,40}", re.escape(phrase)) for phrase in phrases)

@@ -15,7 +15,7 @@ from footnoted.readers.formats import format_of
 from footnoted.readers.reading import limits_for, read_here
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -].*\n)+?---\n")
-# Code comes first, since a comment's signs mean nothing in it. Only a comment that opens a line spans paragraphs.
+# In code, a comment's signs mean nothing. Only a comment that opens a line can span paragraphs.
 _CODE_OR_COMMENT = re.compile(
     r"^[ >]*(?P<fence>`{3,}+(?!.*`)|~{3,}+)[\s\S]*?(?:^[ >]*(?P=fence)|\Z)"
     r"|\\.|(?P<ticks>`++)(?:.|\n(?!\s*\n))*?(?<!`)(?P=ticks)(?!`)|`+"
@@ -24,7 +24,8 @@ _CODE_OR_COMMENT = re.compile(
 )
 # Chatbots put whole answers in code blocks. Code has no run of words that ends in a mark.
 _CITING_PROSE = re.compile(
-    r"(?:[\w%,]+ ){2}[\w%]+(?:[. ]+\[\^?\d{1,3}\]|\[\^?\d{1,3}\](?=\.\s)|[. ]+\(?\[.{1,99}?\]\(http\S+)\.?(?: [A-Z]|$)",
+    r"\b(?:[\w%,]++ ){2}[\w%]++"
+    r"(?:[. ]+\[\^?\d{1,3}\]|\[\^?\d{1,3}\](?=\.\s)|[. ]+\(?\[.{1,99}?\]\(http\S+)\.?(?: [A-Z]|$)",
     re.M,
 )
 _OWN_LINE = re.compile(r"\s*(?:\[\^?[\w-]+\]:|\\?\[\d+\\?\] |⁂)")

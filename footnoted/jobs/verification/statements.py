@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, plain, tidy
 from footnoted.jobs.verification.margins import without_margins
+from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, plain, tidy
 from footnoted.jobs.verification.records import Citation, LeftOut, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
 from footnoted.jobs.verification.wording import states_a_figure, states_something

@@ -1,24 +1,27 @@
 """A verdict for each statement. An accusation needs more evidence than a pass."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
+from footnoted.calls import Stage
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Repair, Ruling
 from footnoted.checking.rules import Findings, Objection, apply_rules
-from footnoted.checking.vetting import again_if_it_fails
+from footnoted.errors import LimitError
 from footnoted.evidence.claims import Claim
-from footnoted.evidence.records import Fact
+from footnoted.evidence.records import Fact, Setback
 from footnoted.jobs.verification.premises import Premises
 from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
+from footnoted.jobs.verification.remembering import RememberingJudge
 from footnoted.jobs.verification.showing import backing, location, nearest, rival_figure
 from footnoted.jobs.verification.whole_source import WholeSource
 from footnoted.language.languages import differ_in_language
 from footnoted.language.names import is_title
 from footnoted.report.inline import cited_sentences
+from footnoted.runs.run import Run
 from footnoted.text import shorten
 
 FIRST_LOOK, SECOND_LOOK = 1_500, 8_000  # Characters of a claim's sources that the judge is shown.
@@ -46,6 +49,7 @@ class Reach:
     sources: tuple[int, ...] = ()
     unread: tuple[str, ...] = ()  # Why other sources that it cites could not be read.
     may_accuse: bool = True  # False if it only may be citing these.
+    limit: str = ""  # The limit that kept its sources from being read or searched.
 
 
 @dataclass
@@ -97,10 +101,10 @@ def _is_term(phrase: str) -> bool:
 
 
 def judge_statements(
-    statements: Sequence[Statement], reaches: Sequence[Reach], evidence: Evidence, judge: Judge
+    statements: Sequence[Statement], reaches: Sequence[Reach], evidence: Evidence, run: Run
 ) -> list[VerifiedClaim]:
     """`evidence` holds the sources' texts, and no facts yet."""
-    open_source = lru_cache(OPEN_SOURCES)(lambda id: WholeSource(id, evidence.sentences_of(id)))
+    judge, search = RememberingJudge(run), _Search(evidence, run)
     premises = Premises.of(statements)
     inquiries = [
         _Inquiry(
@@ -111,18 +115,35 @@ def judge_statements(
         )
         for number, (one, reach) in enumerate(zip(statements, reaches, strict=True), 1)
     ]
-    for inquiry in sorted(inquiries, key=lambda inquiry: inquiry.reach.sources):
-        _look(inquiry, FIRST_LOOK, evidence, open_source)
-    _ask_for_working(
-        [one for one in inquiries if one.faults and one.reach.sources], evidence, judge, open_source
-    )
-    again_if_it_fails(judge, lambda: _judge(inquiries, evidence, judge, open_source))
+    search.look(inquiries, FIRST_LOOK, "write")  # That stage leaves the judge some time.
+    _ask_for_working([one for one in inquiries if one.faults and one.reach.sources], evidence, judge, search)
+    _judge(inquiries, evidence, judge, search)
     return [_verified(inquiry, evidence) for inquiry in inquiries]
 
 
-def _judge(
-    inquiries: Sequence[_Inquiry], evidence: Evidence, judge: Judge, open_source: Callable[[int], WholeSource]
-) -> None:
+class _Search:
+    """Looks for claims in their sources, for as long as the time limit allows."""
+
+    def __init__(self, evidence: Evidence, run: Run) -> None:
+        self._evidence, self._run = evidence, run
+        self._open_source = lru_cache(OPEN_SOURCES)(lambda id: WholeSource(id, evidence.sentences_of(id)))
+
+    def look(self, inquiries: Sequence[_Inquiry], characters: int, stage: Stage) -> None:
+        for inquiry in sorted(inquiries, key=lambda inquiry: inquiry.reach.sources):
+            if not inquiry.reach.sources:
+                continue
+            try:
+                self._run.calls.check(stage)
+            except LimitError as limit:
+                self._run.setbacks.note(Setback("limit", str(limit), "some claims are not checked"))
+                inquiry.reach = replace(inquiry.reach, limit=str(limit))
+            else:
+                _look(
+                    inquiry, characters, self._evidence, list(map(self._open_source, inquiry.reach.sources))
+                )
+
+
+def _judge(inquiries: Sequence[_Inquiry], evidence: Evidence, judge: Judge, search: _Search) -> None:
     """What the judge doubts gets a second look, with more of its sources."""
     # An uncited statement is shown to the judge too, which tells an opinion from a fact.
     _rule(
@@ -134,18 +155,12 @@ def _judge(
 
     doubted = [one for one in inquiries if one.facts and one.ruling and not one.ruling.supported]
     again = [one for one in doubted if not one.saw_everything and one.reach.may_accuse]
-    for inquiry in sorted(again, key=lambda inquiry: inquiry.reach.sources):
-        _look(inquiry, SECOND_LOOK, evidence, open_source)
+    search.look(again, SECOND_LOOK, "check")
     _rule(again, inquiries, evidence, judge)
 
 
-def _look(
-    inquiry: _Inquiry, characters: int, evidence: Evidence, open_source: Callable[[int], WholeSource]
-) -> None:
+def _look(inquiry: _Inquiry, characters: int, evidence: Evidence, sources: Sequence[WholeSource]) -> None:
     """Gather the nearest passages, then any from the whole source that answer an objection of code's."""
-    sources = [open_source(id) for id in inquiry.reach.sources]
-    if not sources:
-        return
     claim, share = inquiry.claim, max(500, characters // len(sources))
     hints = (citation.hint for citation in inquiry.statement.citations)
     query = " ".join([claim.full_text, *claim.workings, *hints])
@@ -170,12 +185,12 @@ def _look(
 
 
 def _ask_for_working(
-    inquiries: Sequence[_Inquiry], evidence: Evidence, judge: Judge, open_source: Callable[[int], WholeSource]
+    inquiries: Sequence[_Inquiry], evidence: Evidence, judge: Judge, search: _Search
 ) -> None:
     """A missing figure may have been computed. The model supplies the working, and never new wording."""
     waiting = [one for one in inquiries if any(fault.subject == "figure" for fault in one.faults)]
-    for inquiry in waiting:
-        _look(inquiry, SECOND_LOOK // 2, evidence, open_source)
+    search.look(waiting, SECOND_LOOK // 2, "write")
+    waiting = [one for one in waiting if not one.reach.limit]
     repairs = [
         [Repair(one.claim, tuple(one.facts), "; ".join([*(f.message for f in one.faults), *_givens(one)]))]
         for one in waiting
@@ -196,6 +211,7 @@ def _givens(inquiry: _Inquiry) -> list[str]:
 
 
 def _rule(asked: Sequence[_Inquiry], everyone: Sequence[_Inquiry], evidence: Evidence, judge: Judge) -> None:
+    asked = [one for one in asked if not one.reach.limit]
     paragraphs: dict[int, list[Claim]] = {}
     for inquiry in everyone:
         paragraphs.setdefault(inquiry.claim.paragraph, []).append(inquiry.claim)
@@ -218,7 +234,6 @@ def _rule(asked: Sequence[_Inquiry], everyone: Sequence[_Inquiry], evidence: Evi
 
 def _verified(inquiry: _Inquiry, evidence: Evidence) -> VerifiedClaim:
     outcome, reason = _outcome(inquiry, evidence)
-    reason = _without_ids(reason, inquiry)
     claim = inquiry.claim
     shown: list[Fact] = []
     if outcome == "supported":
@@ -231,20 +246,10 @@ def _verified(inquiry: _Inquiry, evidence: Evidence) -> VerifiedClaim:
     return VerifiedClaim(claim.full_text, outcome, reason, quote, link, source, inquiry.statement.passage)
 
 
-def _without_ids(reason: str, inquiry: _Inquiry) -> str:
-    """The judge may name quotes by their ids, which the reader never sees."""
-
-    def in_words(found: re.Match[str]) -> str:
-        ids = re.findall(r"F\d+", found[0])
-        if not set(ids) <= {fact.id for fact in inquiry.facts} or ids[0] in inquiry.claim.text:
-            return found[0]
-        return "the quotes" if len(ids) > 1 else "the quote"
-
-    return re.sub(r"\bF\d+(?:(?:,| and|, and) F\d+)*\b", in_words, reason)
-
-
 def _outcome(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str]:
     reach, ruling = inquiry.reach, inquiry.ruling
+    if reach.limit and reach.may_accuse:
+        return "unsure", f"{reach.limit} left no time to check it"
     if inquiry.facts and ruling and ruling.supported:
         brought = ", ".join(inquiry.brought)
         if ruling.kind == "inference":
