@@ -45,11 +45,10 @@ def drop(page, files):
     page.evaluate(DROP, [[name, list(data)] for name, data in as_bytes.items()])
 
 
-def paste(page, box, html):
-    """Copy it as it is shown in another tab, and paste it after what the box holds."""
-    with page.context.browser.new_page() as other:
-        other.set_content(f'<base href="http://127.0.0.1/answer">{html}')
-        other.keyboard.press("Control+a")
-        other.keyboard.press("Control+c")
+def paste(box, html, other_tab):
+    """Copy it as the other tab shows it, and paste it after what the box holds."""
+    other_tab.set_content(f'<base href="http://127.0.0.1/answer">{html}')
+    other_tab.keyboard.press("Control+a")
+    other_tab.keyboard.press("Control+c")
     box.press("Control+End")
     box.press("Control+v")

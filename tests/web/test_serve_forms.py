@@ -175,12 +175,16 @@ PASTES = {
 
 
 @pytest.mark.parametrize("html", PASTES.values(), ids=PASTES)
-def test_pasted_text_keeps_its_links_beside_what_was_typed(page, world, html):
+def test_pasted_text_keeps_its_links_beside_what_was_typed(page, tab, world, html):
     world.pages = {"/a": article("Leith", NOTES)}
     with opened(page, "/verify") as client:
         box = page.get_by_label("The text to verify")
         box.fill(f"The harbour opened in 1807 ([source]({world.url('/a')})).")
-        paste(page, box, html.format(claim="The harbour at Leith handled 413 ships.", url=world.url("/a")))
+        paste(
+            box,
+            html.format(claim="The harbour at Leith handled 413 ships.", url=world.url("/a")),
+            tab("no scripts"),
+        )
         press(page, "Verify")
 
         page.wait_for_selector(".sentence")
@@ -188,14 +192,13 @@ def test_pasted_text_keeps_its_links_beside_what_was_typed(page, world, html):
         assert len(wrong) == 2 and "1807" in wrong[0]["text"] and "413" in wrong[1]["text"]
 
 
-def test_a_paste_can_be_undone_and_one_that_hides_no_link_stays_as_it_is(page):
+def test_a_paste_is_rewritten_only_if_it_hides_a_link_and_is_kept_over_a_reload(page, tab):
     with opened(page, "/verify"):
         box = page.get_by_label("The text to verify")
-        paste(page, box, '<p>**A** [b](<a href="http://127.0.0.1/">http://127.0.0.1/</a>)</p>')
-        paste(page, box, 'See <a href="http://127.0.0.1/c">this</a>.')
-        assert box.input_value().endswith("See [this](<http://127.0.0.1/c>).")
-        page.keyboard.press("Control+z")
-        assert box.input_value().strip() == "**A** [b](http://127.0.0.1/)"
+        paste(box, '**A** [b](<a href="http://127.0.0.1/">http://127.0.0.1/</a>)', tab("no scripts"))
+        paste(box, 'See 2*3 <a href="http://127.0.0.1/c">here</a>.', tab("no scripts"))
+        page.reload()
+        assert box.input_value() == r"**A** [b](http://127.0.0.1/) See 2\*3 [here](<http://127.0.0.1/c>)."
 
 
 def ods(*names):

@@ -2,7 +2,7 @@
 const UNSEEN = 'title, script, style, template, svg, [hidden], [data-style*="display: none"], [data-style*="display:none"]';
 const BLOCKS = /^(p|div|dl|dt|dd|blockquote|section|article|aside|main|header|footer|figure|figcaption|details|summary)$/;
 
-const literal = (text) => text.replace(/\s+/g, " ").replace(/[\\*`<]/g, "\\$&");
+const literal = (text) => text.replace(/\s+/g, " ").replace(/[\\*`<]|~(?=~~)/g, "\\$&");
 const oneLine = (text) => text.replace(/\s+/g, " ").trim();
 const block = (text) => `\n\n${text}\n\n`;
 const addressOf = (link) => link.getAttribute("href")?.trim() ?? "";
@@ -70,5 +70,7 @@ export function keepLinks(event) {
   const apart = (neighbour) => (neighbour ? (markdown.includes("\n") ? "\n\n" : neighbour.trim() && " ") : "");
   const [before, after] = [box.value[box.selectionStart - 1], box.value[box.selectionEnd]].map(apart);
   const pasted = before + tidy(markdown).replaceAll("\t", " ") + after;
-  document.execCommand("insertText", false, pasted); // No other way of inserting can be undone.
+  // execCommand could be undone, but takes minutes over a long report.
+  box.setRangeText(pasted, box.selectionStart, box.selectionEnd, "end");
+  box.dispatchEvent(new Event("input"));
 }
