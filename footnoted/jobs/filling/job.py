@@ -1,11 +1,12 @@
 """`table`: read the sheet, fill its rows and save the result."""
 
 import datetime
+import json
 import os
 import threading
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -82,7 +83,7 @@ def resume_table(
     **options: Any,
 ) -> Table:
     try:
-        sheet = adapter(Sheet).validate_json((folder / COPY).read_bytes())
+        sheet = adapter(Sheet).validate_python(json.loads((folder / COPY).read_bytes()))
     except (OSError, ValueError):
         raise UsageError(
             f"The run {folder.name} has ended, or lost its table. Fill the table again."
@@ -118,7 +119,10 @@ def _fill(
             "A table needs a model, which words each value and checks it. Set OPENAI_API_KEY (or "
             "OPENAI_BASE_URL and --model for another server) in the environment or in .env."
         )
-    copy, sheet = adapter(Sheet).dump_json(sheet), with_documents(sheet, settings)
+    copy = json.dumps(
+        asdict(sheet)
+    ).encode()  # Unlike pydantic, json can write a path that is not valid text.
+    sheet = with_documents(sheet, settings)
     settings, borrowed = replace(settings, format=()), None
     if documents := [row.document for row in sheet.rows if row.document]:
         if settings.search:

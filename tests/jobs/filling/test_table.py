@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
@@ -255,6 +256,14 @@ def test_a_stopped_table_is_resumed_without_paying_again(plants):
     assert len(plants.prompts("facts")) == len(plants.prompts("cells")) == len(plants.queries) == 1
     assert [Path(file).suffix for file in result.files] == [".csv", ".html", ".json"]
     assert isinstance(events[-1], Completed) and {event.run for event in events} == {"mine"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are always Unicode")
+def test_a_sheet_whose_name_is_in_another_encoding_is_filled_and_resumed(plants):
+    path = Path(os.fsdecode("Zoë.csv".encode("latin-1")))
+    path.write_text(f"Plant,{CAPACITY}\nAlder Dam,\n")
+    assert not footnoted.table(path, out="out", max_tokens=10).finished
+    assert footnoted.resume(out="out", max_tokens=100_000)[0][CAPACITY] == 1450
 
 
 def test_one_cap_covers_the_table_and_a_higher_one_pays_for_the_rest(world):
