@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -119,9 +119,8 @@ def _fill(
             "A table needs a model, which words each value and checks it. Set OPENAI_API_KEY (or "
             "OPENAI_BASE_URL and --model for another server) in the environment or in .env."
         )
-    copy = json.dumps(
-        asdict(sheet)
-    ).encode()  # Unlike pydantic, json can write a path that is not valid text.
+    # Unlike pydantic, json can write a path that is not valid text.
+    copy = json.dumps(adapter(Sheet).dump_python(sheet, exclude_defaults=True)).encode()
     sheet = with_documents(sheet, settings)
     settings, borrowed = replace(settings, format=()), None
     if documents := [row.document for row in sheet.rows if row.document]:
