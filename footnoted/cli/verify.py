@@ -29,10 +29,15 @@ def run(call: Call, settings: Settings) -> int:
     show_heading("Verifying", name, settings)
 
     from footnoted.cli.progress import deliver
+    from footnoted.jobs.batch.unsaved import UnsavedError
     from footnoted.jobs.verification.job import MOST_BYTES, verify
 
     document = sys.stdin.buffer.read(MOST_BYTES + 1) if named == "-" else named
-    return deliver(partial(verify, document, name=name), settings, show, has_shown_topic=True)
+    try:
+        return deliver(partial(verify, document, name=name), settings, show, has_shown_topic=True)
+    except UnsavedError as error:
+        show(error.result, settings)
+        raise
 
 
 def show(result: "Verification", settings: Settings) -> int:

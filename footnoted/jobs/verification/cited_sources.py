@@ -33,8 +33,10 @@ class CitedSources:
     texts: dict[str, list[Sentence]] = field(default_factory=dict)
     _outcomes: dict[Citation, Source | str | LimitError] = field(default_factory=dict)
     _addresses: dict[str, str] = field(default_factory=dict)  # One spelling for each page.
+    _documents_limit: str = ""
 
     def reaches(self, statements: Sequence[Statement]) -> list[Reach]:
+        self._check_that_documents_are_whole()
         citations = list(dict.fromkeys(citation for one in statements for citation in one.citations))
         for url in (url for citation in citations for url in citation.urls):
             self._addresses.setdefault(page_key(url), url)
@@ -42,6 +44,16 @@ class CitedSources:
         for citation, outcome in zip(citations, parallel(self._read, citations), strict=True):
             self._outcomes[citation] = self._file(outcome) if isinstance(outcome, Page) else outcome
         return [self._reach_in_time(statement) for statement in statements]
+
+    def _check_that_documents_are_whole(self) -> None:
+        """Indexing stops with this much time left, and a file that it did not reach may hold any claim."""
+        try:
+            if self.run.lookup.unread_documents:
+                from footnoted.sources.documents import LEFT_FOR_RESEARCH
+
+                self.run.calls.check("research", LEFT_FOR_RESEARCH * self.run.budget.usage.seconds)
+        except LimitError as limit:
+            self._documents_limit = str(limit)
 
     def _reach_in_time(self, statement: Statement) -> Reach:
         try:
@@ -117,6 +129,8 @@ class CitedSources:
         return best
 
     def _documents(self, query: str, limit: int) -> Iterator[Page]:
+        if self._documents_limit:
+            raise LimitError(self._documents_limit)
         self.run.calls.check("write")
         hits = [
             hit for hit in self.run.lookup.search_documents(query, limit + 1) if hit.url != self.own_address

@@ -25,8 +25,8 @@ from footnoted.readers.file import File
 from footnoted.report.markdown import describe
 from footnoted.report.phrases import Phrases
 from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
-from footnoted.runs.store import RUNS, new_id
-from footnoted.settings import Settings
+from footnoted.runs.store import RUNS, new_id, require_room
+from footnoted.settings import NO_MODEL, Settings
 from footnoted.sources.web import Web
 
 JOB = "verify"
@@ -135,6 +135,7 @@ def _verify(
     document, name = _read(file, settings.format), file.name or file.url
     inputs = {"url": settings.redact(file.url), "content_type": file.content_type}
     sources = ("those that it cites", *(["your documents"] if settings.docs else []))
+    _require_room_to_pay(settings, folder)
     with open_job(
         JOB, name, inputs, _without_search(settings), folder, on_event, cancel, None, sources
     ) as run:
@@ -142,6 +143,7 @@ def _verify(
             run.store.write(COPY, file.data)
         cited = CitedSources(run, file.url)
         reaches = cited.reaches(document.statements)
+        _require_room_to_pay(settings, folder)  # The sources may have taken the last of it.
         run.emit(Checking(len(document.statements)))
         evidence = Evidence(QUESTION, [], cited.sources.values(), cited.texts)
         claims = judge_statements(document.statements, reaches, evidence, run)
@@ -167,6 +169,12 @@ def _verify(
         finish_job(run, JOB, name, inputs, result.files)
         run.emit(Completed("Verification complete", tuple(result.files), result.usage))
     return result
+
+
+def _require_room_to_pay(settings: Settings, folder: Path | None) -> None:
+    """Without a model, a full disk costs nothing: the result is still shown."""
+    if folder and (settings.model or "").lower() != NO_MODEL:
+        require_room(folder.parent)
 
 
 def _without_search(settings: Settings) -> Settings:

@@ -6,8 +6,9 @@ prompt, under other numbers, so a resumed run would find none of its calls.
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from math import ceil
 from typing import TypeVar
 
@@ -23,6 +24,7 @@ from footnoted.threads import parallel
 T = TypeVar("T")
 
 ANSWERS = "answers"
+BATCHES_AT_ONCE = 16
 
 
 @dataclass
@@ -55,7 +57,7 @@ class RememberingJudge:
             self._keep(_Answers({keys[c.claim.id]: _without_ids(found[c.claim.id], c) for c in ruled}))
 
         known = self._known.rulings
-        parallel(ask, self._batches([case for case in cases if keys[case.claim.id] not in known]))
+        self._in_batches(ask, [case for case in cases if keys[case.claim.id] not in known])
         return {id: known[key] for id, key in keys.items() if key in known}
 
     def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
@@ -70,15 +72,21 @@ class RememberingJudge:
             self._keep(_Answers(wordings={keys[id]: found.get(id, "") for id in answered}))
 
         known = self._known.wordings
-        parallel(ask, self._batches([one for one in repairs if keys[one.claim.id] not in known]))
+        self._in_batches(ask, [one for one in repairs if keys[one.claim.id] not in known])
         return {id: known[key] for id, key in keys.items() if key in known}
 
-    def _batches(self, items: Sequence[T]) -> list[Sequence[T]]:
+    def _in_batches(self, ask: Callable[[Sequence[T]], None], items: Sequence[T]) -> None:
         """One call's worth each, so that whatever ends the run, the finished calls are recorded."""
         count = ceil(len(items) / self._claims_a_call)
-        return [
-            items[ceil(len(items) * at / count) : ceil(len(items) * (at + 1) / count)] for at in range(count)
-        ]
+        ends = [ceil(len(items) * at / count) for at in range(1, count + 1)]
+        batches = iter([items[start:end] for start, end in pairwise([0, *ends])])
+
+        def work_off(_: int) -> None:
+            for batch in batches:
+                ask(batch)
+
+        # A batch waits in several threads, so it counts as more than one request.
+        parallel(work_off, range(min(count, max(BATCHES_AT_ONCE, self._run.settings.max_requests // 2))))
 
     def _keep(self, answers: _Answers) -> None:
         self._known.rulings |= answers.rulings

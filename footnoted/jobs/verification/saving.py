@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from footnoted.errors import SaveError
 from footnoted.files import read_versioned, restore, write_atomically
+from footnoted.jobs.batch.unsaved import UnsavedError
 from footnoted.jobs.verification.records import Verification
 from footnoted.readers.file import File
 from footnoted.report.file_links import FileLinks
@@ -19,6 +19,7 @@ def save_verification(
 ) -> None:
     """Write under a name that nothing has yet, so never over the original, and list the files in `result`."""
     links = FileLinks.of_docs(docs, folder)
+    path = None
     try:
         path = claim_name(folder, f"{result.date} verified {slug(PurePosixPath(result.document).stem)}")
         data = json.dumps(result.to_json(), ensure_ascii=False, indent=1).encode()
@@ -29,7 +30,10 @@ def save_verification(
             write_atomically(path.with_suffix(f".{name}"), content)
             result.files.append(str(path.with_suffix(f".{name}")))
     except OSError as error:
-        raise SaveError(f"Cannot save the result in {folder}: {error.strerror}. Make room there.") from None
+        if path and not result.files:
+            path.with_suffix(".json").unlink(missing_ok=True)  # It only claimed the name.
+        message = f"Cannot save the result in {folder}: {error.strerror}. Make room there."
+        raise UnsavedError(message, result) from None
 
 
 def load_verification(path: Path) -> Verification:

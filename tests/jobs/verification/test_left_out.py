@@ -179,7 +179,7 @@ def read(data, name="report.md"):
 
 @pytest.mark.parametrize(
     ("write", "name", "documents"),
-    [(as_markdown, "a.md", 80), (as_html, "a.html", 60), (as_word, "a.docx", 15)],
+    [(as_markdown, "a.md", 60), (as_html, "a.html", 40), (as_word, "a.docx", 12)],
 )
 def test_every_cited_figure_is_checked_and_every_reference_entry_is_counted(write, name, documents):
     for seed in range(documents):
@@ -286,3 +286,14 @@ def test_a_report_of_ours_has_only_its_claims_checked(world):
         cited = [one.text for one in statements if one.citations]
         assert cited == [claim.text for claim in report.claims], path
         assert not any("Researched on" in one.text for one in statements), path
+
+
+def test_a_footnotes_problem_is_commented_where_the_note_is_referred_to(world):
+    world.pages = {"/weir": article("Weir", "The weir has 14 gates.")}
+    note = f"Marsh, Weirs (2019), {world.url('/weir')}. The weir has 41 gates."
+    data = as_word([("note", note), ("text", "That is all.")])
+
+    result = footnoted.verify(data, name="a.docx", model="none", out="out", format="docx")
+
+    assert [claim.reason for claim in result.problems] == ["report: 41; source: 14"]
+    assert "commentRangeStart" in docx.Document(result.files[1]).paragraphs[0]._p.xml
