@@ -233,7 +233,5 @@ def best_for_parts(dossier: Dossier, facts: Sequence[Fact]) -> list[Fact]:
     ranked = rank_facts(dossier, facts)
     texts = (f"{dossier.sources[f.source].title} {f.heading} {f.lead_in} {f.quote}" for f in ranked)
     index = Index(texts, language_of(" ".join(fact.quote for fact in ranked[:20])))
-    order = take_turns(
-        [range(len(ranked)), *(index.best(part)[:FACTS_A_PART] for part in dossier.plan.parts)]
-    )
+    order = take_turns([range(len(ranked)), *(index.best(part)[:FACTS_A_PART] for part in dossier.parts)])
     return [ranked[at] for at in order]

@@ -59,7 +59,8 @@ def with_figures_from(claim: Claim, basis: Sequence[Fact], pool: Sequence[Fact],
     """`basis`, and the facts of `pool` that an uncited conclusion takes a figure, date or name from."""
     chosen, wanted = list(basis), _words(claim.full_text)
     for fact in pool:
-        is_related = not wanted.isdisjoint(terms(f"{fact.heading} {fact.lead_in} {fact.quote}"))
+        # A label such as "2023" has no words to share.
+        is_related = not wanted or not wanted.isdisjoint(terms(f"{fact.heading} {fact.lead_in} {fact.quote}"))
         if is_related and len(chosen) <= len(basis) + MOST_ADDED and _helps(fact, chosen, test):
             chosen.append(fact)
     return chosen

@@ -9,6 +9,7 @@ from footnoted.checking.working import Calculation
 from footnoted.evidence.quoting import evidence_of, quote_fact
 from footnoted.evidence.records import Fact, Sentence, Source
 from footnoted.language.ranking import Index
+from footnoted.language.words import terms
 
 CANDIDATES = 8
 
@@ -24,8 +25,9 @@ class Evidence:
         texts: Mapping[str, Sequence[Sentence]],
         today: str = "",
         last_id: int = 0,
+        allows_background: bool = False,
     ) -> None:
-        self.question, self.today = question, today
+        self.question, self.today, self.allows_background = question, today, allows_background
         self.facts = {fact.id: fact for fact in facts}
         self.sources = {source.id: source for source in sources}
         self._picked = list(self.facts.values())
@@ -41,6 +43,10 @@ class Evidence:
     @cached_property
     def all_passages(self) -> str:
         return "\n".join([self.question, *map(self.passage, self._picked)])
+
+    @cached_property
+    def all_terms(self) -> frozenset[str]:
+        return frozenset(terms(self.all_passages))
 
     def sentences_of(self, source: int) -> Sequence[Sentence]:
         return self._sentences[source]

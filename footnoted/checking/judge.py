@@ -16,9 +16,13 @@ class Case:
     claim: Claim
     facts: tuple[Fact, ...]
     is_cited: bool = True  # Otherwise it can stand only as an inference or a label.
-    background: tuple[Fact, ...] = ()  # For an uncited claim, the quotes closest to it.
+    closest: tuple[Fact, ...] = ()  # For an uncited claim, the quotes closest to it.
     premises: tuple[Fact, ...] = ()  # What it cites instead of the quotes that code found, if it is no fact.
     may_be_fact: bool = True  # False if no quote could be its source, so that it must be an inference.
+    if_a_fact: str = ""  # The fault of a claim that can stand only as a judgement, should it be none.
+    may_be_background: bool = False
+    proposed: tuple[str, ...] = ()  # Its figures that are the writer's own, or that follow from such.
+    rests_on: tuple[int, ...] = ()  # The claims whose results or names it uses.
     doubts: tuple[str, ...] = ()
     calculations: tuple[str, ...] = ()
     paragraph: tuple[Claim, ...] = ()  # The claims beside it that have not failed.
@@ -28,10 +32,11 @@ class Case:
 @dataclass(frozen=True)
 class Ruling:
     supported: bool
-    kind: Literal["fact", "inference", "label"] = "fact"
+    kind: Literal["fact", "inference", "label", "background"] = "fact"
     contradicted: bool = False
     why: str = ""
     is_slight: bool = False  # The quotes back its main point, but not all that it adds.
+    rests_on: tuple[int, ...] = ()  # For a judgement, the claims that it is drawn from.
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,20 @@ from typing import TypeVar
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Repair, Ruling
 from footnoted.errors import UnusableReplyError
-from footnoted.evidence.claims import Claim
+from footnoted.evidence.claims import BACKGROUND, Claim
 from footnoted.evidence.records import Fact
+from footnoted.language.proposals import PROPOSED
 from footnoted.language.words import opens_with_pronoun, terms
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
-from footnoted.model.replies import CheckReply, GradedCheckReply, GradedVerdict
+from footnoted.model.replies import (
+    CheckReply,
+    ClaimVerdict,
+    GradedCheckReply,
+    GradedVerdict,
+    ReasonedCheckReply,
+    ReasonedVerdict,
+)
 from footnoted.model.setbacks import Setbacks
 from footnoted.model.sizes import Sizes
 from footnoted.model.tokens import estimate
@@ -25,8 +33,10 @@ from footnoted.threads import parallel
 
 T = TypeVar("T")
 R = TypeVar("R")
+Shape = type[CheckReply | GradedCheckReply | ReasonedCheckReply]
 
-TOKENS_A_VERDICT = 45
+TOKENS_A_VERDICT = 50
+USUAL_CALLS = 4  # Fewer claims a call are judged sooner, but every call repeats the rules and some quotes.
 REMINDER = "(Give each claim exactly one verdict, under the number that it has here. The first is 1.)"
 _NUMBERED_LINE = re.compile(r"\W*C(\d{1,4})\b[\]:.)]*(?:\*\*)?:? *(.*)")
 
@@ -39,12 +49,15 @@ class ModelJudge:
 
     def rule(self, cases: Sequence[Case], evidence: Evidence) -> dict[int, Ruling]:
         rulings: dict[int, Ruling] = {}
+        shape: Shape = CheckReply
+        if any(case.is_graded for case in cases):
+            shape = GradedCheckReply
+        elif not self.sizes.is_small and any(case.claim.form == "sentence" for case in cases):
+            shape = ReasonedCheckReply
         for is_last in (False, True):  # Claims that got no verdict are asked about once more.
             waiting = [case for case in cases if case.claim.id not in rulings]
-            fill = partial(_check_prompt, evidence, is_last)
-            rulings |= self._in_batches(
-                waiting, fill, partial(_rulings, is_last), "some claims are not checked"
-            )
+            fill, ask = partial(_check_prompt, evidence, shape, is_last), partial(_rulings, shape, is_last)
+            rulings |= self._in_batches(waiting, fill, ask, "some claims are not checked", _goes_on)
         return rulings
 
     def revise(self, paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) -> dict[int, str]:
@@ -61,8 +74,12 @@ class ModelJudge:
         fill: Callable[[Model, Sequence[T]], tuple[Prompt, int]],
         ask: Callable[[Prompt, Sequence[T]], dict[int, R]],
         consequence: str,
+        goes_on: Callable[[T, T], bool] = lambda last, following: False,
     ) -> dict[int, R]:
-        """`fill` makes the prompt for some items, and says how many of them fit."""
+        """`fill` makes the prompt for some items, and says how many of them fit.
+
+        A batch grows a little rather than part two items of which one `goes_on` from the other.
+        """
 
         def answer(prompt: Prompt, batch: Sequence[T]) -> dict[int, R]:
             with self.setbacks.tolerated(consequence):
@@ -71,9 +88,14 @@ class ModelJudge:
 
         def ask_all() -> dict[int, R]:
             batches, rest = [], items
-            most = self.sizes.claims_a_call
+            least, most = self.sizes.claims_a_call, self.sizes.most_claims_a_call
+            usual = min(most, max(least, ceil(len(items) / USUAL_CALLS)))
             while rest:
-                even = ceil(len(rest) / ceil(len(rest) / most))  # The longest reply is the one waited for.
+                even = ceil(len(rest) / ceil(len(rest) / usual))  # The longest reply is the one waited for.
+                ends = range(even, min(most, len(rest), even * 4 // 3) + 1)
+                even = next(
+                    (at for at in ends if at == len(rest) or not goes_on(rest[at - 1], rest[at])), even
+                )
                 # The first filling only finds how many fit, since a prompt states its own count.
                 size = max(1, fill(self.model, rest[:even])[1])
                 batches.append((fill(self.model, rest[:size])[0], rest[:size]))
@@ -84,12 +106,21 @@ class ModelJudge:
         return self.model.fitting(ask_all)
 
 
+def _goes_on(last: Case, following: Case) -> bool:
+    """A conclusion is best judged beside the rest of its section. A heading stands under none."""
+    return bool(following.claim.section) or last.claim.paragraph == following.claim.paragraph
+
+
 def _check_prompt(
-    evidence: Evidence, reminds: bool, model: Model, cases: Sequence[Case]
+    evidence: Evidence, shape: Shape, reminds: bool, model: Model, cases: Sequence[Case]
 ) -> tuple[Prompt, int]:
-    grading = model.wording(check_grading=cases[0].is_graded)
+    extra = model.wording(
+        check_grading=shape is GradedCheckReply,
+        check_premises=shape is ReasonedCheckReply,
+        check_background=any(case.may_be_background for case in cases),
+    )
     tokens = 60 + TOKENS_A_VERDICT * len(cases)
-    prompt = Prompt(model, "check", tokens, "check", count=len(cases), extra_fields=grading)
+    prompt = Prompt(model, "check", tokens, "check", count=len(cases), extra_fields=extra)
     prompt.add("topic", [evidence.question], 0.2)
     entries = list(_case_entries(cases, evidence))
     entries[0] = f"{REMINDER}\n{entries[0]}" if reminds else entries[0]
@@ -108,36 +139,42 @@ def _case_entries(cases: Sequence[Case], evidence: Evidence) -> Iterator[str]:
             lines.append("")
             if not claim.about and any(other.id not in asked for other in case.paragraph):
                 lines.append(f"Paragraph: {' '.join(other.text for other in case.paragraph)}")
-        lines.append(f"[C{number}] {claim.full_text}")
+        lines.append(f"[C{number}] {claim.full_text.replace(PROPOSED, '')}")
+        if case.proposed:
+            lines.append(f"  The writer's own figures: {'; '.join(case.proposed)}")
+        if case.may_be_background:
+            lines.append("  It is offered as background.")
         lines += [f"  Working, redone by code: {calculation}" for calculation in case.calculations]
         lines += quotes.lines(case.facts, claim)
         if not case.is_cited:
-            lines += ["  It cites nothing.", *quotes.lines(case.background, claim)]
+            lines += ["  It cites nothing.", *quotes.lines(case.closest, claim)]
         if case.doubts:
             lines.append(f"  Look closely: {'; '.join(case.doubts)}")
         last = claim
         yield "\n".join(lines)
 
 
-def _rulings(is_last: bool, prompt: Prompt, cases: Sequence[Case]) -> dict[int, Ruling]:
+def _rulings(shape: Shape, is_last: bool, prompt: Prompt, cases: Sequence[Case]) -> dict[int, Ruling]:
     count = len(cases)
-    verdicts = (
-        prompt.ask(GradedCheckReply, verdicts=count).verdicts
-        if cases[0].is_graded
-        else prompt.ask(CheckReply, verdicts=count).verdicts
-    )
+    verdicts: Sequence[ClaimVerdict] = prompt.ask(shape, verdicts=count).verdicts
     numbers = [verdict.claim for verdict in verdicts]
     # If one number is wrong, the others may be shifted, so none can be trusted.
     if len(set(numbers)) < len(numbers) or not set(numbers) <= set(range(1, count + 1)):
         if is_last:
             raise UnusableReplyError("its verdicts were not numbered as asked")
         return {}
-    return {
-        cases[one.claim - 1].claim.id: Ruling(
-            one.supported, one.kind, one.contradicted, one.why, isinstance(one, GradedVerdict) and one.slight
-        )
-        for one in verdicts
-    }
+    return {cases[one.claim - 1].claim.id: _ruling(one, cases) for one in verdicts}
+
+
+def _ruling(verdict: ClaimVerdict, cases: Sequence[Case]) -> Ruling:
+    if verdict.kind == "background" and not cases[verdict.claim - 1].may_be_background:
+        return Ruling(False, "fact", verdict.contradicted, verdict.why or "it is general knowledge", True)
+    is_slight = isinstance(verdict, GradedVerdict) and verdict.slight
+    named = verdict.rests_on if isinstance(verdict, ReasonedVerdict) else []
+    others = (cases[n - 1].claim for n in named if 0 < n <= len(cases) and n != verdict.claim)
+    # A heading is no premise, and goes by itself if nothing is left under it.
+    premises = tuple(claim.id for claim in others if claim.form != "label")
+    return Ruling(verdict.supported, verdict.kind, verdict.contradicted, verdict.why, is_slight, premises)
 
 
 def _rewrite_prompt(
@@ -146,7 +183,8 @@ def _rewrite_prompt(
     repairs = [repair for paragraph in paragraphs for repair in paragraph]
     example = next((fact.id for repair in repairs for fact in repair.facts), "F1")
     tokens = 60 + sum(estimate(repair.claim.text) + 50 for repair in repairs)
-    prompt = Prompt(model, "rewrite", tokens, "check", example=f"[{example}]")
+    background = model.wording(rewrite_background=evidence.allows_background)
+    prompt = Prompt(model, "rewrite", tokens, "check", example=f"[{example}]", background=background)
     prompt.add("topic", [evidence.question], 0.2)
     return prompt, prompt.add("claims", _repair_entries(paragraphs, evidence))
 
@@ -157,7 +195,8 @@ def _repair_entries(paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) 
         lines = [""]
         for repair in paragraph:
             claim, number = repair.claim, number + 1
-            lines.append(f"[C{number}] {claim.text}")
+            dagger = BACKGROUND if claim.is_background else ""
+            lines.append(f"[C{number}] {claim.text.replace(PROPOSED, ' [~]')}{dagger}")
             lines += [f"  It is the table cell for: {claim.about}"] * bool(claim.about)
             lines += ["  It is a heading or label."] * (claim.form == "label")
             lines += [f"  Its working: [= {working}]" for working in claim.workings]
@@ -188,11 +227,13 @@ class _Quotes:
     def __init__(self, evidence: Evidence, indent: str) -> None:
         self._evidence, self._indent = evidence, indent
         self._shown: set[str] = set()
+        self._last_origin = ""
 
     def lines(self, facts: Sequence[Fact], claim: Claim) -> list[str]:
         lines = []
         quoted = {term for fact in facts for term in terms(f"{fact.quote} {fact.heading} {fact.lead_in}")}
         unquoted = set(terms(claim.full_text)) - quoted
+        own = {fact.quote for fact in facts}
         for fact in facts:
             source = self._evidence.sources[fact.source]
             if fact.id in self._shown:
@@ -200,15 +241,15 @@ class _Quotes:
             else:
                 self._shown.add(fact.id)
                 lines.append(f"{self._indent}[{fact.id}] {fact.quote}")
-                lines.append(
-                    f"    From: {' > '.join(filter(None, (origin_of(source), setting_of(fact, source))))}"
-                )
+                origin = " > ".join(filter(None, (origin_of(source), setting_of(fact, source))))
+                lines.append(f"    From: {'the same' if origin == self._last_origin else origin}")
+                self._last_origin = origin
             # A neighbouring sentence is shown only where the claim or the quote leans on it.
             for name, text in (("Before", fact.before), ("After", fact.after)):
                 is_needed = not unquoted.isdisjoint(terms(text)) or (
                     name == "Before" and opens_with_pronoun(fact.quote)
                 )
-                if text and is_needed and text not in self._shown:
+                if text and is_needed and text not in self._shown and text not in own:
                     self._shown.add(text)
                     lines.append(f"    {name} it: {text}")
         return lines

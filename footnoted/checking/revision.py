@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from footnoted.checking.background import beyond_limits
 from footnoted.checking.citing import closer_sentence
 from footnoted.checking.engine import check_claims
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Judge, Repair
-from footnoted.checking.vetting import again_if_it_fails
 from footnoted.evidence.claims import Claim, Verdict
-from footnoted.language.words import opens_with_pronoun, terms, words
+from footnoted.language.proposals import PROPOSED
+from footnoted.language.words import opens_with_pronoun, term_set, words
 from footnoted.report.inline import cited_sentences
 
 OFFERED_FACTS = 2  # From the picked facts, and as many again from the sources' whole text.
@@ -18,15 +19,11 @@ OFFERED_FACTS = 2  # From the picked facts, and as many again from the sources' 
 
 def check_and_revise(claims: Sequence[Claim], evidence: Evidence, judge: Judge) -> list[Verdict]:
     """One verdict a claim, in order. The verdict of a revised claim holds its new wording."""
-    return again_if_it_fails(judge, lambda: _check_and_revise(claims, evidence, judge))
-
-
-def _check_and_revise(claims: Sequence[Claim], evidence: Evidence, judge: Judge) -> list[Verdict]:
     first = check_claims(claims, evidence, judge)
     paragraphs = [list(group) for _, group in groupby(first, lambda verdict: verdict.claim.paragraph)]
     damaged = [paragraph for paragraph in paragraphs if not all(verdict.stands for verdict in paragraph)]
     if not damaged:
-        return first
+        return _only_deleting(first, evidence)
 
     wordings = judge.revise([list(_repairs(paragraph, evidence)) for paragraph in damaged], evidence)
     again = {
@@ -35,9 +32,17 @@ def _check_and_revise(claims: Sequence[Claim], evidence: Evidence, judge: Judge)
         for verdict in paragraph
         if (claim := _second_try(verdict, wordings.get(verdict.claim.id, ""), evidence))
     }
+    failed = {verdict.claim.id for verdict in first if not verdict.stands}
+    is_reckoned_anew = any(claim.workings or claim.proposes for claim in again.values())
+    for verdict in first:
+        # Code may have failed it only for want of a result that has now been mended.
+        may_now_pass = is_reckoned_anew and not (verdict.stands or verdict.is_judges)
+        if may_now_pass or failed.intersection(verdict.rests_on):
+            again.setdefault(verdict.claim.id, verdict.claim)
     standing = [verdict.claim for verdict in first if verdict.stands and verdict.claim.id not in again]
-    second = {one.claim.id: one for one in check_claims(list(again.values()), evidence, judge, standing)}
-    return _without_orphans([_settled(verdict, second.get(verdict.claim.id)) for verdict in first], evidence)
+    claims = [again[id] for id in sorted(again)]
+    second = {one.claim.id: one for one in check_claims(claims, evidence, judge, standing)}
+    return _only_deleting([_settled(verdict, second.get(verdict.claim.id)) for verdict in first], evidence)
 
 
 def _repairs(paragraph: Sequence[Verdict], evidence: Evidence) -> Iterator[Repair]:
@@ -58,9 +63,12 @@ def _second_try(verdict: Verdict, wording: str, evidence: Evidence) -> Claim | N
     old = verdict.claim
     for new in cited_sentences(wording.removeprefix(f"{old.about}: "), evidence.all_passages, split=False):
         facts = new.facts or old.facts
+        is_background = new.is_background and not verdict.contradicted
         # The same words on the same quotes get no second roll of the dice.
         if (
             words(new.text) != words(old.text)
+            or new.text.count(PROPOSED) != old.text.count(PROPOSED)
+            or is_background > old.is_background
             or new.workings != old.workings
             or not set(facts) <= set(old.facts)
         ):
@@ -68,7 +76,10 @@ def _second_try(verdict: Verdict, wording: str, evidence: Evidence) -> Claim | N
             workings = new.workings or (
                 old.workings if verdict.stands and _same_digits(old, new.text) else ()
             )
-            return replace(old, text=new.text, facts=facts, workings=workings, replaces=old)
+            facts = new.facts if is_background else facts
+            return replace(
+                old, text=new.text, facts=facts, workings=workings, is_background=is_background, replaces=old
+            )
     if verdict.stands:
         return old if verdict.status == "inference" else None  # What it was drawn from has changed.
     cited = [evidence.facts[id] for id in verdict.facts]
@@ -84,23 +95,36 @@ def _same_digits(claim: Claim, text: str) -> bool:
 def _settled(first: Verdict, second: Verdict | None) -> Verdict:
     if second is None or second.status == "unchecked":
         return first
-    if second.claim.replaces is None:  # An inference, judged again beside what is left.
-        return first if second.stands else second
+    if second.claim.replaces is None:  # Judged again, beside what is left of its premises.
+        rests_on = tuple(dict.fromkeys([*first.rests_on, *second.rests_on]))
+        if second.stands and (first.calculations or not first.stands):
+            return replace(second, rests_on=rests_on)  # Its working may now draw on other quotes.
+        return replace(first, rests_on=rests_on) if second.stands else second
     if not second.stands:
         return first  # A neighbour keeps its old wording, and a failed claim is recorded as drafted.
     return replace(second, repaired=True, reason=first.reason if not first.stands else "its neighbour failed")
 
 
+def _only_deleting(verdicts: list[Verdict], evidence: Evidence) -> list[Verdict]:
+    """One deletion may lead to another, also of an earlier claim."""
+    while (fewer := _without_orphans(verdicts, evidence)) != verdicts:
+        verdicts = fewer
+    return verdicts
+
+
 def _without_orphans(verdicts: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
-    """Delete the claims that a deletion or a revision has left without sense or ground."""
+    """Delete surplus background, and what a deletion or a revision has left without sense or ground."""
     settled = {verdict.claim.id: verdict for verdict in verdicts}
+    surplus = beyond_limits(verdicts)
     before: list[Verdict] = []
     for verdict in verdicts:
         before = [one for one in before if one.claim.paragraph == verdict.claim.paragraph]
-        if verdict.stands and (reason := _lost_ground(verdict, before, settled, evidence)):
+        if verdict.stands and (
+            reason := surplus.get(verdict.claim.id) or _lost_ground(verdict, before, settled, evidence)
+        ):
             drafted = verdict.claim.replaces or verdict.claim
             verdict = settled[verdict.claim.id] = Verdict(drafted, "removed", verdict.facts, reason)
-        before += [verdict] * (verdict.claim.form == "sentence")
+        before.append(verdict)
     return list(settled.values())
 
 
@@ -108,8 +132,13 @@ def _lost_ground(
     verdict: Verdict, before: Sequence[Verdict], settled: Mapping[int, Verdict], evidence: Evidence
 ) -> str:
     claim = verdict.claim
+    if not all(settled[id].stands for id in verdict.rests_on if id in settled):
+        return "it rested on a claim that was removed"
+    if claim.about and before and before[0].claim.form == "label" and not before[0].stands:
+        return "the name of its row was removed"
     if claim.form != "sentence":
         return ""
+    before = [one for one in before if one.claim.form == "sentence"]
     # A pronoun points at the last sentence that named its subject.
     named = next((one for one in reversed(before) if not opens_with_pronoun(one.claim.text)), None)
     if opens_with_pronoun(claim.text) and named and not named.stands:
@@ -124,10 +153,9 @@ def _lost_ground(
     if before and not any(one.stands for one in before) and set(claim.facts) <= premises_facts:
         return "it followed from a claim that was removed"
     # Elsewhere, a conclusion leans on a removed claim if nothing else says what it says.
-    known = " ".join([evidence.all_passages, *(one.full_text for one in others)])
-    own = set(terms(claim.text))
-    unknown = own.difference(terms(known))
+    own = term_set(claim.text)
+    unknown = own.difference(evidence.all_terms, *(term_set(one.full_text) for one in others))
     removed = (one.claim.text for one in settled.values() if not one.stands)
-    if any(len(unknown.intersection(terms(text))) >= max(2, len(own) / 2) for text in removed):
+    if any(len(unknown & term_set(text)) >= max(2, len(own) / 2) for text in removed):
         return "it rested on a claim that was removed"
     return ""

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from footnoted.checking.names import borrowed_names, displaces, missing_names
-from footnoted.checking.working import Calculation, redo
+from footnoted.checking.working import Calculation, Numbers, redo
 from footnoted.evidence.claims import Claim
 from footnoted.language.arithmetic import WorkingError
 from footnoted.language.dates import Date, is_stated, split_dates
 from footnoted.language.figures import Figure, figures_in, plain
 from footnoted.language.languages import language_of, may_be_english
 from footnoted.language.names import find_names, fold, is_title
+from footnoted.language.proposals import PROPOSED, split_proposals
 from footnoted.language.same_figures import FALLING, Stated, find, read_passage, under
 from footnoted.language.scales import read_header
 from footnoted.report.inline import LINK
@@ -27,7 +28,7 @@ _NUMBERING = re.compile(
     r"(?<=[\w\]])\[\d+\]|^\W*\d\d?[.)] |(?<!\S)\(?\d\)|(?<=: )1\.$"
     r"|\b[Ss]teps? \d\d?(?:(?:, | to | and |[-–])\d\d?)*\b(?![.,]\d|%)"  # the report's own steps
 )
-_QUOTED = re.compile(
+QUOTED = re.compile(
     r'(?<!\d)"([^"]+)"|[“„]([^“”„]+)[”“]|«([^«»]+)»|「([^「」]+)」'
     r"|(?<!\w)['‘](?!\d)(.{2,200}?)['’](?!\w)"
 )
@@ -45,7 +46,7 @@ class Grounds:
     quotes: str | None = None  # The quotes alone, if they are less than the passages.
     sources: Sequence[str] = ()  # Wider text, where a name raises only a doubt.
     today: str = ""
-    results: Sequence[Calculation] = ()  # Figures that other claims have worked out.
+    results: Sequence[Calculation] = ()  # Figures that other claims have worked out or proposed.
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Objection:
 class Findings:
     objections: list[Objection] = field(default_factory=list)
     calculations: list[Calculation] = field(default_factory=list)
+    assumptions: list[Calculation] = field(default_factory=list)  # Proposed figures, for workings to use.
+    proposed: list[str] = field(default_factory=list)  # All that it proposes, as it writes them.
 
     @property
     def problems(self) -> list[Objection]:
@@ -79,12 +82,13 @@ def apply_rules(claim: Claim, grounds: Grounds) -> Findings:
     evidence = "\n".join(grounds.passages)
     known = f"{evidence}\n{grounds.question}"
     text, formulas = _prose_and_formulas(claim.full_text)
+    marked, text = text, text.replace(PROPOSED, "")
     language = language_of(text) or language_of(grounds.question)
     foreign = [line for line in evidence.splitlines() if language_of(line) not in ("", language or "English")]
     is_translated = len("".join(foreign)) > 0.1 * len(evidence)  # More than a publisher's name.
     capitals_mark_names = not is_translated and language != "German"
 
-    in_prose = _Figures(text, claim, grounds, language, is_translated)
+    in_prose = _Figures(marked, claim, grounds, language, is_translated)
     in_formulas = _Figures(formulas, Claim(0, formulas), grounds, language, is_translated)
     objections = [
         *_links(
@@ -103,7 +107,8 @@ def apply_rules(claim: Claim, grounds: Grounds) -> Findings:
             if capitals_mark_names
         ),
     ]
-    return Findings(list(dict.fromkeys(objections)), in_prose.calculations)
+    proposed = [proposal.text for proposal in split_proposals(plain(claim.full_text))[0]]
+    return Findings(list(dict.fromkeys(objections)), in_prose.calculations, in_prose.assumptions, proposed)
 
 
 def _prose_and_formulas(claim: str) -> tuple[str, str]:
@@ -133,7 +138,7 @@ def _phrases(text: str, known: str, is_translated: bool) -> Iterator[Objection]:
     def letters(text: str) -> str:
         return re.sub(r"[\W_]+", "", fold(plain(text)).casefold().replace("&", "and"))
 
-    for found in _QUOTED.finditer(text):
+    for found in QUOTED.finditer(text):
         phrase = found[found.lastindex or 0]
         parts = re.split(r"…|\.\.\.|\[[^\[\]]*\]", phrase)
         if not all(letters(part).removesuffix("s") in letters(known) for part in parts):
@@ -147,7 +152,8 @@ class _Figures:
 
     def __init__(self, text: str, claim: Claim, grounds: Grounds, language: str, is_translated: bool) -> None:
         self._text, self._claim, self._grounds, self._is_translated = text, claim, grounds, is_translated
-        self._dates, rest = split_dates(text)
+        proposals, rest = split_proposals(text)
+        self._dates, rest = split_dates(rest)
         self._figures = figures_in(rest, english=language in ("", "English"))
         if language == "English":  # Its own 1.234 is never a thousand, though a source's may be.
             self._figures = [
@@ -156,6 +162,9 @@ class _Figures:
             ]
         self._header = read_header(text)
         self.calculations: list[Calculation] = []
+        self.assumptions = [
+            Calculation(under(self._header, one.figure), "", claim.id) for one in proposals if one.figure
+        ]
 
     def objections(self) -> Iterator[Objection]:
         if not (self._dates or self._figures or self._claim.workings):
@@ -167,9 +176,12 @@ class _Figures:
         yield from self._check_dates([*asked_dates, *(d for dates, _ in passages for d in dates)], stated)
 
         waiting = [under(self._header, figure) for figure in self._figures]
+        earlier = [result for result in self._grounds.results if result.claim < self._claim.id]
         for working in self._claim.workings:
+            known = Numbers(evidence, asked, [*earlier, *self.assumptions, *self.calculations])
+            results = [*waiting, *(one.figure for one in self.assumptions)]
             try:
-                calculation = redo(working, self._text, waiting, evidence, asked)
+                calculation = redo(working, self._claim, results, known)
             except WorkingError as error:
                 yield Objection("working", f"the working [= {working}] fails: {error}")
             else:
@@ -201,7 +213,9 @@ class _Figures:
         elif found:
             missing = "unit" if found[0][0] == "unit missing" else "scale"
             yield Objection("figure", f"the quotes do not give the {missing} of {figure.text}", False)
-        elif figure.kind != "word" or figure.value > 1:
+        elif (figure.kind != "word" or figure.value > 1) and not figure.text.lstrip("$€£¥₹").startswith(
+            "000"
+        ):
             is_sure = self._is_surely_wrong(figure, [other.figure for other in stated])
             yield Objection(
                 "figure", f"the figure {figure.text} is not in the cited quotes", is_sure, figure.text
@@ -235,4 +249,5 @@ class _Figures:
 
 def restates(figure: Figure, calculation: Calculation) -> bool:
     result = calculation.figure
-    return figure.kind == "amount" and (figure.value, figure.unit) == (result.value, result.unit)
+    is_same = figure.kind == "amount" and (figure.value, figure.unit) == (result.value, result.unit)
+    return is_same and bool(calculation.working)  # A proposed figure needs its mark wherever it stands.

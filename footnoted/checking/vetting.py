@@ -1,9 +1,8 @@
 """A very small model passes whatever it is shown. So a judge that we do not know is put to a test."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TypeVar
 
 from footnoted.calls import Calls
 from footnoted.checking.evidence import Evidence
@@ -15,8 +14,6 @@ from footnoted.language.sentences import split_sentences
 from footnoted.language.words import opens_with_pronoun, words
 from footnoted.model.setbacks import Setbacks
 from footnoted.threads import both
-
-T = TypeVar("T")
 
 FAILED_THE_TEST = Setback(
     "failure", "as the judge, it passed a test claim that was false", "only the sources' own sentences stand"
@@ -78,12 +75,6 @@ class VettedJudge:
         if not on_false_claims:
             raise UnusableReplyError("it gave no verdict on the test claims")
         return not any(ruling.supported for ruling in on_false_claims)
-
-
-def again_if_it_fails(judge: Judge, work: Callable[[], T]) -> T:
-    """For work that asks the judge more than once: what it passed before failing the test cannot stand."""
-    result = work()
-    return work() if isinstance(judge, VettedJudge) and judge.has_failed else result
 
 
 def _by_its_words(case: Case) -> Ruling:

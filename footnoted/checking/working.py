@@ -1,4 +1,4 @@
-"""Redoing a calculation: its numbers must be the evidence's, and its result the figure that is stated."""
+"""Redoing a calculation: its numbers must be known ones, and its result the figure that is stated."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice, product
 
+from footnoted.evidence.claims import Claim
 from footnoted.language.arithmetic import Term, WorkingError, added_terms, evaluate, numbers_in, parse
 from footnoted.language.figures import Figure
 from footnoted.language.languages import may_be_english
-from footnoted.language.same_figures import FALLING, USUAL_SCALES, Stated, rounds_to
+from footnoted.language.same_figures import FALLING, USUAL_SCALES, Stated, is_bare, rounds_to
+from footnoted.language.scales import Header
 
 MOST_CONSTANTS = 3
 MOST_READINGS = 256
@@ -28,55 +30,112 @@ _CONSTANTS = frozenset(map(Decimal, f"{CALENDAR} {UNIT_FACTORS}".split())) | fro
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calculation:
+    """A figure that a claim works out or, without a working, proposes."""
+
     figure: Figure  # As the claim states it.
     working: str
+    claim: int
     doubt: str = ""
+    result: Decimal | None = None  # Before rounding.
+    constants: int = 0  # In its own working, powers of ten aside.
+    builds_on: tuple["Calculation", ...] = ()
+
+    @property
+    def chain(self) -> list["Calculation"]:
+        """Itself and all that it builds on, each once."""
+        steps = [self]
+        for step in steps:
+            steps += [earlier for earlier in step.builds_on if earlier not in steps]
+        return steps
+
+    @property
+    def is_assumed(self) -> bool:
+        return any(not step.working for step in self.chain)
 
     def __str__(self) -> str:
-        return f"{self.figure.text} = {self.working}"
+        # "A loss of 19,713" states a negative result by its size.
+        is_unsigned = self.result is not None and self.result < 0 and not self.figure.negative
+        return f"{'-' if is_unsigned else ''}{self.figure.text} = {self.working}"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Where the numbers of a working may come from."""
+
+    evidence: Sequence[Stated]
+    asked: Sequence[Stated] = ()
+    earlier: Sequence[Calculation] = ()
 
 
 @dataclass(frozen=True)
 class _Operand:
-    """A number of the working that the evidence or the question states."""
+    """A number of the working that the evidence, the question or an earlier claim states."""
 
     powers: tuple[int, ...]  # The scales that it may have there.
     is_percentage: bool
     lacks_scale: bool
-    is_evidence: bool
+    is_asked: bool
+    origin: Calculation | None
 
 
-def redo(
-    working: str, text: str, figures: Sequence[Figure], evidence: Sequence[Stated], asked: Sequence[Stated]
-) -> Calculation:
-    """The calculation of one of `figures`, those of the claim `text`. Raises WorkingError if it is none."""
-    term = parse(working)
-    found = {number: _operand(number, evidence, asked) for number in numbers_in(term)}
+def redo(working: str, claim: Claim, figures: Sequence[Figure], known: Numbers) -> Calculation:
+    """The calculation of one of `figures`, those of the claim. Raises WorkingError if it is none."""
+    found = {number: _operand(number, known) for number in numbers_in(parse(working))}
     operands = {number: operand for number, operand in found.items() if operand}
-    _require_honest_numbers(term, operands)
+    # The 2 of an average is no reason to rest on a claim that happens to propose a 2.
+    surely = {n: operand for n, operand in operands.items() if not (operand.origin and _is_constant(n))}
+    if surely != operands:
+        with suppress(WorkingError):
+            return _redo(working, claim, figures, surely, known.evidence)
+    return _redo(working, claim, figures, operands, known.evidence)
 
+
+def _redo(
+    working: str,
+    claim: Claim,
+    figures: Sequence[Figure],
+    operands: dict[Decimal, _Operand],
+    evidence: Sequence[Stated],
+) -> Calculation:
+    term = parse(working)
+    _require_honest_numbers(term, operands)
     result = evaluate(term)
     shown = " ".join(re.split("[=≈]", working.replace("\\", ""))[0].split())
+    constants = sum(bool(n) and n not in operands and not _is_power_of_ten(n) for n in numbers_in(term))
+    builds_on = tuple(dict.fromkeys(operand.origin for operand in operands.values() if operand.origin))
     for figure in figures:
         doubts = list(_ways_to_state(figure, term, operands, evidence))
         if doubts and figure.kind in ("amount", "year", "word"):
-            return Calculation(figure, shown, _sign_doubt(figure, result, text) or min(doubts))
+            doubt = _sign_doubt(figure, result, claim.full_text) or min(doubts)
+            calculation = Calculation(figure, shown, claim.id, doubt, result, constants, builds_on)
+            if sum(step.constants for step in calculation.chain) > MOST_CONSTANTS:
+                raise WorkingError(f"with the results that it uses, it has over {MOST_CONSTANTS} constants")
+            return calculation
     raise WorkingError(f"it gives {result:,.4f}".rstrip("0").rstrip(".") + ", which the claim does not state")
 
 
-def _operand(number: Decimal, evidence: Sequence[Stated], asked: Sequence[Stated]) -> _Operand | None:
-    for pool in (evidence, asked):
+def _operand(number: Decimal, known: Numbers) -> _Operand | None:
+    pools: list[tuple[Sequence[Stated], Calculation | None]] = [(known.evidence, None), (known.asked, None)]
+    pools += [(_as_stated(earlier), earlier) for earlier in reversed(known.earlier)]
+    for pool, origin in pools:
         readings = [(stated, power) for stated in pool for power in _scales_of(number, stated)]
         if readings:
             return _Operand(
                 powers=tuple(sorted({power for _, power in readings})),
                 is_percentage=any(_is_printed_percentage(number, stated) for stated, _ in readings),
                 lacks_scale=all(stated.lacks_scale for stated, _ in readings),
-                is_evidence=pool is evidence,
+                is_asked=pool is known.asked,
+                origin=origin,
             )
     return None
+
+
+def _as_stated(earlier: Calculation) -> list[Stated]:
+    """As its claim gives it, and before rounding. Like a table's cell, it may leave its scale unsaid."""
+    exact = [Figure(f"{abs(earlier.result):f}", (abs(earlier.result),))] if earlier.result else []
+    return [Stated(figure, Header(), is_bare(figure)) for figure in (earlier.figure, *exact)]
 
 
 def _scales_of(number: Decimal, stated: Stated) -> Iterator[int]:
@@ -91,10 +150,20 @@ def _scales_of(number: Decimal, stated: Stated) -> Iterator[int]:
                 yield 0
         elif figure.power and number.scaleb(figure.power) == value:
             yield figure.power
+        elif figure.power and (power := next((p for p in USUAL_SCALES if number.scaleb(p) == value), 0)):
+            yield power  # "$1.5 billion" as 1,500, beside a table in millions.
         elif any(number == value.scaleb(power) for power in stated.powers) or (
-            figure.unit == "%" and number * 100 == value
+            figure.unit == "%" and number * 100 in (value, 100 + value, 100 - value)  # 15% more is * 1.15
         ):
             yield 0
+        elif str(number).partition(".")[2] and len(number.as_tuple().digits) > 2:
+            # 17.2 for 17,220 under "in millions", as the report itself would give it in billions.
+            sizes = [value.scaleb(power) for power in stated.powers] or [value]
+            yield from (p for p in USUAL_SCALES if any(_rounds(size.scaleb(-p), number) for size in sizes))
+
+
+def _rounds(value: Decimal, number: Decimal) -> bool:
+    return rounds_to(value, Figure("", (number,)))
 
 
 def _is_printed_percentage(number: Decimal, stated: Stated) -> bool:
@@ -105,13 +174,17 @@ def _is_power_of_ten(number: Decimal) -> bool:
     return number.normalize().as_tuple().digits == (1,)
 
 
+def _is_constant(number: Decimal) -> bool:
+    return number in _CONSTANTS or _is_power_of_ten(number)
+
+
 def _require_honest_numbers(term: Term, operands: dict[Decimal, _Operand]) -> None:
     """With free use of constants, a working could make any figure at all."""
     constants = [number for number in numbers_in(term) if number and number not in operands]
     for number in constants:
-        if number not in _CONSTANTS and not _is_power_of_ten(number):
+        if not _is_constant(number):
             raise WorkingError(f"{number:,} is not in the cited quotes")
-    if not any(operand.is_evidence for operand in operands.values()):
+    if all(operand.is_asked for operand in operands.values()):
         raise WorkingError("it uses no figure of the cited quotes")
     if len([number for number in constants if number != 1]) > MOST_CONSTANTS:
         raise WorkingError(f"it uses more than {MOST_CONSTANTS} constants")
@@ -135,7 +208,7 @@ def _ways_to_state(
         if any(rounds_to(result * factor, figure) for factor in _percent_factors(term, operands, evidence)):
             yield ""
         return
-    for value, is_guess in _in_full(term, operands):
+    for value, is_guess in _in_full(term, operands, bool(figure.power)):
         if rounds_to(value, figure):
             yield f"the quotes do not give the scale of {figure.text}" if is_guess else ""
     if not figure.power and rounds_to(result, figure):
@@ -159,7 +232,9 @@ def _percent_factors(term: Term, operands: dict[Decimal, _Operand], evidence: Se
     return [1, 100] if has_percentages else [100]
 
 
-def _in_full(term: Term, operands: dict[Decimal, _Operand]) -> Iterator[tuple[Decimal, bool]]:
+def _in_full(
+    term: Term, operands: dict[Decimal, _Operand], has_scale: bool
+) -> Iterator[tuple[Decimal, bool]]:
     """The result with each operand at its full size, and whether a size had to be guessed."""
     # A small count, such as the 2 of an average, may stand in a table by chance.
     options = {
@@ -178,7 +253,7 @@ def _in_full(term: Term, operands: dict[Decimal, _Operand]) -> Iterator[tuple[De
         is_guess = any(operands[number].lacks_scale and sizes[number] != number for number in operands)
         # "/ 1000" may only turn thousands into millions, which full sizes do not need.
         rescalings = {n: Decimal(1) for n in numbers_in(term) if n >= 1000 and _is_power_of_ten(n)}
-        for values in (sizes, rescalings | sizes) if any(choice) else (sizes,):
+        for values in (sizes, rescalings | sizes) if any(choice) or has_scale else (sizes,):
             with suppress(WorkingError):
                 yield abs(evaluate(term, values)), is_guess
 

@@ -35,7 +35,7 @@ COMMANDS = {
 }
 OPTIONS = {flag_of(name): option for name, option in settings.OPTIONS.items()}
 FLAGS = [*OPTIONS, "--resume", "--column", "--port", "--no-browser", "--help", "--version"]
-WITH_UNITS = ("--since", "--max-time", "--max-cost", "--context")
+WITH_UNITS = ("--since", "--max-time", "--max-cost", "--max-tokens", "--context")
 
 
 @dataclass

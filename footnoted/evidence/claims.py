@@ -3,14 +3,21 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from footnoted.language.proposals import PROPOSED
+
+BACKGROUND = "†"  # What the reader sees after a sentence of background.
+
 # A label is a heading, a row's or column's name, or the line that introduces a list.
 Form = Literal["sentence", "label", "cell", "code"]
-Status = Literal["checked", "inference", "label", "quote", "unchecked", "removed"]
+Status = Literal["checked", "inference", "background", "label", "quote", "unchecked", "removed"]
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A sentence, table cell, label or code block, without its citation marks and working."""
+    """A sentence, table cell, label or code block, without its citations and working.
+
+    Its text keeps the mark after each figure that the writer proposes.
+    """
 
     id: int
     text: str
@@ -21,6 +28,11 @@ class Claim:
     section: str = ""  # The heading and lead-in that it stands under.
     about: str = ""  # For a table cell, its row and column.
     replaces: "Claim | None" = None  # A revision keeps the id of the claim that it replaces.
+    is_background: bool = False  # The writer offers it as general knowledge.
+
+    @property
+    def proposes(self) -> bool:
+        return PROPOSED in self.full_text
 
     @property
     def full_text(self) -> str:
@@ -36,6 +48,9 @@ class Verdict:
     calculations: tuple[str, ...] = ()  # Each figure that code redid: "2.7 = 31,089 / 11,435".
     contradicted: bool = False
     repaired: bool = False
+    is_judges: bool = False  # The judge failed it, not code.
+    proposed: tuple[str, ...] = ()  # Its figures that are the writer's own, or that follow from such.
+    rests_on: tuple[int, ...] = ()  # The claims without which it cannot stand.
 
     @property
     def stands(self) -> bool:
@@ -50,6 +65,7 @@ class Block:
     cells: tuple[tuple[Claim, ...], ...] = ()
     prefix: str = ""  # "## ", "- ", "> "
     title: str = ""  # A heading that the outline gave, which is no claim.
+    dashes: tuple[int, ...] = ()  # The cells that the writer left empty because nothing belongs there.
 
     @property
     def claims(self) -> list[Claim]:

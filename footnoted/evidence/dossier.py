@@ -67,6 +67,9 @@ class Dossier:
     facts: dict[str, Fact] = field(default_factory=dict)
     facts_made: int = 0  # Ids are never used twice, even after a fact is dropped.
     texts: dict[str, list[Sentence]] = field(default_factory=dict, repr=False)  # By a source's address.
+    read: dict[str, Source] = field(
+        default_factory=dict, repr=False
+    )  # Pages to look parts up in, quoted or not.
     shown: dict[str, list[int]] = field(default_factory=dict)  # By page, the sentences already read.
     failures: list[Failure] = field(default_factory=list)
     skimming: bool = False  # This round looks at search snippets only.
@@ -91,6 +94,12 @@ class Dossier:
         return [search.query for past in self.rounds for search in past.searches]
 
     @property
+    def parts(self) -> list[str]:
+        """All that was set out to be established: the plan's parts, then the gaps that rounds have named."""
+        gaps = (gap for past in self.rounds for gap in past.gaps if self.plan.parts)
+        return list(dict.fromkeys([*self.plan.parts, *gaps]))
+
+    @property
     def cut_short(self) -> bool:
         return any(setback.kind == "limit" for setback in self.setbacks)
 
@@ -101,6 +110,21 @@ class Dossier:
         if source.url not in self._joined:
             self._joined[source.url] = " ".join(sentence.text for sentence in self.texts.get(source.url, []))
         return self._joined[source.url]
+
+    def pages(self) -> list[Page]:
+        """All that was read, but for the user's files, whose index has them."""
+        known = {source.url: source for source in self.sources.values()} | self.read
+        return [
+            source.as_page(self.texts[url])
+            for url, source in known.items()
+            if url in self.texts and not url.startswith("file:")
+        ]
+
+    def keep(self, page: Page) -> None:
+        """Hold on to a page, so that later parts can be looked up in it."""
+        if not page.url.startswith("file:") and (page.access != "snippet" or page.url not in self.texts):
+            self.read[page.url] = Source.of(page, 0)
+            self._keep_text(page)
 
     def inherit(self, report: Report, answer: str) -> None:
         """Start a follow-up from an earlier report's evidence."""
@@ -132,11 +156,11 @@ class Dossier:
         for fact in facts:
             # Where a copy differs, say in a revised figure, it is a source of its own.
             if original and quoted_in(fact, self.text_of(original)):
-                owner = original
+                owner, fact = original, replace(fact, position=self._position_in(original, fact))
                 original.copies += [page.url] * (page.url not in original.copies)
             else:
                 owner = source = source or self._open_source(page, max(self.sources, default=0) + 1)
-            if not any(f.source == owner.id and quoted_in(fact, f.quote) for f in self.facts.values()):
+            if not any(f.source == owner.id and _repeats(fact, f) for f in self.facts.values()):
                 self.facts_made += 1
                 added.append(replace(fact, id=f"F{self.facts_made}", source=owner.id))
                 self.facts[added[-1].id] = added[-1]
@@ -152,11 +176,19 @@ class Dossier:
             self.facts_made = max(self.facts_made, int(fact.id[1:]))
 
     def _open_source(self, page: Page, id: int) -> Source:
-        findings = [sentence for sentence in page.sentences[KEPT_SENTENCES:] if sentence.finding]
-        self.texts[page.url] = page.sentences[:KEPT_SENTENCES] + findings
-        self._joined.pop(page.url, None)
+        self._keep_text(page)
         self.sources[id] = Source.of(page, id)
         return self.sources[id]
+
+    def _keep_text(self, page: Page) -> None:
+        findings = [sentence for sentence in page.sentences[KEPT_SENTENCES:] if sentence.finding]
+        if (text := page.sentences[:KEPT_SENTENCES] + findings) != self.texts.get(page.url):
+            self.texts[page.url] = text
+            self._joined.pop(page.url, None)
+
+    def _position_in(self, source: Source, fact: Fact) -> int:
+        sentences = enumerate(self.texts[source.url], 1)
+        return next((at for at, sentence in sentences if fact.quote.startswith(sentence.text)), 0)
 
     def _original(self, page: Page, facts: Sequence[Fact]) -> Source | None:
         """The known source that the page is a copy of."""
@@ -177,6 +209,12 @@ class Dossier:
     @cached_property
     def _joined(self) -> dict[str, str]:
         return {}
+
+
+def _repeats(fact: Fact, known: Fact) -> bool:
+    """The same words under another heading or header, as in two years' tables, say something else."""
+    is_alike = fact.heading == known.heading and fact.lead_in in known.lead_in
+    return is_alike and quoted_in(fact, known.quote)
 
 
 def quoted_in(fact: Fact, text: str) -> bool:

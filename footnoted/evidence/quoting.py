@@ -50,6 +50,7 @@ def quote_fact(sentences: Sequence[Sentence], positions: Iterable[int]) -> Fact:
         table=in_table.table,
         table_rows=in_table.table_rows,
         by_code=any(sentences[at].finding for at in chosen),
+        position=first + 1,
     )
 
 

@@ -14,7 +14,7 @@ QUOTE_GAP = " … "
 Access = Literal["full", "scraper", "provided", "snippet"]
 # Who is speaking in a source. A vendor makes or sells the thing that it speaks of.
 Role = Literal["unknown", "primary", "vendor", "research", "press", "reference", "blog", "forum"]
-Finding = Literal["", "size", "highest", "lowest", "sum", "no order"]
+Finding = Literal["", "size", "highest", "lowest", "no order"]
 
 
 @dataclass(frozen=True)
@@ -129,10 +129,25 @@ class Source:
             digest=page.digest,
         )
 
+    def as_page(self, sentences: list[Sentence]) -> Page:
+        return Page(
+            self.url,
+            self.title,
+            sentences,
+            kind=self.kind,
+            date=self.date,
+            publisher=self.publisher,
+            access=self.access,
+            retrieved=self.retrieved,
+            private=self.private,
+            omissions=list(self.omissions),
+            whole_digest=self.digest,
+        )
+
 
 @dataclass
 class Fact:
-    """Sentences that the picker chose. The quote and its context are evidence; the statement is not."""
+    """Sentences that ranking or a picker chose. The quote and its context are evidence."""
 
     id: str
     statement: str
@@ -144,11 +159,12 @@ class Fact:
     after: str = ""
     page: int | None = None
     place: str = ""
-    scale: str = ""  # For a table row, the text nearby that says "in millions".
+    scale: str = ""  # The text that says "in millions" of its table or its section.
     ocr: bool = False
     table: int = 0
     table_rows: int = 0  # The size of the long table that it comes from.
     by_code: bool = False  # The quote holds what code found over all those rows.
+    position: int = 0  # Of its first sentence in its source, from 1; 0 if that is not known.
 
 
 @dataclass(frozen=True)
@@ -165,6 +181,7 @@ class ReportedClaim:
     position: int = 0  # Its place in the draft, from 1.
     paragraph: int = 0  # Claims of one paragraph, list item or table row share a number, from 1.
     section: str = ""  # For a removed claim, the heading that it stood under.
+    proposed: list[str] = field(default_factory=list)  # Its figures that are the writer's own.
     rests_on: list[int] = field(default_factory=list)  # For a judgement, the positions of its premises.
 
 

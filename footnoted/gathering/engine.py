@@ -4,12 +4,12 @@ import threading
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from footnoted.errors import ExcludedError, LimitError, UnreadableError
 from footnoted.evidence.dossier import Task
 from footnoted.evidence.records import Failure, Hit, Link, Page
 from footnoted.gathering.records import Background, Effort, Findings, Opened, Picker, Results, Sources
-from footnoted.gathering.restyling import HIDDEN, pick_as_seen
 from footnoted.gathering.searching import search, share_out
 from footnoted.language.ranking import Index
 from footnoted.net.addresses import page_key
@@ -17,6 +17,7 @@ from footnoted.threads import parallel
 
 FIRST_HITS = 2  # These are read even if they share no word with the query.
 MOST_LINKS = 12
+LEAST_PAGES = 2  # For each of several searches in one step.
 
 
 def gather(
@@ -32,40 +33,60 @@ def gather(
     if results is None:
         results = search(task.query, sources, background, effort)
         share_out([results], background, effort)
-    query, taken = task.query, dict(results.taken)
+    batch, taken = [results], dict(results.taken)
+    steps_left = 1 if effort.skim else effort.steps
 
-    for steps_left in reversed(range(1 if effort.skim else effort.steps)):
-        pages = _open_pages(results, sources, effort, findings)
-        picked = pick_as_seen(
-            Task(query, parts=tuple(findings.open_parts)), pages, sources, picker, background
-        )
-        findings.readings += picked.readings
-        findings.open_parts = [part for part in findings.open_parts if part not in picked.established]
-        findings.outages += picked.outages.values()
-        findings.failures += [Failure(url, "the model server kept failing on it") for url in picked.outages]
-        emptied = (one for one in picked.readings if HIDDEN in one.page.omissions and not one.picks)
-        findings.failures += [Failure(one.url, f"all that it offered was {HIDDEN}") for one in emptied]
-        if findings.limit or not (steps_left and findings.open_parts):
-            break
+    while True:
+        steps_left -= len(batch)
+        _read(batch, sources, picker, background, effort, findings)
+        if findings.limit or steps_left <= 0 or not findings.open_parts:
+            return findings
 
         background = _with_readings(background, findings)
         links = _unread_links(findings, taken, background) if sources.uses_web else []
-        step = picker.next_step(_shareable(findings, sources), links, background)
+        step = picker.next_step(_shareable(findings, sources), links, background) or []
+        made = (task.query, *findings.further_queries, *background.queries)
         if isinstance(step, Link):
-            results = Results(query, [[Hit(step.url)]], taken={page_key(step.url): query})
-        elif step and step not in (task.query, *findings.further_queries, *background.queries):
-            findings.further_queries.append(query := step)
-            results = search(query, sources, background, effort)
+            query = batch[0].query
+            batch = [Results(query, [[Hit(step.url)]], taken={page_key(step.url): query})]
+        elif queries := [query for query in step if query not in made]:
+            findings.further_queries += queries
+            effort = replace(effort, pages=min(effort.pages, max(LEAST_PAGES, effort.pages // len(queries))))
+            batch = parallel(partial(search, sources=sources, background=background, effort=effort), queries)
             others = {place: reader for place, reader in taken.items() if place not in background.shown}
-            share_out([results], background, effort, others)
+            share_out(batch, background, effort, others)
         else:
-            break
-        taken |= results.taken
-    return findings
+            return findings
+        taken |= batch[0].taken
 
 
-def _open_pages(results: Results, sources: Sources, effort: Effort, findings: Findings) -> list[Opened]:
+def _read(
+    batch: Sequence[Results],
+    sources: Sources,
+    picker: Picker,
+    background: Background,
+    effort: Effort,
+    findings: Findings,
+) -> None:
+    """Add what the pages of these searches give to the findings."""
+    opened = parallel(lambda results: open_pages(results, sources, effort), batch)
+    for results in batch:
+        findings.refusal = results.refusal or findings.refusal
+        findings.limit = results.limit or findings.limit
+        findings.failures += results.failures
+    task = Task(" ".join(results.query for results in batch), parts=tuple(findings.open_parts))
+    pages = {one.hit: one for pages in opened for one in pages}
+    picked = picker.pick(task, list(pages.values()), background)
+    findings.readings += picked.readings
+    findings.open_parts = [part for part in findings.open_parts if part not in picked.established]
+    findings.outages += picked.outages.values()
+    findings.failures += [Failure(url, "the model server kept failing on it") for url in picked.outages]
+
+
+def open_pages(results: Results, sources: Sources, effort: Effort) -> list[Opened]:
     """Each queue's best pages, all at once. One that fails gives its place to the next, and its snippet."""
+    if results.opened is not None:
+        return results.opened
     shared = {} if effort.skim else results.shared
     hits = list(dict.fromkeys([*results.extra, *shared, *(hit for queue in results.queues for hit in queue)]))
     wanted = {*results.extra, *(hit for queue in results.queues for hit in queue[:FIRST_HITS])}
@@ -79,7 +100,7 @@ def _open_pages(results: Results, sources: Sources, effort: Effort, findings: Fi
                     return
                 hit = queue.pop(0)
             try:
-                outcomes[hit] = sources.glance(hit)
+                outcomes[hit] = sources.read(hit)
                 return
             except UnreadableError as error:
                 outcomes[hit] = error
@@ -95,16 +116,13 @@ def _open_pages(results: Results, sources: Sources, effort: Effort, findings: Fi
     leads = [hit for queue in skimmed for hit in queue[: effort.pages] if not hit.snippet]
     parallel(read_next, [*places, *([hit] for hit in [*results.extra, *shared, *leads])])
 
-    findings.refusal = results.refusal or findings.refusal
-    findings.limit = results.limit or findings.limit
-    findings.failures += results.failures
-    pages = []
+    pages = results.opened = []
     stand_ins = [hit for queue in skimmed for hit in queue[: 2 * effort.pages] if hit not in outcomes]
     for hit in hits:
         if isinstance(outcome := outcomes.get(hit), Page):
             pages.append(Opened(hit, outcome, hit in wanted, shared.get(hit, "")))
         elif outcome and hit not in shared:
-            findings.failures.append(Failure(hit.url, str(outcome)))
+            results.failures.append(Failure(hit.url, str(outcome)))
             stand_ins += [] if isinstance(outcome, ExcludedError) else [hit]
     for hit in stand_ins:
         with suppress(UnreadableError):

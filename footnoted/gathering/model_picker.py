@@ -31,6 +31,7 @@ class ModelPicker:
     setbacks: Setbacks
     pages_a_call: int = 1  # Fixed for the run, so that a resumed one finds its recorded calls.
     uses_web: bool = True
+    queries_a_step: int = 1
 
     def pick(self, task: Task, pages: Sequence[Opened], background: Background) -> Picked:
         ranked = [Passages(opened, task, background) for opened in pages]
@@ -40,7 +41,7 @@ class ModelPicker:
     def next_step(self, findings: Findings, links: Sequence[Link], background: Background) -> Step | None:
         if self.setbacks.limit:
             return None
-        ask = partial(_ask_for_step, findings, links, background)
+        ask = partial(_ask_for_step, findings, links, background, self.queries_a_step)
         return self.setbacks.ask(self.model, ask, "a task ended after its first steps", RESEARCH_STOPPED)
 
     def _pick_together(self, task: Task, background: Background, pages: Sequence[Passages]) -> Picked:
@@ -150,18 +151,22 @@ def _numbered(readings: Sequence[Reading]) -> Iterator[str]:
             yield "\n".join([*changed, f"[{number}] {sentence.text}"])
 
 
-def _ask_for_step(findings: Findings, links: Sequence[Link], background: Background, model: Model) -> Step:
-    task = findings.task
+def _ask_for_step(
+    findings: Findings, links: Sequence[Link], background: Background, most: int, model: Model
+) -> Step:
+    task, more = findings.task, min(most, len(findings.open_parts)) - 1
     made = "; ".join([task.query, *findings.further_queries])
-    prompt = Prompt(model, "step", 150, query=task.query, queries=made)
+    extra = model.wording(step_more=more > 0)
+    prompt = Prompt(model, "step", 150 + 30 * more, query=task.query, queries=made, extra_fields=extra)
     prompt.add("topic", [background.topic], 0.2)
     prompt.add("parts", [f"- {part}" for part in findings.open_parts], 0.2, "Still open:")
     numbered = [f"[{n}] {shorten(link.text, 80)} ({site_of(link.url)})" for n, link in enumerate(links, 1)]
     prompt.add("links", numbered, 0.3, "Links on the pages that you read:")
     quotes = [*(fact.quote for fact in findings.facts), *background.findings]
-    prompt.add("facts", (f"- {shorten(quote, 140)}" for quote in quotes[:FINDINGS]), title="Findings:")
+    prompt.add("facts", (f"- {shorten(quote, 300)}" for quote in quotes[:FINDINGS]), title="Findings:")
 
-    reply = prompt.ask(StepReply)
+    reply = prompt.ask(StepReply, more_queries=more)
     if reply.action == "open" and 0 < reply.link <= len(links):
         return links[reply.link - 1]
-    return tidy_query(reply.query) if reply.action == "search" else ""
+    queries = [reply.query, *reply.more_queries[:more]] if reply.action == "search" else []
+    return list(dict.fromkeys(filter(None, map(tidy_query, queries))))

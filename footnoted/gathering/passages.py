@@ -33,9 +33,9 @@ class Passages:
             is_long = sum(len(sentence.text) for sentence in opened.page.sentences) > PAGE_CHARACTERS
             theirs = Passages(replace(opened, shared_with=""), Task(opened.shared_with), background)
             self._seen.update(theirs.best(SURELY_SHOWN) if is_long else range(len(opened.page.sentences)))
-        self._passages = _passages(opened.page, self._seen)
+        self._passages = split_into_passages(opened.page, self._seen)
         self._language = opened.page.language
-        self._index = Index((_searchable(opened.page, passage) for passage in self._passages), self._language)
+        self._index = Index((searchable(opened.page, passage) for passage in self._passages), self._language)
         self._ranked = self._rank(is_second_look=bool(self._seen))
 
     def best(self, characters: int = PAGE_CHARACTERS) -> list[int]:
@@ -76,7 +76,7 @@ class Passages:
 
     @cached_property
     def _is_foreign(self) -> bool:
-        return self._language not in ("", language_of(f"{self._task.query} {self._topic}") or "English")
+        return is_foreign(self.opened.page, f"{self._task.query} {self._topic}")
 
     def _rank(self, is_second_look: bool) -> list[list[int]]:
         passages, sentences = self._passages, self.opened.page.sentences
@@ -99,6 +99,11 @@ class Passages:
         return [passages[number] for number in take_turns([numbers, led_to, for_parts])]
 
 
+def is_foreign(page: Page, wanted: str) -> bool:
+    """Whether the page is in another language than what is wanted of it, so that words cannot rank it."""
+    return page.language not in ("", language_of(wanted) or "English")
+
+
 def findings_for(page: Page, positions: Sequence[int], wanted: str) -> list[int]:
     """The findings on the long tables that these sentences are from, those most likely to be wanted first."""
     tables = list(dict.fromkeys(page.sentences[at].table for at in positions))
@@ -107,7 +112,7 @@ def findings_for(page: Page, positions: Sequence[int], wanted: str) -> list[int]
     for at, sentence in enumerate(page.sentences if any(tables) else ()):
         if (kind := sentence.finding) and sentence.table in tables:
             named = len(asked.intersection(terms(sentence.column)))
-            kinds = (kind != "size", -named, kind not in directions, kind == "sum")
+            kinds = (kind != "size", -named, kind not in directions)
             ranks[at] = (*kinds, tables.index(sentence.table))
     return sorted(ranks, key=ranks.__getitem__)
 
@@ -122,7 +127,7 @@ def _leading(page: Page, passages: Sequence[Sequence[int]], characters: int) -> 
     return shown
 
 
-def _passages(page: Page, skip: Collection[int]) -> list[list[int]]:
+def split_into_passages(page: Page, skip: Collection[int] = ()) -> list[list[int]]:
     """Runs of neighbouring sentences under one heading."""
     passages: list[list[int]] = []
     size = 0
@@ -141,6 +146,6 @@ def _passages(page: Page, skip: Collection[int]) -> list[list[int]]:
     return passages
 
 
-def _searchable(page: Page, passage: Sequence[int]) -> str:
+def searchable(page: Page, passage: Sequence[int]) -> str:
     first = page.sentences[passage[0]]
     return " ".join([first.heading, first.lead_in, *(page.sentences[at].text for at in passage)])

@@ -18,13 +18,15 @@ class Background:
     findings: Sequence[str] = ()  # Earlier quotes that may shape a query, best first.
     queries: Collection[str] = ()
     shown: Mapping[str, Sequence[int]] = field(default_factory=dict)  # By page, the sentences already read.
-    unreadable: Collection[str] = ()  # Addresses that have failed before.
+    skipped: Collection[
+        str
+    ] = ()  # Addresses that have failed before, or whose whole text is looked up anyway.
 
 
 @dataclass(frozen=True)
 class Effort:
     pages: int = 6  # For each search.
-    steps: int = 1  # Searches and opened links, the first search included.
+    steps: int = 1  # Searches and opened links, the first search included. The last step may make several.
     skim: bool = False  # Search snippets stand in for their pages.
 
 
@@ -44,6 +46,7 @@ class Results:
     failures: list[Failure] = field(default_factory=list)
     refusal: str = ""  # Why a search failed.
     limit: str = ""  # The time limit, if it left a search or a page out.
+    opened: "list[Opened] | None" = None  # Its pages, once they have been read.
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,19 @@ class Opened:
     page: Page
     is_wanted: bool = False  # Named, chosen or among the first hits, so it is read whatever its words.
     shared_with: str = ""  # The query of another task that reads it too.
+
+
+@dataclass(frozen=True)
+class Match:
+    """A passage that ranking found for a part."""
+
+    page: Page
+    positions: Sequence[int]
+    score: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.page.sentences[at].text for at in self.positions)
 
 
 @dataclass
@@ -96,7 +112,7 @@ class Findings:
         return "" if self.readings else self.refusal
 
 
-Step = str | Link  # A new query, or a link to open.
+Step = list[str] | Link  # New queries, or a link to open.
 
 
 class Picker(Protocol):
@@ -116,11 +132,8 @@ class Sources(Protocol):
     def searches(self, query: str, documents: int, quick: bool) -> list[Callable[[], list[Hit]]]:
         """One search for each kind of source. Each may raise SearchError."""
 
-    def glance(self, hit: Hit) -> Page:
-        """The page, without a wait for its style sheets. Raises UnreadableError."""
-
-    def as_seen(self, hit: Hit, glanced: Page) -> Page:
-        """The page as those sheets show it."""
+    def read(self, hit: Hit) -> Page:
+        """The page as a person sees it. Raises UnreadableError."""
 
     def snippet(self, hit: Hit) -> Page:
         """The search result's own text as a page. Raises UnreadableError."""

@@ -41,7 +41,7 @@ def share_out(
 ) -> None:
     """Give each page to the query that ranks it highest, so that nothing depends on a thread's speed."""
     readers = dict(taken or {}) | {_place(hit): result.query for result in results for hit in result.extra}
-    given = {*readers, *map(page_key, background.unreadable)}
+    given = {*readers, *map(page_key, background.skipped)}
     queues = [(result, queue) for result in results for queue in result.queues]
     shares: list[list[Hit]] = [[] for _ in queues]
     for rank, hits in enumerate(zip_longest(*(queue for _, queue in queues))):

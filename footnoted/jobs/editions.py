@@ -6,7 +6,6 @@ from pathlib import Path
 
 from footnoted.prompts.loading import users_prompts
 from footnoted.settings import Settings
-from footnoted.sources.index.listing import list_documents
 
 
 def file_digest(path: str) -> str:
@@ -15,14 +14,6 @@ def file_digest(path: str) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
-
-
-def documents_digest(settings: Settings, own_list: str) -> str:
-    """The job's own list, named here, may lie among the documents. Adding to it changes none of them."""
-    if not settings.docs:
-        return ""
-    files = list_documents(settings.docs, [settings.out] if settings.out else []).files
-    return _digest((file.path, file_digest(file.path)) for file in files if Path(file.path).name != own_list)
 
 
 def prompts_digest(settings: Settings) -> str:

@@ -237,7 +237,8 @@ def _as_range(low: Figure, high: Figure, power: int, gap: str) -> tuple[Figure, 
     if low.kind == "year" and re.fullmatch(r"\d\d", high.text) and gap.strip() in "-–—/":
         year = low.value + (high.value - low.value % 100 + 100) % 100
         return low, replace(high, values=(year,), kind="year")
-    if "year" in (low.kind, high.kind):
+    # "It rose 7% to $66 billion" is no range.
+    if "year" in (low.kind, high.kind) or (low.unit == "%" and high.unit != "%" and (high.unit or power)):
         return low, high
     if power and low.values[0].scaleb(power) <= high.values[0]:
         low = replace(low, values=(low.values[0].scaleb(power), *low.values), power=power)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 from footnoted.language.words import terms
@@ -32,11 +32,11 @@ class Index:
         holders = len(set(self._postings.get(term, ())))
         return math.log(1 + (len(self._lengths) - holders + 0.5) / (holders + 0.5))
 
-    def scores(self, query: str) -> dict[int, float]:
-        """A score for each text that shares a term with the query."""
+    def scores(self, query: str, rarities: Mapping[str, float] | None = None) -> dict[int, float]:
+        """A score for each text that shares a term with the query. `rarities` are a larger collection's."""
         scores: dict[int, float] = defaultdict(float)
         for term in dict.fromkeys(terms(query, self._language)):
-            rarity = self.rarity(term)
+            rarity = rarities[term] if rarities else self.rarity(term)
             for position, count in Counter(self._postings.get(term, ())).items():
                 damping = 1.2 * (0.25 + 0.75 * self._lengths[position] / self._mean_length)
                 scores[position] += rarity * count * 2.2 / (count + damping)

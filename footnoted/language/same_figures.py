@@ -171,7 +171,9 @@ def _same(figure: Figure, other: Figure) -> bool:
     if any(value in other.values for value in figure.values):
         return True
     # "$383.3 billion" says by its form that it is rounded, as "about 1,200" does in words.
-    shows_rounding = figure.hedge or (figure.power and len(figure.values[0].as_tuple().digits) > 1)
+    shows_rounding = figure.hedge or (
+        figure.power and (len(figure.values[0].as_tuple().digits) > 1 or "0." in figure.text)
+    )
     if not shows_rounding or "year" in (figure.kind, other.kind):
         return False
     return any(rounds_to(value, figure) for value in other.values)

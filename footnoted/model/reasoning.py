@@ -3,7 +3,7 @@
 EFFORT_OF_CALL = {
     "plan": "medium",
     "write": "medium",
-    "decision": "low",
+    "decision": "medium",
     "check": "low",
     "rewrite": "low",
     "cells": "low",

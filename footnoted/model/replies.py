@@ -9,6 +9,8 @@ from footnoted.text import one_line, shorten
 
 MOST_CHARACTERS = 300
 MOST_SENTENCES = 4  # In one fact.
+MOST_SECTIONS = 12
+PARAGRAPH_CHARACTERS = 1_600
 
 
 def _digits(value: Any) -> Any:
@@ -18,6 +20,11 @@ def _digits(value: Any) -> Any:
 
 Line = Annotated[str, AfterValidator(lambda text: shorten(one_line(text), 2 * MOST_CHARACTERS))]
 Phrase = Annotated[Line, Field(json_schema_extra={"maxLength": 120})]
+Paragraph = Annotated[
+    str,
+    AfterValidator(lambda text: shorten(one_line(text), 2 * PARAGRAPH_CHARACTERS)),
+    Field(json_schema_extra={"maxLength": PARAGRAPH_CHARACTERS}),
+]
 Number = Annotated[int, BeforeValidator(_digits)]
 
 
@@ -47,7 +54,7 @@ def _or_first(*members: str) -> BeforeValidator:
 
 
 Outline = Literal["report", "comparison", "steps", "requested"]
-Kind = Literal["fact", "inference", "label"]
+Kind = Literal["fact", "inference", "label", "background"]
 
 
 class PlanReply(Reply):
@@ -55,7 +62,7 @@ class PlanReply(Reply):
     instructions: list[Line] = _at_most(2, default=[])
     enough: bool = False
     question: Line = ""
-    parts: list[Phrase] = _at_most(24, default=[])
+    parts: list[Phrase] = _at_most(40, default=[])
     queries: list[Phrase] = Field(json_schema_extra={"minItems": 3, "maxItems": 3})
     reasons: list[Phrase] = _at_most(3, default=[])
     narrow: bool = False
@@ -84,6 +91,7 @@ class StepReply(Reply):
     action: Literal["done", "search", "open"]
     query: Line = ""
     link: Number = 0
+    more_queries: list[Phrase] = _at_most(5, default=[])
 
 
 class Conflict(Reply):
@@ -91,11 +99,26 @@ class Conflict(Reply):
     second: Number
 
 
+class SectionPlan(Reply):
+    title: Phrase
+    brief: Paragraph = ""
+    parts: list[Number] = _at_most(24, default=[])
+    words: Number = 0
+
+
+class SourcesInRole(Reply):
+    role: Annotated[Role, _or_first(*get_args(Role))] = "unknown"
+    sources: list[Number] = _at_most(80, default=[])
+
+
 class DecisionReply(Reply):
+    argument: Paragraph = ""
     gaps: list[Line] = _at_most(3, default=[])
     conflicts: list[Conflict] = _at_most(3, default=[])
     action: Annotated[Literal["research", "finalize"], BeforeValidator(lambda word: str(word).lower())]
     queries: list[Phrase] = _at_most(3, default=[])
+    sections: list[SectionPlan] = _at_most(MOST_SECTIONS, default=[])
+    roles: list[SourcesInRole] = _at_most(len(get_args(Role)), default=[])
 
 
 class CellValue(Reply):
@@ -118,6 +141,14 @@ class ClaimVerdict(Reply):
 
 class CheckReply(Reply):
     verdicts: list[ClaimVerdict] = Field(json_schema_extra={"minItems": 1, "maxItems": 1})
+
+
+class ReasonedVerdict(ClaimVerdict):
+    rests_on: list[Number] = _at_most(4, default=[])
+
+
+class ReasonedCheckReply(Reply):
+    verdicts: list[ReasonedVerdict] = Field(json_schema_extra={"minItems": 1, "maxItems": 1})
 
 
 class GradedVerdict(ClaimVerdict):

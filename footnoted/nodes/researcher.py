@@ -2,21 +2,32 @@
 
 import copy
 from dataclasses import dataclass, field
+from functools import partial
 
 from footnoted.appraisal.relevance import rank_facts
 from footnoted.errors import LimitError, SearchError
 from footnoted.events import Researched, TaskChanged, in_task
 from footnoted.evidence.dossier import Dossier, Notes, Task
-from footnoted.evidence.records import Failure, Hit, Round, Search, Setback
-from footnoted.gathering.engine import gather
-from footnoted.gathering.records import Background, Effort, Findings, Results
+from footnoted.evidence.records import Failure, Hit, Page, Round, Search, Setback
+from footnoted.gathering.engine import gather, open_pages
+from footnoted.gathering.looking_up import MOST_PASSAGES, PartPicker, Ranker, look_up
+from footnoted.gathering.model_picker import ModelPicker
+from footnoted.gathering.records import Background, Effort, Findings, Match, Picker, Reading, Results
 from footnoted.gathering.searching import search, share_out
+from footnoted.language.keywords import topic_names
 from footnoted.model.setbacks import RESEARCH_STOPPED
+from footnoted.model.sizes import sizes_for
 from footnoted.net.addresses import page_key, urls_in
 from footnoted.nodes.base import BatchNode, Job, Node, ResearchNode
 from footnoted.runs.state import Shared
+from footnoted.sources.lookup import Lookup
 from footnoted.text import counted
 from footnoted.threads import parallel
+
+CHARACTERS_A_PART = 4_000  # Of evidence, unless a round has so many parts that they must share.
+LATER_ROUNDS_SHARE = 0.3
+MANY_PARTS = 15
+WHOLE_DOCUMENTS = 1.8  # Times the room. For so many parts, ranking would take most of such a folder anyway.
 
 
 @dataclass
@@ -27,6 +38,7 @@ class Assignment:
     task: Task
     background: Background
     effort: Effort
+    picker: Picker
     results: Results = field(default_factory=Results)
 
     @property
@@ -40,12 +52,14 @@ class ResearcherNode(ResearchNode, BatchNode):
         dossier, settings = job.dossier, job.run.settings
         planned = {task.query: task for task in dossier.plan.tasks}
         tasks = [planned.get(query, Task(query)) for query in shared["current_queries"]]
-        findings = rank_facts(dossier, job.shareable_facts) if any(task.parts for task in tasks) else []
-        unreadable = [failure.subject for failure in dossier.failures]
-        quotes = [fact.quote for fact in findings]
-        background = Background(dossier.subject, quotes, dossier.queries, dossier.shown, unreadable)
         effort = Effort(job.run.pages, job.run.steps, skim=settings.depth != "deep" and not dossier.rounds)
-        return [Assignment(job, task, background, effort) for task in tasks]
+        skipped, quotes = [failure.subject for failure in dossier.failures], []
+        if _room_for_passages(job, tasks, effort):
+            skipped += [url for url, source in dossier.read.items() if source.access != "snippet"]
+        elif any(task.parts for task in tasks):
+            quotes = [fact.quote for fact in rank_facts(dossier, job.shareable_facts)]
+        background = Background(dossier.subject, quotes, dossier.queries, dossier.shown, skipped)
+        return [Assignment(job, task, background, effort, job.run.picker) for task in tasks]
 
     def _exec(self, batch: list[Assignment]) -> list[Findings]:
         """PocketFlow's batch is sequential. This one searches all, shares out the results, then reads all."""
@@ -54,13 +68,17 @@ class ResearcherNode(ResearchNode, BatchNode):
         parallel(_search, batch)
         _add_addresses_in_topic(batch[0])
         share_out([one.results for one in batch], batch[0].background, batch[0].effort)
+        if _room_for_passages(batch[0].job, [one.task for one in batch], batch[0].effort):
+            _pool_pages(batch)
         return parallel(lambda one: Node._exec(copy.copy(self), one), batch)
 
     def exec(self, one: Assignment) -> Findings:
         run = one.job.run
         with in_task(one.query):
-            found = gather(one.task, run.lookup, run.picker, one.background, one.effort, one.results)
-            summary = f"{counted(len(found.readings), 'source')} read, {counted(len(found.facts), 'fact')}"
+            found = gather(one.task, run.lookup, one.picker, one.background, one.effort, one.results)
+            summary = f"{counted(len(found.readings), 'source')} read"
+            if not isinstance(one.picker, PartPicker):  # Otherwise its facts come once all tasks have read.
+                summary += f", {counted(len(found.facts), 'fact')}"
             run.emit(TaskChanged(one.query, "failed" if found.error else "done", found.error or summary))
         return found
 
@@ -69,6 +87,8 @@ class ResearcherNode(ResearchNode, BatchNode):
         dossier, this_round = job.dossier, Round()
         for limit in filter(None, (found.limit for found in done)):
             job.run.setbacks.note(Setback("limit", limit, RESEARCH_STOPPED))
+        if batch and (room := _room_for_passages(job, [one.task for one in batch], batch[0].effort)):
+            _add_passages(job, done, room)
         _raise_if_hindered(job, done)
         if dossier.skimming:  # These queries' pages replace their snippets.
             del shared["notes"][-len(dossier.rounds[-1].searches) :]
@@ -97,6 +117,66 @@ class ResearcherNode(ResearchNode, BatchNode):
 def _search(one: Assignment) -> None:
     with in_task(one.query):
         one.results = search(one.query, one.job.run.lookup, one.background, one.effort)
+
+
+def _room_for_passages(job: Job, tasks: list[Task], effort: Effort) -> int:
+    """How many characters ranking may add to the evidence in this round. With none, the picker chooses."""
+    parts = sum(len(task.parts) for task in tasks)
+    if not (job.run.writer and parts) or effort.skim:
+        return 0
+    most = sizes_for(job.run.writer.profile.context).ranked_characters
+    return int(
+        min(CHARACTERS_A_PART * (parts + len(tasks)), most * (LATER_ROUNDS_SHARE if job.loop_count else 1))
+    )
+
+
+def _pool_pages(batch: list[Assignment]) -> None:
+    """Read every task's pages first, so that none searches again for what another has found."""
+    run, dossier = batch[0].job.run, batch[0].job.dossier
+
+    def read(one: Assignment) -> list[Page]:
+        with in_task(one.query):
+            opened = open_pages(one.results, run.lookup, one.effort)
+        return [page.page for page in opened if not page.hit.leads]
+
+    pages = [*dossier.pages(), *(page for own in parallel(read, batch) for page in own)]
+    shelf = run.shelf.holding(page for page in pages if not (page.private and run.settings.uses_web))
+    has_only_documents = not (run.settings.uses_web or run.settings.functions)
+    for one in batch:
+        if isinstance(one.picker, ModelPicker):
+            one.picker = PartPicker(one.picker, shelf, has_only_documents)
+
+
+def _add_passages(job: Job, done: list[Findings], room: int) -> None:
+    """Look every part up in all that the run has read, and add its best passages to its task's findings."""
+    dossier, lookup = job.dossier, job.run.lookup
+    for reading in (reading for found in done for reading in found.readings):
+        dossier.add(reading.page, [])  # A page replaces its snippet.
+        dossier.keep(reading.page)
+    owners = {part: found for found in done for part in (found.task.query, *found.task.parts)}
+    further = {query: found for found in done for query in found.further_queries}
+    # What was looked up before gets only a best passage that is new.
+    depths = dict.fromkeys(owners, MOST_PASSAGES)
+    depths |= {part: 1 for part in (*further, *dossier.parts) if part not in owners}
+    filed: dict[str, set[int]] = {}
+    for fact in dossier.facts.values():
+        filed.setdefault(dossier.sources[fact.source].url, set()).add(fact.position - 1)
+
+    on_shelf = partial(job.run.shelf.holding(dossier.pages()).matches, names=topic_names(dossier.subject))
+    rankers: list[Ranker] = [on_shelf, partial(_in_documents, lookup)]
+    whole = int(WHOLE_DOCUMENTS * room) if len(owners) >= MANY_PARTS else 0
+    readings: dict[tuple[int, str], Reading] = {}
+    for part, passage in look_up(depths, rankers, filed, room, whole):
+        found = owners.get(part) or further.get(part) or done[0]
+        if (reading := readings.setdefault((id(found), passage.url), passage)) is passage:
+            found.readings.append(passage)
+        else:
+            reading.shown += passage.shown
+            reading.picks += passage.picks
+
+
+def _in_documents(lookup: Lookup, part: str, limit: int) -> list[Match]:
+    return [Match(*passage) for passage in lookup.document_passages(part, limit)]
 
 
 def _add_addresses_in_topic(first: Assignment) -> None:
@@ -129,7 +209,7 @@ def _raise_if_hindered(job: Job, done: list[Findings]) -> None:
     if limit := job.run.setbacks.limit:
         raise LimitError(
             f"Cut short by {limit}: {RESEARCH_STOPPED}. Nothing had been found yet. "
-            "Raise --max-cost or --max-time."
+            "Raise --max-cost, --max-tokens or --max-time."
         )
     if done and all(found.error for found in done):
         raise SearchError(f"Every search failed. {done[0].error}")

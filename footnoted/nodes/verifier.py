@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from footnoted.appraisal.relevance import rank_facts
+from footnoted.checking.engine import NEEDS_A_JUDGE
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.gaps import screen_gaps
 from footnoted.checking.revision import check_and_revise
@@ -38,7 +39,9 @@ def publish_unchecked(shared: Shared, job: Job) -> None:
     """For a flow without a Verifier: the draft as a report, with every claim marked as not checked."""
     draft, evidence = _draft_and_evidence(job)
     verdicts = [
-        Verdict(claim, "unchecked", tuple(id for id in claim.facts if id in evidence.facts))
+        Verdict(claim, "removed", reason=NEEDS_A_JUDGE)
+        if claim.is_background or claim.proposes
+        else Verdict(claim, "unchecked", tuple(id for id in claim.facts if id in evidence.facts))
         for claim in draft.claims
     ]
     _publish(shared, job, Checked(draft, verdicts, evidence))
@@ -54,6 +57,7 @@ def _draft_and_evidence(job: Job) -> tuple[Draft, Evidence]:
         dossier.texts,
         dossier.date,
         dossier.facts_made,
+        allows_background=not job.run.settings.sourced_only,
     )
     return parse_draft(dossier.draft, titles_for(dossier, job.run.outline), evidence.all_passages), evidence
 

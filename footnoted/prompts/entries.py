@@ -10,22 +10,25 @@ from footnoted.model.prompt import Prompt
 from footnoted.text import one_line, shorten
 
 RECENT_TURNS = 3
+LINE_CHARACTERS = 25  # What a quote's id and its share of the headings add to it.
 
 
 def within(facts: Sequence[Fact], characters: int) -> Sequence[Fact]:
     """The leading facts whose quotes come to about this many characters."""
-    sizes = accumulate(len(fact.quote) + len(fact.lead_in) // 2 for fact in facts)
+    sizes = accumulate(len(fact.quote) + LINE_CHARACTERS for fact in facts)
     return facts[: max(1, sum(size <= characters for size in sizes))]
 
 
-def add_facts(prompt: Prompt, facts: Sequence[Fact], sources: Mapping[int, Source]) -> int:
-    """Show as many leading facts as fit the window, source by source. Returns how many."""
+def add_facts(
+    prompt: Prompt, facts: Sequence[Fact], sources: Mapping[int, Source], numbered: bool = False
+) -> int:
+    """Show as many leading facts as fit the window, each source's in its own order. Returns how many."""
     count = len(facts)
     while True:
         chosen = facts[: max(1, count)]
         turn = {source: at for at, source in enumerate(dict.fromkeys(fact.source for fact in chosen))}
-        grouped = sorted(chosen, key=lambda fact: (turn[fact.source], int(fact.id[1:])))
-        count = prompt.add("facts", _entries(grouped, sources))
+        grouped = sorted(chosen, key=lambda fact: (turn[fact.source], fact.position, int(fact.id[1:])))
+        count = prompt.add("facts", _entries(grouped, sources, numbered))
         if count == len(chosen) or len(chosen) <= 1:
             return count
 
@@ -51,17 +54,21 @@ def _coverage(fact: Fact) -> str:
     )
 
 
-def _entries(facts: Sequence[Fact], sources: Mapping[int, Source]) -> Iterator[str]:
-    last_source, last_setting = 0, ""
+def _entries(facts: Sequence[Fact], sources: Mapping[int, Source], numbered: bool) -> Iterator[str]:
+    last_source, last_setting, last_position = 0, "", 0
+    quoted = "\n".join(fact.quote for fact in facts)
     for fact in facts:
         source, lines = sources[fact.source], []
         if source.id != last_source:
-            lines.append(f"\nSource: {origin_of(source)}")
-            last_source, last_setting = source.id, ""
+            lines.append(f"\nSource{f' {source.id}' if numbered else ''}: {origin_of(source)}")
+            last_source, last_setting, last_position = source.id, "", 0
         if (setting := setting_of(fact, source)) != last_setting:
             lines.append(f"Under: {setting or shorten(source.title, 100)}")
             last_setting = setting
-        if fact.before and opens_with_pronoun(fact.quote) and not any(fact.before in f.quote for f in facts):
+        elif last_position and fact.position > last_position + 1:
+            lines.append("…")
+        last_position = fact.position
+        if fact.before and opens_with_pronoun(fact.quote) and fact.before.rstrip("…") not in quoted:
             lines.append(f"Before it: {fact.before}")
         yield "\n".join([*lines, f"[{fact.id}] {fact.quote}"])
 

@@ -3,12 +3,17 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from footnoted.evidence.claims import Block, Claim, Verdict
+from footnoted.evidence.claims import BACKGROUND, Block, Claim, Verdict
 from footnoted.evidence.records import Fact
+from footnoted.language.proposals import PROPOSED, with_mark_after
 from footnoted.report.inline import as_line_start, escape
 from footnoted.report.phrases import Phrases, in_any_language
 
 MARKS = {"inference": "inference", "unchecked": "not checked"}
+MEANINGS = {
+    BACKGROUND: "General knowledge that the sources read do not cover.",
+    PROPOSED: "A figure that the writer proposes or assumes, or one that follows from it.",
+}
 MISSING_ITEM = "removed: the sources do not support it"
 
 Verdicts = Mapping[int, Verdict]  # By claim id.
@@ -71,6 +76,11 @@ def render_body(blocks: Sequence[Block], verdicts: Verdicts, cite: Citations, sa
 
     def sentence(verdict: Verdict) -> str:
         text = verdict.claim.text
+        # A scenario's cells need no marks beside the one on their row or column.
+        for figure in () if PROPOSED in verdict.claim.about else verdict.proposed:
+            text = with_mark_after(figure, text)
+        if verdict.status == "background":
+            return text + BACKGROUND
         if verdict.facts:
             stop = text[-1] if text[-1] in ".。:：" else ""
             text = f"{text.removesuffix(stop)} {cite(verdict.facts)}{stop}"
@@ -83,6 +93,7 @@ def render_body(blocks: Sequence[Block], verdicts: Verdicts, cite: Citations, sa
         if block.kind in ("header", "row"):
             blank = say("not established") if block.kind == "row" else ""
             cells = [cell(claims).replace("|", "\\|") or blank for claims in block.cells]
+            cells = ["–" if at in block.dashes else text for at, text in enumerate(cells)]
             return f"| {' | '.join(cells)} |" + f"\n{'| --- ' * len(cells)}|" * (block.kind == "header")
         if block.kind == "code":
             verdict = verdicts[block.claims[0].id]
@@ -98,6 +109,20 @@ def render_body(blocks: Sequence[Block], verdicts: Verdicts, cite: Citations, sa
         text += ("\n" if is_close else "\n\n") + lines(block)
         previous = block
     return text.strip()
+
+
+def legend(delivered: Sequence[Verdict], say: Phrases) -> str:
+    """What the marks mean, for those that the report uses."""
+    is_used = {
+        BACKGROUND: any(verdict.status == "background" for verdict in delivered),
+        PROPOSED: any(verdict.proposed for verdict in delivered),
+    }
+    meanings = " ".join(f"{mark} {say(meaning)}" for mark, meaning in MEANINGS.items() if is_used[mark])
+    return f"*{meanings}*" if meanings else ""
+
+
+def without_legend(markdown: str) -> str:
+    return re.sub(rf"(?m)^\*[{''.join(MEANINGS)}] .*\*$", "", markdown)
 
 
 def _is_item(block: Block) -> bool:

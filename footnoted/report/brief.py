@@ -50,7 +50,8 @@ def quoted(passage: Sequence[Fact], source: Source, say: Phrases, subject: str =
     setting = [
         _name(source),
         shorten(first.heading, 70) if first.heading != source.title else "",
-        *((first.scale, first.lead_in) if is_row(first.quote) else ()),
+        first.scale,
+        first.lead_in if is_row(first.quote) else "",
         say("p. {page}", page=first.page) if first.page else "",
         say("search snippet") if source.access == "snippet" else "",
         say("read by OCR") if any(fact.ocr for fact in passage) else "",

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from footnoted.evidence.claims import Block, Claim, Draft, Form, Verdict
+from footnoted.language.scales import read_header
 from footnoted.language.sentences import ends_sentence
 from footnoted.report.inline import cited_sentences, defuse
 from footnoted.report.marks import CITATION
@@ -27,6 +28,7 @@ _SOURCE_LIST = re.compile(
 _SOURCE_LINE = re.compile(r"(?:Source ?\d*|Under|Before it):|\[\^?F?\d+\]: ")
 # A memo's "**To:** the board", or a line in bold, stands alone even without an empty line around it.
 _OWN_LINE = re.compile(r"\*\*[^*]+(?::\*\*|\*\*:).*|\*\*[^*]+\*\*")
+_NOTHING = " *_.-–—"  # A cell of these alone says nothing.
 
 
 def parse_draft(draft: str, titles: Sequence[str] = (), evidence: str = "") -> Draft:
@@ -152,8 +154,16 @@ class _Reader:
 
     def _claims(self, text: str, form: Form, about: str = "") -> tuple[Claim, ...]:
         section = " > ".join(filter(None, (self._heading, self._lead_in)))
+        place: dict[str, Any] = {
+            "form": form,
+            "paragraph": len(self._blocks),
+            "section": section,
+            "about": about,
+        }
         return tuple(
-            Claim(next(self._ids), one.text, one.facts, one.workings, form, len(self._blocks), section, about)
+            Claim(
+                next(self._ids), one.text, one.facts, one.workings, is_background=one.is_background, **place
+            )
             for one in cited_sentences(text, self._evidence, split=form == "sentence")
         )
 
@@ -180,12 +190,16 @@ class _Reader:
                 rows.append([cell.replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line)])
         header = [self._claims(text, "label") for text in rows[0]]
         self._add(Block("header", tuple(header)))
+        # The corner may say what all the cells are in, as "$m" does.
+        corner = _plain(header[0])
+        unit = f"({corner})" if read_header(f"({corner})").powers else ""
         for first, *others in rows[1:]:
             cells = [self._claims(first, "label" if len(header) > 1 else "cell")]
             for text, column in zip([*others, *[""] * len(header)], header[1:], strict=False):
-                about = ", ".join(filter(None, (_plain(cells[0]), _plain(column))))
+                about = ", ".join(filter(None, (_plain(cells[0]), f"{_plain(column)} {unit}".strip())))
                 cells.append(() if _is_blank(text) else self._claims(text, "cell", about))
-            self._add(Block("row", tuple(cells)))
+            dashes = tuple(at for at, text in enumerate(others, 1) if not text.strip(_NOTHING))
+            self._add(Block("row", tuple(cells), dashes=dashes))
             extra = self._claims(" ".join(others[len(header) - 1 :]), "cell")
             self.set_aside += [_removed(claim, "the table has no column for it") for claim in extra]
 
@@ -212,7 +226,7 @@ def _plain(cell: Sequence[Claim]) -> str:
 
 
 def _is_blank(cell: str) -> bool:
-    return cell.strip(" *_.-–—").lower() in ("", *map(str.lower, in_any_language("not established")))
+    return cell.strip(_NOTHING).lower() in ("", *map(str.lower, in_any_language("not established")))
 
 
 def _with_fenced_formulas(markdown: str) -> str:

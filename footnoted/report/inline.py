@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from footnoted.evidence.claims import BACKGROUND
+from footnoted.language.proposals import PROPOSED, without_stray_marks
 from footnoted.language.sentences import ends_sentence, split_sentences
-from footnoted.report.marks import CITATION, WORKING, with_plain_citations
+from footnoted.report.marks import CITATION, PROPOSAL, WORKING, with_plain_citations, with_raised_citations
 
 _UNSPACED_MARKS = r"\u3000-\u303f\uff00-\uffef"
 _PATH = rf"[^\s<>\[\]`\"{_UNSPACED_MARKS}]*[^\s<>\[\]`\"'”*_.,;:!?){_UNSPACED_MARKS}]"
@@ -16,7 +18,7 @@ _MATH = (
     r"\$\$.{1,800}?\$\$|\\\(.{1,800}?\\\)|\\\[(?!F\d|=).{1,800}?\\\]"
     r"|(?<!\w)\$(?=[^\s\d])[^$]{1,300}(?<=\S)\$(?!\d)"
 )
-_SPAN = re.compile(rf"{WORKING}|(?P<math>{_MATH})|\\[\\`]|(?P<code>{_CODE})")
+_SPAN = re.compile(rf"{WORKING}|(?P<proposal>{PROPOSAL})|(?P<math>{_MATH})|\\[\\`]|(?P<code>{_CODE})")
 _TARGET = r"\((?:[^()]|\([^()]{0,300}\)){0,2000}\)"
 _TAG = r"</?(?:a|img|script|style|iframe|svg|br|b|i|em|strong|span|div|p|sup|sub|data)\b[^<>]{0,500}>"
 _TYPED_NUMBER = re.compile(
@@ -37,7 +39,8 @@ _AFTER_BOLD_SENTENCE = re.compile(r"(?<=[.!?]\*\*) (?=[^a-z])|(?<=[。！？]\*\
 # While the prose around them is worked on, code and LaTeX are each held as one private-use character.
 _HELD = 0xF0000
 _HELD_CHARACTER = re.compile("[\U000f0000-\U000ffffd]")
-_MARK = re.compile(r"\s?\[(F\d+|=\d+)\]")
+_MARK = re.compile(rf"\s?\[(F\d+|=\d+|{BACKGROUND})\]")
+_DAGGER = re.compile(rf"\[\^?{BACKGROUND}\]|\({BACKGROUND}\)|\^?{BACKGROUND}")
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Cited:
     text: str
     facts: tuple[str, ...]
     workings: tuple[str, ...]
+    is_background: bool
 
 
 def cited_sentences(line: str, evidence: str = "", split: bool = True) -> list[Cited]:
@@ -56,19 +60,22 @@ def cited_sentences(line: str, evidence: str = "", split: bool = True) -> list[C
         return chr(_HELD + len(held) - 1)
 
     def hold_span(span: re.Match[str]) -> str:
+        if span["proposal"]:
+            return PROPOSED
         if span["working"]:
-            working = with_plain_citations(span["working"])
+            working = with_plain_citations(re.sub(PROPOSAL, "", span["working"]))
             hold(CITATION.sub("", working).strip())
             return f" [={len(held) - 1}]" + "".join(f"[{id}]" for id in CITATION.findall(working))
-        if span["math"] and (CITATION.search(span[0]) or "[=" in span[0]):
+        if span["math"] and (CITATION.search(span[0]) or re.search(r"\[[=~]", span[0])):
             return _SPAN.sub(hold_span, span[0][:-1]) + span[0][-1]  # Two currency signs, not a formula.
         return hold(defuse(span[0]) if span["math"] else span[0])
 
     text = _SPAN.sub(hold_span, _HELD_CHARACTER.sub("", " ".join(line.split())))
+    text = with_raised_citations(text)
     text = re.sub(_URL, lambda url: hold(f"`{url[0]}`") if url[0] in evidence else url[0], _unlinked(text))
     text = with_plain_citations(_without_addresses(text), evidence)
     text = _OPENING_CREDIT.sub(lambda credit: credit[2].upper() + credit[1], _CLOSING_CREDIT.sub("", text))
-    text, marks = _take_marks(text)
+    text, marks = _take_marks(_DAGGER.sub(f"[{BACKGROUND}]", text))
     text = _UNBROKEN.sub(lambda span: _INNER_STOP.sub(lambda stop: hold(stop[0]), span[0]), text)
 
     found, seen = [], 0
@@ -78,7 +85,8 @@ def cited_sentences(line: str, evidence: str = "", split: bool = True) -> list[C
         marks = marks[len(own) :]
         restored = _HELD_CHARACTER.sub(lambda mark: held[ord(mark[0]) - _HELD], _as_text(sentence))
         workings = tuple(held[int(mark[1:])] for mark in own if mark[0] == "=")
-        found.append(Cited(restored, tuple(dict.fromkeys(mark for mark in own if mark[0] == "F")), workings))
+        facts = tuple(dict.fromkeys(mark for mark in own if mark[0] == "F"))
+        found.append(Cited(without_stray_marks(restored), facts, workings, BACKGROUND in own))
     return [sentence for sentence in found if sentence.text]
 
 

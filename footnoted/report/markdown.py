@@ -7,7 +7,8 @@ from dataclasses import replace
 from footnoted.evidence.claims import Block, Draft, Verdict
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact, Report, ReportedClaim, Setback
-from footnoted.report.body import Citations, mark_pattern, render_body, standing
+from footnoted.language.proposals import PROPOSED
+from footnoted.report.body import Citations, legend, mark_pattern, render_body, standing, without_legend
 from footnoted.report.brief import brief, quoted
 from footnoted.report.inline import as_line_start, escape
 from footnoted.report.notes import source_notes
@@ -95,7 +96,7 @@ def build_report(
     tail = [
         f"## {say(title)}\n\n{text}" for title, text in zip(CLOSING_SECTIONS, closing, strict=True) if text
     ]
-    report.markdown_report = "\n\n".join([*top, body, *tail]) + "\n"
+    report.markdown_report = "\n\n".join(filter(None, [*top, body, legend(delivered, say), *tail])) + "\n"
     return report
 
 
@@ -116,9 +117,8 @@ def with_fact_ids(markdown: str) -> str:
 def body_of(markdown: str) -> str:
     """What was written about the topic, without the notices above it and the sections below."""
     titles = "|".join(in_any_language(*CLOSING_SECTIONS))
-    return re.sub(
-        r"\A(?:> (?!.*\]\(#q).*\n\n)+", "", re.split(rf"(?m)^## (?:{titles})$", markdown)[0]
-    ).strip()
+    body = without_legend(re.split(rf"(?m)^## (?:{titles})$", markdown)[0])
+    return re.sub(r"\A(?:> (?!.*\]\(#q).*\n\n)+", "", body).strip()
 
 
 def _brief_banner(say: Phrases, had_draft: bool) -> str:
@@ -163,7 +163,7 @@ def _reported(verdict: Verdict) -> ReportedClaim:
     claim = verdict.claim
     is_reworded = claim.replaces is not None and claim.replaces.text != claim.text
     return ReportedClaim(
-        claim.full_text,
+        claim.full_text.replace(PROPOSED, ""),
         list(verdict.facts),
         verdict.status,
         verdict.repaired,
@@ -173,6 +173,8 @@ def _reported(verdict: Verdict) -> ReportedClaim:
         position=max(0, claim.id),
         paragraph=claim.paragraph + 1 if claim.id > 0 else 0,
         section="" if verdict.stands else claim.section,
+        proposed=list(verdict.proposed),
+        rests_on=list(verdict.rests_on),
     )
 
 

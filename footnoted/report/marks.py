@@ -1,9 +1,10 @@
-"""The marks in a model's text that are meant for code: citations, in any style, and working."""
+"""The marks in a model's text that are meant for code: citations in any style, working and proposals."""
 
 import re
 from collections.abc import Iterator
 
 WORKING = r"\s?\\?\[\s*=\s*(?P<working>(?:[^\[\]]|\[[^\[\]]{0,200}\]){1,600}?)\\?\]"
+PROPOSAL = r"\s?(?:\\?\[\s?~\s?\\?\]|‡)"
 
 _ID = r"\^?F(?:acts?)? ?\d{1,6}"
 _IDS = rf"{_ID}(?:(?:\s?[,;，、–-]\s?|,? and | )(?:{_ID}|\d{{1,6}}))*"
@@ -18,8 +19,14 @@ _CITATION = re.compile(rf"\s?(?:(?:\*\*|\^)(?:{_BRACKETED})(?:\*\*|\^)|{_LATEX}|
 _STRAY = re.compile(
     r"\s?(?:【[^【】]{0,80}†[^【】]{0,80}】|\ue200[^\ue201]{0,200}\ue201|\[cite(?:_start|:[\d, -]+)\])"
 )
+_RAISED = re.compile(rf"<(su[pb]|cite|small|span)\b[^<>]{{0,200}}> ?({_IDS}) ?</\1>|\^({_IDS})\^", re.I)
 
 CITATION = re.compile(r"\s?\[(F\d+)\]")
+
+
+def with_raised_citations(text: str) -> str:
+    """`<sup>F19</sup>` as `[F19]`, since without its tags nothing would show it to be a citation."""
+    return _RAISED.sub(lambda raised: f"[{raised[2] or raised[3]}]", text)
 
 
 def with_plain_citations(text: str, evidence: str = "") -> str:
@@ -31,6 +38,11 @@ def with_plain_citations(text: str, evidence: str = "") -> str:
         return " " * mark[0][0].isspace() + "".join(f"[{id}]" for id in _ids(mark[mark.lastindex or 0]))
 
     return _STRAY.sub("", _CITATION.sub(plain, text))
+
+
+def ids_in(notes: str) -> set[str]:
+    """The facts that a model's notes name, with or without brackets: "F3, F7-9"."""
+    return {id for listed in re.findall(r"\bF\d{1,6}(?:\s?[–-]\s?F?\d{1,6})?", notes) for id in _ids(listed)}
 
 
 def _ids(listed: str) -> Iterator[str]:

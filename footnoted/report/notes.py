@@ -52,7 +52,7 @@ def _summary(report: Report, cited: int, say: Phrases) -> str:
         say("Researched on {date}: {rounds}, {tasks}.", date=report.date, rounds=rounds, tasks=tasks),
         say("{sources} gave facts, {cited} cited.", sources=sources, cited=cited),
     ]
-    claims = [claim for claim in report.claims if claim.status != "quote"]
+    claims = [claim for claim in report.claims if claim.status not in ("quote", "background")]
     unchecked = sum(claim.status == "unchecked" for claim in claims)
     if claims or report.removed:
         sentences.append(

@@ -24,10 +24,12 @@ class Section:
     words: int = 250
     optional: bool = False  # Left out when the question is a narrow one.
     built_in: bool = False
+    is_drafted: bool = False  # A model laid it out, so its title is a claim like any other.
+    parts: tuple[str, ...] = ()  # The parts of the research that it draws on.
 
 
 def load_outline(name: str) -> list[Section]:
-    """Empty for "auto", where the plan chooses among the built-in ones."""
+    """Empty for "auto", where the question shapes the sections."""
     if name.lower() == AUTO:
         return []
     built_in = sorted(path.stem for path in BUILT_IN.glob("*.yaml"))

@@ -51,7 +51,7 @@ def place_of(fact: Fact, source: Source, say: Phrases) -> str:
 
 def _entry(fact: Fact, source: Source, words: str, say: Phrases, links: FileLinks) -> str:
     text = words if fact.by_code else f"“{words}”"  # Code's findings are not the source's words.
-    if header := " ".join(filter(None, (fact.scale, fact.lead_in))) * is_row(fact.quote):
+    if header := " ".join(filter(None, (fact.scale, fact.lead_in if is_row(fact.quote) else ""))):
         text += ", " + say("under “{header}”", header=header)
     if fact.ocr:
         text += ", " + say("read by OCR")

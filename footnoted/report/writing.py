@@ -1,4 +1,4 @@
-"""Having the model write the draft: in one call if the facts fit, or else section by section."""
+"""Having the model write the draft: a short one in one call, and a long one section by section."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact, Setback
-from footnoted.language.ranking import Index
 from footnoted.language.sentences import ends_sentence, split_sentences
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
@@ -16,99 +15,142 @@ from footnoted.prompts.entries import add_facts, within
 from footnoted.report.marks import CITATION
 from footnoted.report.outline import Section
 from footnoted.report.phrases import language_name
+from footnoted.report.sections import Layout
+from footnoted.report.shares import Share, share_out, whole_passages_first
 from footnoted.threads import parallel
 
-TOKENS_A_WORD = 3  # With citations, and in languages that need more tokens than English.
+TOKENS_A_WORD = 4  # With citations and working, and in languages that need more tokens than English.
+OPENING_CHARACTERS = 6_000  # Of evidence. The opening is written from the sections, which carry theirs.
 CUT_OFF = "The model's text was cut off at its length limit, so the report ends early in places."
+LEFT_OUT = "The writer had room for only the best of the evidence. The evidence file has the rest."
 
 
 @dataclass(frozen=True)
 class Writer:
     dossier: Dossier
-    sections: Sequence[Section]
+    layout: Layout
     facts: Sequence[Fact]  # The best first.
     setbacks: Setbacks
     language: str | None = None  # If the user named one.
+    allows_background: bool = False
 
     def write(self, model: Model) -> str:
-        facts = within(self.facts, sizes_for(model.profile.context).fact_characters)
-        whole = self._prompt(model, self.sections, facts)
-        has_room = whole.reply_tokens >= 1.5 * sum(section.words for section in self.sections)
-        fits = add_facts(whole, facts, self.dossier.sources) == len(facts) and has_room
+        sizes, layout = sizes_for(model.profile.context), self.layout
+        facts: Sequence[Fact] = whole_passages_first(self.facts)
+        facts = within(facts, sizes.fact_characters) if sizes.is_small else facts
+        whole = self._prompt(model, layout.in_one_call, facts, self._whole_outline())
+        shown = add_facts(whole, within(facts, sizes.fact_characters), self.dossier.sources)
+        has_room = whole.reply_tokens >= 1.5 * sum(section.words for section in layout.sections)
+        fits = shown == len(facts) and has_room and not layout.is_long
         # Each call costs, so under a tight limit one call with the best facts must do.
-        if fits or not self.sections[0].title or self.setbacks.limit or whole.is_rationed:
+        if fits or not layout.sections[0].title or self.setbacks.limit or whole.is_rationed:
+            self._note_if_left_out(shown)
             return self._reply(whole)
+        self._note_if_left_out(len(facts))
+        return self._in_sections(model, facts)
 
-        def write_part(part: tuple[Section, Prompt]) -> str:
-            with self.setbacks.tolerated("part of the report is missing"):
-                return _only_section(self._reply(part[1]), part[0], self.sections)
-            return ""
+    def _note_if_left_out(self, shown: int) -> None:
+        if shown < len(self.facts) and not self.dossier.plan.narrow:
+            self.setbacks.note(Setback("note", "", LEFT_OUT))
 
-        parts = self._section_prompts(model, facts)
-        texts = parallel(write_part, parts)
-        draft = dict.fromkeys(self.sections, "")
-        for (section, _), text in zip(parts, texts, strict=True):
-            draft[section] += f"\n\n{text}"
-        return (
-            "\n\n".join(f"## {section.title}{text}" for section, text in draft.items()) if any(texts) else ""
-        )
+    def _in_sections(self, model: Model, facts: Sequence[Fact]) -> str:
+        opening, *rest = sections = self.layout.sections
+        calls: list[tuple[Sequence[Section], Prompt]] = []
+        is_opening_last = bool(rest) and not sizes_for(model.profile.context).is_small
+        if rest and not is_opening_last:
+            # A small window has no room for the other sections, so the opening gets the best facts instead.
+            prompt = self._prompt(model, [opening], facts, self._part_outline(model, [opening]))
+            best = facts[: max(1, len(facts) // 2)]
+            facts = facts[max(1, add_facts(prompt, best, self.dossier.sources)) :]
+            calls.append(([opening], prompt))
+        for share in share_out(facts, rest or sections, self.dossier.sources) if facts else ():
+            calls += self._calls_for(model, share)
+        texts = dict.fromkeys(sections, "")
+        for written in parallel(lambda call: self._write_part(*call), calls):
+            texts |= {section: f"{texts[section]}\n\n{text}".strip() for section, text in written.items()}
+        if is_opening_last:
+            texts |= self._write_part([opening], self._opening_prompt(model, opening, facts, _joined(texts)))
+        return _joined(texts)
 
-    def _section_prompts(self, model: Model, facts: Sequence[Fact]) -> list[tuple[Section, Prompt]]:
-        """Each section gets a share of the facts, and the longest as many calls as the rest need."""
-        parts, unused = [], list(facts)
-        longest = max(self.sections, key=lambda section: section.words)
-        all_words = sum(section.words for section in self.sections)
-
-        def assign(section: Section, offered: Sequence[Fact]) -> list[Fact]:
-            prompt = self._prompt(model, [section], offered, alone=True)
-            parts.append((section, prompt))
-            taken = offered[: max(1, add_facts(prompt, offered, self.dossier.sources))]
-            return [fact for fact in unused if fact not in taken]
-
-        for section in self.sections:
-            if section is not longest and unused:
-                share = len(facts) if section is self.sections[0] else len(facts) * section.words // all_words
-                unused = assign(
-                    section, _suited(section, unused)[: min(max(3, share), max(1, len(unused) // 2))]
-                )
+    def _calls_for(self, model: Model, share: Share) -> list[tuple[Sequence[Section], Prompt]]:
+        """As many as its evidence needs, so that no fact is out of reach."""
+        calls: list[tuple[Sequence[Section], Prompt]] = []
+        unused = share.facts
         while unused:
-            unused = assign(longest, unused)
+            offered = within(unused, sizes_for(model.profile.context).fact_characters)
+            if len(offered) < len(unused) and len(share.sections) > 1:
+                apart = share_out(unused, share.sections, self.dossier.sources, may_join=False)
+                return [call for one in apart for call in self._calls_for(model, one)]
+            prompt = self._prompt(model, share.sections, offered, self._part_outline(model, share.sections))
+            unused = unused[max(1, add_facts(prompt, offered, self.dossier.sources)) :]
+            calls.append((share.sections, prompt))
             if self.dossier.plan.narrow:
                 break
-        return parts
+        return calls
+
+    def _opening_prompt(self, model: Model, opening: Section, facts: Sequence[Fact], body: str) -> Prompt:
+        cited = set(CITATION.findall(body))
+        best = sorted(self.facts, key=lambda fact: fact.id not in cited)
+        outline = [_only([opening]), _brief(opening, "About"), model.wording(write_opening=True)]
+        prompt = self._prompt(model, [opening], facts, outline)
+        prompt.add("earlier", body.splitlines(), 0.7, "\nThe rest of the report, as it was written:")
+        add_facts(prompt, within(best, OPENING_CHARACTERS), self.dossier.sources)
+        return prompt
+
+    def _write_part(self, sections: Sequence[Section], prompt: Prompt) -> dict[Section, str]:
+        with self.setbacks.tolerated("part of the report is missing"):
+            return _own_sections(self._reply(prompt), sections, self.layout.sections)
+        return {}
 
     def _prompt(
-        self, model: Model, sections: Sequence[Section], facts: Sequence[Fact], alone: bool = False
+        self, model: Model, sections: Sequence[Section], facts: Sequence[Fact], outline: Sequence[str]
     ) -> Prompt:
         dossier = self.dossier
         usual = "the language of your last answer" if dossier.earlier_topics else "the language of the topic"
-        language = language_name(self.language or f"{usual}, unless the user asks for another")
-        tokens = 300 + TOKENS_A_WORD * sum(section.words for section in sections)
         prompt = Prompt(
-            model, "write", tokens, "write", today=dossier.date, language=language, example=f"[{facts[0].id}]"
+            model,
+            "write",
+            300 + TOKENS_A_WORD * sum(section.words for section in sections),
+            "write",
+            today=dossier.date,
+            language=language_name(self.language or f"{usual}, unless the user asks for another"),
+            example=f"[{facts[0].id}]",
+            background=model.wording(write_background=self.allows_background),
         )
-        prompt.add("outline", self._outline(sections, alone), 0.5)
+        prompt.add("outline", outline, 0.5)
         prompt.add("topic", [dossier.subject], 0.3)
         wishes = [f"- {wish}" for wish in reversed([*dossier.instructions, *dossier.revisions])]
         prompt.add("instructions", wishes, 0.3, "The user also asks:")
         prompt.add("earlier", dossier.earlier_answer.splitlines(), 0.35, "\nYour last answer:")
         return prompt
 
-    def _outline(self, sections: Sequence[Section], alone: bool) -> list[str]:
-        plan, first = self.dossier.plan, sections[0]
-        length = "Up to" if (plan.narrow or not first.title) and not plan.words else "About"
-        if alone:
-            opening = f"Write only the section “{first.title}” of a report on it, without that heading."
-            return [opening, f"{first.guidance} {length} {first.words} words."]
-        if not first.title:
-            return [f"{first.guidance} {length} {first.words} words."]
+    def _whole_outline(self) -> list[str]:
+        plan, sections = self.dossier.plan, self.layout.in_one_call
+        length = "Up to" if (plan.narrow or not sections[0].title) and not plan.words else "About"
+        if not sections[0].title:
+            return [*self._argument(), _brief(sections[0], length)]
         return [
+            *self._argument(),
             "Write a report with these sections. Leave out any that would have nothing new to say.",
-            *(
-                f"## {section.title}\n{section.guidance} {length} {section.words} words."
-                for section in sections
-            ),
+            *(f"## {section.title}\n{_brief(section, length)}" for section in sections),
         ]
+
+    def _part_outline(self, model: Model, own: Sequence[Section]) -> list[str]:
+        if sizes_for(model.profile.context).is_small:
+            return [_only(own), *(_brief(section, "About") for section in own)]
+        others = [f"- {one.title}: {one.guidance}" for one in self.layout.sections if one not in own]
+        return [
+            _only(own),
+            *(f"## {section.title}\n{_brief(section, 'About')}" for section in own),
+            "",
+            model.wording(write_part=True),
+            *self._argument(),
+            "The other sections:",
+            *others,
+        ]
+
+    def _argument(self) -> list[str]:
+        return [f"The report sets out to argue: {self.layout.argument}"] if self.layout.argument else []
 
     def _reply(self, prompt: Prompt) -> str:
         reply = prompt.write()
@@ -118,22 +160,38 @@ class Writer:
         return _whole_sentences(reply.text)
 
 
-def _suited(section: Section, facts: Sequence[Fact]) -> list[Fact]:
-    """A built-in outline's guidance is about form, and says nothing of which facts suit it."""
-    focus = "" if section.built_in else f"{section.title} {section.guidance}"
-    closest = Index(f"{fact.heading} {fact.quote}" for fact in facts).best(focus)
-    return [facts[at] for at in dict.fromkeys([*closest, *range(len(facts))])]
+def _only(sections: Sequence[Section]) -> str:
+    if len(sections) > 1:
+        return "Write only the sections below of a report on it, each under its heading as it stands here."
+    return f"Write only the section “{sections[0].title}” of a report on it, without that heading."
 
 
-def _only_section(text: str, section: Section, sections: Sequence[Section]) -> str:
-    """The section's own text, with subheadings below its level, whatever else the model went on to write."""
+def _brief(section: Section, length: str) -> str:
+    return f"{section.guidance} {length} {section.words} words."
+
+
+def _joined(texts: dict[Section, str]) -> str:
+    return "\n\n".join(f"## {section.title}\n\n{text}" for section, text in texts.items() if text)
+
+
+def _own_sections(text: str, own: Sequence[Section], sections: Sequence[Section]) -> dict[Section, str]:
+    """The text of each, with subheadings below its level, whatever else the model went on to write."""
     titles = "|".join(re.escape(other.title) for other in sections)
     opening, *rest = re.split(rf"(?im)^(?:#+ |\*\*)({titles})[:*]*\s*$", text)
-    bodies = zip(rest[::2], rest[1::2], strict=True)
-    own = [body for title, body in bodies if title.lower() == section.title.lower()]
-    pieces = ("\n".join(own) or opening or text * (len(rest) == 2)).split("```")
+    bodies = list(zip(rest[::2], rest[1::2], strict=True))
+    texts = {
+        one: "\n".join(body for title, body in bodies if title.lower() == one.title.lower()) for one in own
+    }
+    if not texts[own[0]]:
+        is_mistitled = len(bodies) == 1 and not any(texts.values())
+        texts[own[0]] = opening or (text if is_mistitled else "")
+    return {section: _below_its_heading(body) for section, body in texts.items()}
+
+
+def _below_its_heading(text: str) -> str:
+    pieces = text.split("```")
     pieces[::2] = [re.sub(r"(?m)^##? ", "### ", prose) for prose in pieces[::2]]
-    return "```".join(pieces).strip() + "\n```" * (len(pieces) % 2 == 0)
+    return "```".join(pieces).strip() + ("" if len(pieces) % 2 else "\n```")
 
 
 def _whole_sentences(text: str) -> str:

@@ -16,6 +16,7 @@ from footnoted.evidence.dossier import Plan
 from footnoted.gathering.keyword_picker import KeywordPicker
 from footnoted.gathering.model_picker import ModelPicker
 from footnoted.gathering.records import Picker
+from footnoted.gathering.shelf import Shelf
 from footnoted.listeners.transcript import Transcript
 from footnoted.model.asking import Model
 from footnoted.model.budget import Budget
@@ -102,6 +103,7 @@ class Run:
             if not is_known_judge(name := profiles[-1].name):
                 shared = borrowed.pages if borrowed else None
                 self.judge = VettedJudge(self.judge, self.setbacks, name, shared)
+        self.shelf = Shelf()
         self.pages = settings.pages or sizes.pages_a_query
         self.steps = settings.task_steps or TASK_STEPS
 

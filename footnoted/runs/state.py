@@ -1,6 +1,7 @@
 """The shared store's keys, and how they are saved to a run's folder and read back."""
 
 import datetime
+import json
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from footnoted.evidence.dossier import Dossier, Notes
 from footnoted.evidence.records import Report, Sentence
 from footnoted.files import FORMAT, adapter, read_versioned, restore
 from footnoted.report.markdown import body_of, with_fact_ids
-from footnoted.runs.migrations import upgrade_run
+from footnoted.runs.migrations import upgrade_run, upgrade_texts
 from footnoted.runs.run import Run
 from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
 from footnoted.runs.store import STATE, TEXTS
@@ -101,8 +102,9 @@ def _save_texts(run: Run, texts: Texts) -> None:
 
 def restore_texts(run: Run, state: State) -> None:
     for path in sorted((run.store.folder / TEXTS).glob("*.json")) if run.store else ():
-        with suppress(OSError, ValueError):  # Without a text, checking has only its quotes.
-            texts = adapter(Texts).validate_json(path.read_bytes())
+        # Without a text, checking has only its quotes.
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            texts = adapter(Texts).validate_python(upgrade_texts(json.loads(path.read_bytes())))
             run.saved_texts |= texts
             state.dossier.texts |= texts
     if state.full_report:

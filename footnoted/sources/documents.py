@@ -5,13 +5,13 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from footnoted import threads
 from footnoted.errors import LimitError, UnreadableError, UsageError
@@ -27,11 +27,13 @@ from footnoted.sources.index.embedding import Embedder, load_embedder
 from footnoted.sources.index.listing import cannot_open, list_documents, shown
 from footnoted.sources.index.meaning import add_vectors
 from footnoted.sources.index.preparing import read_file
-from footnoted.sources.index.searching import Found, Search
+from footnoted.sources.index.searching import Found, Ranked, Search
 from footnoted.sources.index.updating import update
 from footnoted.text import counted
 
 __all__ = ["DocumentIndex", "Documents", "Found", "erase_index", "list_documents", "read_document"]
+
+T = TypeVar("T")
 
 # Under a time limit, reading stops when what is left is only this share of what it has taken.
 LEFT_FOR_RESEARCH = 0.5
@@ -101,22 +103,32 @@ class Documents:
         return len(self._names)
 
     def search(self, query: str, limit: int, since: str | None = None) -> list[Found]:
-        with self._searching:
-            try:
-                return self._search(query, limit, since)
-            except (*_DAMAGE, OSError):  # Damage may first show now, or another run erased the index.
-                self._check(0)
-                self._bring_up_to_date(anew=True)
-                return self._search(query, limit, since)
+        return self._best(Search.results, query, limit, since)
+
+    def passages(self, query: str, limit: int, since: str | None = None) -> list[Ranked]:
+        """The best passages of all the documents, best first."""
+        return self._best(Search.passages, query, limit, since)
+
+    def names(self) -> list[str]:
+        return list(self._names.values())
 
     def close(self) -> None:
         self._database.close()
 
-    def _search(self, query: str, limit: int, since: str | None) -> list[Found]:
-        with self._database.open() as tables:
-            tables.begin_reading()
-            found = Search(tables, query, self._embedder).results(partial(self._page, tables, since))
-            return list(islice(found, limit))
+    def _best(self, kind: Callable[..., Iterator[T]], query: str, limit: int, since: str | None) -> list[T]:
+        def search() -> list[T]:
+            with self._database.open() as tables:
+                tables.begin_reading()
+                found = kind(Search(tables, query, self._embedder), partial(self._page, tables, since))
+                return list(islice(found, limit))
+
+        with self._searching:
+            try:
+                return search()
+            except (*_DAMAGE, OSError):  # Damage may first show now, or another run erased the index.
+                self._check(0)
+                self._bring_up_to_date(anew=True)
+                return search()
 
     def _page(self, tables: Tables, since: str | None, file: int) -> Page | None:
         path, date = tables.file(file)

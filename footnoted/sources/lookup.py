@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from footnoted.calls import Calls
 from footnoted.errors import ExcludedError, LimitError, SearchError, UnreadableError
@@ -18,12 +18,14 @@ from footnoted.readers.reading import read_text
 from footnoted.settings import Settings
 from footnoted.sources.index.cache import erase_unused
 from footnoted.sources.web import Web
-from footnoted.text import counted, one_line, printable
+from footnoted.text import counted, one_line, printable, shorten
 
 if TYPE_CHECKING:
-    from footnoted.sources.documents import DocumentIndex
+    from footnoted.sources.documents import DocumentIndex, Documents
+    from footnoted.sources.index.searching import Ranked
 
 MOST_RESULTS = 20
+TITLED_DOCUMENTS, LISTED_DOCUMENTS = 20, 80
 
 
 @dataclass
@@ -123,6 +125,25 @@ class Lookup:
             )
             for one in found
         ]
+
+    def document_passages(self, query: str, limit: int) -> "list[Ranked]":
+        return self._index.passages(query, limit, self._settings.earliest) if self._index else []
+
+    def describe_documents(self, topic: str) -> list[str]:
+        """Their names, those closest to the topic first and with their titles."""
+        if not self._index:
+            return []
+        pages = [one.page for one in self._index.search(topic, TITLED_DOCUMENTS, self._settings.earliest)]
+        titles = {page.publisher: page.title for page in pages if page.title not in page.publisher}
+        names = list(dict.fromkeys([*(page.publisher for page in pages), *self._index.names()]))
+        listed = [f"{name}: {shorten(titles[name], 100)}" if name in titles else name for name in names]
+        rest = len(listed) - LISTED_DOCUMENTS
+        return [*listed[:LISTED_DOCUMENTS], f"and {rest:,} more"] if rest > 0 else listed
+
+    @property
+    def _index(self) -> "Documents | None":
+        """The index of `--docs`. A table whose rows are files lends something simpler."""
+        return cast("Documents", self.documents) if self._settings.docs else None
 
     def search_function(self, function: Callable[[str], Any], query: str) -> list[Hit]:
         def ask() -> list[Hit]:

@@ -26,6 +26,8 @@ SHAPES = [
     "Thrice is 720 MW [= 240 * 3] @ [F2]. ", "The same [F1]. The same [F1]. ", "Lead @ in:", "\n", "\n\n", "\n\n# @\n", "\n\n## @\n",
     "\n\n### @ kills\n", "\n\n## References\n\n", "\n\n**@**\n", "\n- @ item [F1]", "\n  - @ child [F9]", "\n1. @ step [F2]",
     "\n\n> @ said [F1].", "\nSource: @\n", "\n\n[1]: @\n\n", "\n\n```\n@\n```\n", "\n\n$$ @ $$\n\n", "\n\n    @\n\n",
+    "Ask @ for 913 [~] more. ", "Then @ has 1,153 [= 913 + 240] [F2]. ", "It @ had 913 [F2]. ", "\n\n## @ 913 [~]\n", "[~]", "†",
+    "Kelp @ is a weed.† ", "Kelp @ grows 57 feet.† ", "Kelp @ is soft [F1]†. ", "\n\n" + "It @ opened in 1966 [F1]. " * 9,
     "\n\n| @ | @ |\n|---|---|\n| @ | @ [F1] | @ |\n| @ |\n\n",
 ]  # fmt: skip
 DRAFTS = st.lists(st.sampled_from(SHAPES), min_size=1, max_size=14).map("".join)
@@ -41,7 +43,9 @@ def small_dossier(*sentences):
     page = Page("https://a.example", "Rance", [Sentence(text, at) for at, text in enumerate(sentences)])
     dossier = Dossier("tides", "2026-01-01")
     dossier.add(page, [quote_fact(page.sentences, [at]) for at in range(len(sentences))])
-    return dossier, Evidence("tides", dossier.facts.values(), dossier.sources.values(), dossier.texts)
+    return dossier, Evidence(
+        "tides", dossier.facts.values(), dossier.sources.values(), dossier.texts, allows_background=True
+    )
 
 
 class FickleJudge:
@@ -51,9 +55,12 @@ class FickleJudge:
         self.chance, self.passed = chance, set()
 
     def rule(self, cases, evidence):
+        sentences = [case.claim.id for case in cases if case.claim.form == "sentence"]
         rulings = {
             case.claim.id: Ruling(
-                self.chance.random() < 0.7, self.chance.choice(["fact", "inference", "label"])
+                self.chance.random() < 0.7,
+                self.chance.choice(["fact", "inference", "label", "background"]),
+                rests_on=tuple(id for id in sentences if self.chance.random() < 0.05),
             )
             for case in cases
             if self.chance.random() < 0.85
@@ -65,7 +72,12 @@ class FickleJudge:
 
     def revise(self, paragraphs, evidence):
         ids = [repair.claim.id for paragraph in paragraphs for repair in paragraph]
-        return {id: traceable("**New @ words [F1].", self.chance) for id in ids if self.chance.random() < 0.4}
+        wordings = ["**New @ words [F1].", "New @ kelp.†", "New @ 913 [~]."]
+        return {
+            id: traceable(self.chance.choice(wordings), self.chance)
+            for id in ids
+            if self.chance.random() < 0.4
+        }
 
 
 def report_of(draft, judge):
@@ -77,7 +89,7 @@ def report_of(draft, judge):
 
 
 def squeezed(text):
-    return re.sub(r"\[F\d+\]|[\s\\.。:]", "", text)
+    return re.sub(r"\[F\d+\]|[\s\\.。:‡]", "", text)
 
 
 @settings(max_examples=300)
@@ -105,6 +117,19 @@ def test_what_is_delivered_was_judged_in_those_words_and_what_is_not_is_recorded
     )
     assert all(word in recorded for word in WORD.findall(draft)), (draft, recorded)
     assert "gives 480" not in body and all(line.count("**") % 2 == 0 for line in body.splitlines())
+
+    # What is the writer's own is marked wherever it stands, and was judged as such.
+    text = body_of(report.markdown_report)
+    assert not re.search(r"\b(913|1,153)(?!‡)|\b57\b|\[~\]", text), text
+    for claim in report.claims:
+        is_own = "913" in claim.text or "1,153" in claim.text
+        assert (claim.proposed or not is_own) and (claim.status == "inference" or not claim.proposed)
+        assert set(claim.rests_on).isdisjoint(
+            removed.position for removed in report.removed if removed.position
+        )
+    background = [claim for claim in report.claims if claim.status == "background"]
+    assert text.count("†") == len(background) <= len(report.claims) / 10
+    assert not background or (report.claims[0] not in background and "† General knowledge" in body)
 
 
 FRAGMENTS = [

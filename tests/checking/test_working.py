@@ -38,6 +38,11 @@ def problems(draft, question=""):
         "Sales fell by 33% [= (80 - 120) / 120].",
         "Sales grew 3.2% a year [= (120 / 80) ^ (1 / (2023 - 2010)) - 1].",
         "It gives 0.24 GW [= 240 / 1000] and at most 2,102,400 MWh [= 240 * 24 * 365].",
+        "Costs rose 33% [= (31,089 / 23,402 - 1) * 100] to $31.1 billion.",
+        "Repairs cost $0.2 billion.",
+        "With that margin, repairs would cost $211 million [= 200 * 1.055].",
+        "The cars would fill 0.02 million [= 80 * 240 / 1,000,000] spaces.",
+        "Costs were $18.6 billion [= 31.1 - 12.5] more than inventories.",
         "The wall is about 7.9 miles [= 12.7 / 1.609] long.",
     ],
 )

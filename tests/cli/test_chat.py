@@ -318,7 +318,7 @@ def test_editing_pasting_and_a_kill_in_the_middle_of_a_plan(terminal, chat, worl
 
 @posix
 def test_ctrl_c_keeps_the_chat_and_neither_it_nor_a_kill_loses_paid_work(terminal, chat, world):
-    world.parts = ["history", "costs", "output"]
+    world.parts = ["history archives", "costs ledgers", "output gauges"]
     stepping, step = hold(world, "step")
     checking, check = hold(world, "check")
     user = terminal("chat", *SMALL)
@@ -342,7 +342,7 @@ def test_ctrl_c_keeps_the_chat_and_neither_it_nor_a_kill_loses_paid_work(termina
     _, shown = chat("", "--resume")
 
     assert "[done] Tidal power costs" in shown and len(reports()) == 1
-    assert len(world.queries) == len(world.fetched) == len(world.prompts("facts")) == 3
+    assert len(world.queries) == len(world.fetched) == 3
     assert len(world.prompts("plan")) == len(world.prompts("write")) == 1
 
 
@@ -472,7 +472,7 @@ def test_a_new_subject_is_no_reshaping():
 
 
 def test_a_task_searches_again_up_to_its_limit_of_three_steps(chat, world):
-    world.parts = ["history", "costs", "output"]
+    world.parts = ["history archives", "costs ledgers", "output gauges"]
 
     def again(prompt):
         return {"action": "search", "query": re.search("Searches made: (?:.*; )?(.*)", prompt)[1] + " more"}

@@ -45,14 +45,11 @@ class Shelf:
 
         return [search]
 
-    def glance(self, hit):
+    def read(self, hit):
         name = hit.url[8:].partition(".")[0]
         if name not in TEXTS:
             raise UnreadableError("HTTP 404")
         return Page(hit.url, name, [Sentence(TEXTS[name])], private=hit.private)
-
-    def as_seen(self, hit, glanced):
-        return glanced
 
     def snippet(self, hit):
         raise UnreadableError("empty")

@@ -53,13 +53,6 @@ def test_documents_alone_never_touch_the_web(world, docs):
     assert "docs/memo.md" in report.markdown_report and "broken.pdf" in report.markdown_report
 
 
-@pytest.mark.parametrize(("flags", "is_searched"), [((), True), (("--search", ""), False)])
-def test_a_search_in_the_settings_joins_documents_unless_set_aside(world, docs, command, flags, is_searched):
-    Path("footnoted.yaml").write_text("search: searxng")
-    status, _, _ = command("tidal power", "--docs", docs, "--pages", 1, *flags)
-    assert status == 0 and bool(world.queries) == is_searched
-
-
 def test_documents_never_shape_a_web_query(world, docs):
     world.script["decision"] = lambda prompt: (
         MORE | {"gaps": ["Zanzibar?" if "Zanzibar" in prompt else "Who?"]}

@@ -262,11 +262,10 @@ def test_a_gap_that_a_quote_answers_is_dropped_and_a_missing_name_is_listed(worl
 @pytest.mark.parametrize(
     ("plan", "wanted", "unwanted"),
     [
-        ({}, "under topical ### subheadings", "One Markdown table"),
+        ({}, "Choose the form", "Evidence Review"),
         ({"narrow": True}, "a direct answer with no headings", "## Key Findings"),
         ({"narrow": True, "outline": "comparison"}, "a direct answer with no headings", "One Markdown table"),
-        ({"outline": "comparison"}, "One Markdown table", "## Executive Summary"),
-        ({"outline": "steps"}, "A numbered list", "## Executive Summary"),
+        ({"outline": "comparison"}, "Choose the form", "Open with the choice"),
         ({"outline": "requested", "words": 300}, "About 300 words", "## "),
     ],
 )
@@ -277,6 +276,17 @@ def test_the_question_chooses_the_shape_unless_the_user_does(world, plan, wanted
     chosen, named = (prompt.partition("</data>")[2] for prompt in world.prompts("write"))
     assert wanted in chosen and unwanted not in chosen.replace("### ", "")
     assert "## Summary" in named and "## Key Findings" in named
+
+
+@pytest.mark.parametrize(
+    ("outline", "wanted"),
+    [("report", "Executive Summary"), ("comparison", "One Markdown table"), ("steps", "A numbered list")],
+)
+def test_a_small_model_gets_the_built_in_outline_that_its_plan_names(world, outline, wanted):
+    world.script["plan"] = {"queries": ["a b", "c d", "e f"], "outline": outline}
+    run(pages=3, context=4096)
+    prompts = " ".join(world.prompts("write"))
+    assert wanted in prompts and "†" not in prompts and "[~]" not in prompts
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 from loopback import Response
-from standin import lines
 
 import footnoted
 from footnoted.errors import OutageError
@@ -119,42 +118,17 @@ def research(world, body, sheet=HIDES, **options):
 
 
 @pytest.mark.parametrize("options", [{}, {"model": "none"}])
-def test_a_hidden_sentence_is_taken_out_of_the_picks(world, options):
+def test_a_hidden_sentence_reaches_neither_the_model_nor_the_report(world, options):
     report = research(world, f'<p>{SEEN}<p class="note">{HIDDEN}', **options)
     assert [(fact.quote, fact.after) for fact in report.facts] == [(SEEN, "")]
     assert "99" not in report.markdown_report + str(report.texts)
-    assert "text that its style sheets hide" in report.markdown_report
+    assert not any(HIDDEN in prompt for prompt in world.prompts())
 
 
-def test_a_pick_keeps_what_is_left_of_it(world):
+def test_a_sentence_is_quoted_without_what_is_struck_out_of_it(world):
     body = "<p>A tide table costs <span class=was>12</span> 9 euros at the harbour."
     report = research(world, body, css(".was {text-decoration: line-through}"))
     assert [fact.quote for fact in report.facts] == ["A tide table costs 9 euros at the harbour."]
-
-
-def test_a_page_whose_picks_are_all_hidden_is_named(world):
-    world.script["facts"] = lambda prompt: {
-        "facts": [{"sentences": [n]} for n, t in lines(prompt) if "99" in t]
-    }
-    world.pages = {"/a": page(), "/b": page("", f"<p>{SEEN} It did in 1999."), "/site.css": HIDES}
-    world.results = lambda query: [{"url": world.url(path), "title": "Tides"} for path in ("/a", "/b")]
-    [failure] = footnoted.research("tide", loops=0).failures
-    assert failure.subject == world.url("/a") and "style sheets hide" in failure.reason
-
-
-def test_sheets_are_fetched_while_the_model_picks(world):
-    """Neither answers until the other has been asked."""
-    picking, fetching_sheet, met = threading.Event(), threading.Event(), []
-
-    def meet(kind, request):
-        if request.path == "/site.css" or b"The numbered sentences" in request.body:
-            own, other = (fetching_sheet, picking) if kind == "page" else (picking, fetching_sheet)
-            own.set()
-            met.append(other.wait(5))
-
-    world.fault = meet
-    assert HIDDEN not in research(world, f'<p>{SEEN}<p class="note">{HIDDEN}').markdown_report
-    assert len(met) > 1 and all(met)
 
 
 def test_a_resumed_run_fetches_neither_page_nor_sheet_again(world):
@@ -168,4 +142,4 @@ def test_a_resumed_run_fetches_neither_page_nor_sheet_again(world):
 
 def test_an_audit_reads_the_page_as_the_run_did(world):
     report = research(world, f'<p>{SEEN}<p class="note">This is false, and has been retracted.', out="runs")
-    assert all(claim.ok for claim in footnoted.audit(report.files[0]))
+    assert [claim.ok for claim in footnoted.audit(report.files[0])] == [True]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import groupby
 
 from footnoted.evidence.records import Page
@@ -20,6 +21,8 @@ LEADING_PASSAGES = 60
 LEADING_SHARE = 0.4  # Of the score of the document's best passage.
 NAMED_GAIN = 1.0  # What the passages of a document that the query names gain, as a share of their score.
 PASSAGES_BY_MEANING = 2  # In these, the model weighs each sentence, which takes time.
+
+Ranked = tuple[Page, range, float]  # A passage, as positions in its page, with its score.
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,14 @@ class Search:
                     keys = by_file[file][:LEADING_PASSAGES]
                     is_close = any(self._near.get(key, 0) >= meaning.SAME_SUBJECT for key in keys)
                     yield Found(page, self._leads(page, keys), is_close)
+
+    def passages(self, page_of: Callable[[int], Page | None]) -> Iterator[Ranked]:
+        """Best first, whichever file they are in."""
+        keys = nlargest(LEADING_PASSAGES * MOST_LEADS, self._scores, key=self._scores.__getitem__)
+        paths = {file: self._tables.file(file) for file in {key // SPAN for key in keys}}
+        for key in sorted(keys, key=lambda key: (-self._scores[key], paths[key // SPAN], key)):
+            if page := page_of(key // SPAN):
+                yield page, self._tables.passage(key), self._scores[key]
 
     def _leads(self, page: Page, keys: list[int]) -> tuple[int, ...]:
         """In turn: the best sentences, those of the best passages, and those nearest in meaning."""

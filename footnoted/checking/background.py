@@ -1,0 +1,41 @@
+"""Background is general knowledge that no source read backs. These limits keep it from carrying a report."""
+
+import re
+from collections.abc import Sequence
+
+from footnoted.checking.rules import QUOTED
+from footnoted.evidence.claims import Claim, Verdict
+from footnoted.language.dates import split_dates
+from footnoted.language.figures import figures_in, plain
+from footnoted.report.inline import LINK
+
+CLAIMS_FOR_EACH = 10
+
+# A number that is part of a term, as in UTF-8, S3 and "two-phase commit".
+_TERM = re.compile(r"\b[A-Z][A-Za-z]*-?\d{1,3}\b(?![.,]\d|%)|\b(?i:two|three|third)-\w+")
+
+
+def fault_of(claim: Claim) -> str:
+    """What rules the claim out as background, if anything. Particulars need a source."""
+    text = plain(claim.full_text)
+    dates, undated = split_dates(_TERM.sub(" ", text))
+    figures = [figure for figure in figures_in(undated) if figure.kind != "word" or figure.value > 1]
+    if claim.form == "label":
+        return "a heading or label cannot be background"
+    if figures or claim.workings or any(date.sure for date in dates):
+        return "background may hold no figure or date"
+    if QUOTED.search(text) or LINK.search(text):
+        return "background may hold no quotation or link"
+    return ""
+
+
+def beyond_limits(verdicts: Sequence[Verdict]) -> dict[int, str]:
+    """By claim id, why some of a report's background must go."""
+    said = [verdict for verdict in verdicts if verdict.status != "label" and verdict.claim.form != "label"]
+    standing = [verdict for verdict in said if verdict.stands]
+    background = [verdict.claim.id for verdict in standing if verdict.status == "background"]
+    allowed = (len(standing) - len(background)) // (CLAIMS_FOR_EACH - 1)
+    faults = dict.fromkeys(background[allowed:], "background may be only a tenth of the claims")
+    if standing and standing[0].status == "background":
+        faults[standing[0].claim.id] = "background cannot be the report's answer"
+    return faults

@@ -1,0 +1,87 @@
+"""The pages that a run has read, as passages that can be ranked across all of them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from footnoted.evidence.records import Page
+from footnoted.gathering.passages import searchable, split_into_passages
+from footnoted.gathering.records import Match
+from footnoted.language.ranking import Index
+from footnoted.language.words import terms
+
+LEAST_FIT = 0.3  # Of the score of a passage that holds each of the part's terms once.
+OFF_TOPIC = 0.5  # What a page's passages are worth if it is not about anything that the topic names.
+MENTIONS = 3  # So many passages of a long page must have a name for the page to be about it.
+FOLLOWING_SHARE = 0.6  # What follows a good passage often completes it, whatever its words.
+
+
+class _Indexed:
+    def __init__(self, page: Page) -> None:
+        self.page, self.language = page, page.language
+        self.passages = split_into_passages(page)
+        self.index = Index((f"{page.title} {searchable(page, one)}" for one in self.passages), self.language)
+
+    def scores(self, part: str, rarities: dict[str, float]) -> dict[int, float]:
+        scores = self.index.scores(part, rarities)
+        headings = [self.page.sentences[passage[0]].heading for passage in self.passages] if scores else []
+        for number, score in list(scores.items()):
+            if headings[number + 1 : number + 2] == [headings[number]]:
+                scores[number + 1] = max(scores.get(number + 1, 0), FOLLOWING_SHARE * score)
+        return scores
+
+    def is_about(self, name: str) -> bool:
+        holders = [set(self.index.holders(term)) for term in terms(name, self.language)]
+        enough = min(MENTIONS, 1 + len(self.passages) // 20)
+        return bool(holders) and len(set.intersection(*holders)) >= enough
+
+
+class Shelf:
+    """It never changes, so tasks may share one. Each page is indexed once, for all the shelves of a run."""
+
+    def __init__(self) -> None:
+        self._pages: dict[str, _Indexed] = {}
+        self._indexed: dict[tuple[str, str], _Indexed] = {}
+
+    def holding(self, pages: Iterable[Page]) -> "Shelf":
+        """A shelf with these pages too. A snippet never replaces its page."""
+        shelf = Shelf()
+        shelf._pages, shelf._indexed = dict(self._pages), self._indexed
+        for page in pages:
+            if (key := (page.url, page.access)) not in self._indexed:
+                self._indexed[key] = _Indexed(page)
+            if page.access != "snippet" or page.url not in shelf._pages:
+                shelf._pages[page.url] = self._indexed[key]
+        return shelf
+
+    def matches(self, part: str, limit: int, names: Sequence[str] = ()) -> list[Match]:
+        """The best passages for a part, best first. `names` are what the whole topic is about."""
+        found = []
+        for one, rarities in self._rarities(part):
+            weight = 1.0 if not names or any(map(one.is_about, names)) else OFF_TOPIC
+            least = LEAST_FIT * sum(rarities.values())
+            scores = one.scores(part, rarities).items()
+            found += [(weight * score, one, number) for number, score in scores if score >= least]
+        found.sort(key=lambda entry: (-entry[0], entry[1].page.url, entry[2]))
+        return [Match(one.page, one.passages[number], score) for score, one, number in found[:limit]]
+
+    def coverage(self, part: str) -> float:
+        """From 0 to 1, the most of a part that one passage holds. Its rare words weigh most."""
+        best = 0.0
+        for one, rarities in self._rarities(part):
+            held: Counter[int] = Counter()
+            for term, rarity in rarities.items():
+                held.update(dict.fromkeys(one.index.holders(term), rarity))
+            best = max(best, max(held.values(), default=0) / (sum(rarities.values()) or 1))
+        return best
+
+    def _rarities(self, part: str) -> Iterator[tuple[_Indexed, dict[str, float]]]:
+        """Each page, with how rare the part's terms are on the whole shelf, as that page's language stems."""
+        pages = list(self._pages.values())
+        total = sum(len(one.passages) for one in pages)
+        for language in dict.fromkeys(one.language for one in pages):
+            holders = {
+                term: sum(len(one.index.holders(term)) for one in pages) for term in terms(part, language)
+            }
+            rarities = {term: math.log(1 + (total - n + 0.5) / (n + 0.5)) for term, n in holders.items()}
+            yield from ((one, rarities) for one in pages if one.language == language)

@@ -1,0 +1,106 @@
+"""The `decision` call: what the evidence leaves open, what the report will argue, and in which sections."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from footnoted.evidence.records import Fact, Role
+from footnoted.model.asking import Model
+from footnoted.model.prompt import Prompt
+from footnoted.model.replies import MOST_SECTIONS, DecisionReply, SectionPlan
+from footnoted.model.setbacks import RESEARCH_STOPPED
+from footnoted.model.sizes import sizes_for
+from footnoted.nodes.base import Job
+from footnoted.prompts.entries import add_facts, within
+from footnoted.report.outline import Section
+from footnoted.report.sections import is_open_to_design
+
+# Of evidence. The best lines for each part show what is missing, but laying out a report takes all of it.
+CHARACTERS = 25_000
+LAST_CHARACTERS = 45_000
+LAYOUT_CHARACTERS = 170_000
+MOST_GAPS = 16
+TOKENS_A_SECTION = 450
+LEAST_WORDS, MOST_WORDS = 60, 1_500
+
+
+@dataclass(frozen=True)
+class Outcome:
+    action: str
+    gaps: list[str]
+    conflicts: list[tuple[int, int]] = field(default_factory=list)
+    draft: str = ""
+    queries: list[str] = field(default_factory=list)
+    argument: str = ""
+    sections: list[Section] = field(default_factory=list)
+    roles: dict[int, Role] = field(default_factory=dict)
+    is_final: bool = True
+
+
+def lays_out(job: Job) -> bool:
+    """Whether the decision shapes the report. A small model does better with a built-in outline."""
+    writer = job.run.writer
+    is_able = writer is not None and not sizes_for(writer.profile.context).is_small
+    return is_able and is_open_to_design(job.dossier, job.run.outline)
+
+
+def decide(job: Job, ranked: Sequence[Fact], more: str = "") -> Outcome | None:
+    """`more` is the action that may follow, if this decision is not the last."""
+    at_a_limit = RESEARCH_STOPPED if more else ""
+    return job.run.setbacks.ask(
+        job.run.writer,
+        lambda model: _ask(job, ranked, more, model),
+        "the gaps were not judged by the model",
+        at_a_limit,
+    )
+
+
+def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
+    dossier, sizes = job.dossier, sizes_for(model.profile.context)
+    most, parts = min(sizes.parts, MOST_GAPS), dossier.parts
+    # Naming the next round's queries here saves a wait for its plan.
+    names_queries = bool(model.wording(decision_queries=more == "research"))
+    count = job.run.settings.breadth if names_queries else 0
+    last_characters = LAYOUT_CHARACTERS if lays_out(job) else LAST_CHARACTERS
+    shown = within(ranked, CHARACTERS if more else last_characters)
+    saw_all = len(shown) == len(ranked)
+    is_final = not more or saw_all or not lays_out(job)  # Otherwise a last decision follows its "finalize".
+    sections = MOST_SECTIONS if lays_out(job) and is_final else 0
+    # The `facts` call tells what a source is, but ranking quotes sources without one.
+    asks_roles = bool(sizes.ranked_characters and parts and is_final)
+    extra = model.wording(
+        decision_last=not (more or sizes.is_small),
+        decision_excerpts=not (saw_all or sizes.is_small),
+        decision_queries=names_queries,
+        decision_sections=bool(sections),
+        decision_roles=asks_roles,
+    )
+    tokens = 300 + 35 * most + 30 * count + TOKENS_A_SECTION * sections + 4 * len(dossier.sources)
+    prompt = Prompt(model, "decision", tokens, today=dossier.date, most=most, extra_fields=extra)
+    prompt.add("topic", [dossier.subject], 0.25)
+    prompt.add("parts", [f"P{n}. {part}" for n, part in enumerate(parts, 1)], 0.2, "Its parts:")
+    made = [f"- {query}" for query in reversed(dossier.queries) if count]
+    prompt.add("queries", made, 0.2, f"The next round needs {count} queries. Already made:")
+    add_facts(prompt, shown, dossier.sources, numbered=asks_roles)
+
+    unwanted = {} if asks_roles else {"roles": 0}
+    unwanted |= {} if sections else {"argument": 0}
+    reply = prompt.ask(DecisionReply, gaps=most, queries=count, sections=sections, **unwanted)
+    gaps = [gap for gap in reply.gaps if gap][:most]
+    is_complete = parts and not gaps and not dossier.skimming
+    titled = {one.title.lower(): one for one in reply.sections[:sections] if one.title}
+    return Outcome(
+        "finalize" if is_complete else reply.action,
+        gaps,
+        [(pair.first, pair.second) for pair in reply.conflicts],
+        queries=reply.queries[:count],
+        argument=reply.argument,
+        sections=[_section(one, parts) for one in titled.values()],
+        roles={source: entry.role for entry in reply.roles for source in entry.sources},
+        is_final=is_final,
+    )
+
+
+def _section(planned: SectionPlan, parts: Sequence[str]) -> Section:
+    words = min(max(planned.words or Section.words, LEAST_WORDS), MOST_WORDS)
+    own = tuple(parts[number - 1] for number in planned.parts if 0 < number <= len(parts))
+    return Section(planned.title.lstrip("# "), planned.brief, words, parts=own, is_drafted=True)

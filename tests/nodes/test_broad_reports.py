@@ -1,0 +1,185 @@
+"""A broad question: its parts are looked up by ranking, and its report is written section by section."""
+
+import re
+import threading
+from pathlib import Path
+
+import pytest
+from standin import article, lines
+
+import footnoted
+
+QUERIES = ["tidal turbines", "tidal finance", "tidal wildlife"]
+PARTS = ["turbine blade erosion", "construction loan interest", "salmon migration"]
+FILLER = [f"Paragraph {n} is about the weather in the hills." for n in range(40)]
+PAGES = {
+    "/turbines": article(
+        "Turbines",
+        *FILLER,
+        "Sand is carried in by the tide. It causes erosion of each turbine blade.",
+        *FILLER,
+    ),
+    "/finance": article(
+        "Finance",
+        "</p><h2>Borrowing</h2><table><caption>Debt (in millions)</caption><tr><th>Item<th>2022<th>2021"
+        "<tr><td>Bonds<td>310<td>290<tr><td>Construction loan interest<td>47<td>52<tr><td>Leases<td>12<td>15"
+        "</table><h2>Outlook</h2><p>",
+        *FILLER,
+    ),
+    "/wildlife": article("Estuary", *FILLER, "The salmon migration peaks in autumn."),
+}
+SECTIONS = [
+    {"title": "The answer", "brief": "Give the verdict.", "parts": [], "words": 200},
+    {"title": "Wear", "brief": "Rank the causes.", "parts": [1], "words": 400},
+    {"title": "Money", "brief": "Tabulate the debt.", "parts": [2], "words": 400},
+    {"title": "Fish", "brief": "Say when to stop.", "parts": [3], "words": 400},
+]
+
+
+@pytest.fixture
+def broad(world):
+    world.pages = dict(PAGES)
+    world.script |= {
+        "plan": {"queries": QUERIES, "parts": PARTS},
+        "decision": {"action": "finalize", "argument": "Build it.", "sections": SECTIONS},
+        "write": lambda prompt: " ".join(f"{text} [F{n}]" for n, text in lines(prompt, "F")[:1]),
+    }
+    return world
+
+
+def evidence(prompt):
+    return [text for _, text in lines(prompt, "F")]
+
+
+def test_a_parts_best_passage_is_evidence_in_its_context_though_no_model_picked_it(broad):
+    broad.script["decision"] = {"action": "finalize"}
+    footnoted.research("Is tidal power worth it?")
+    assert not broad.prompts("facts") and not broad.prompts("step")
+    (prompt,) = broad.prompts("write")
+    shown = evidence(prompt)
+    at = shown.index("Sand is carried in by the tide.")
+    assert shown[at + 1] == "It causes erosion of each turbine blade."
+    assert [row for row in shown if re.match(r"\D+ \| \d+ \| \d+$", row) and "Item" not in row] == [
+        "Bonds | 310 | 290",
+        "Construction loan interest | 47 | 52",
+        "Leases | 12 | 15",
+    ]
+    assert re.search(r"Under: .*Borrowing.*in millions", prompt)
+    assert "Evidence Review" not in prompt and "Choose the form" in prompt
+
+
+def test_a_task_searches_only_for_what_no_task_has_found_and_for_several_things_at_once(broad):
+    more = {"/ice": "Winter ice jams the sluice gates.", "/silt": "Silt dredging is needed every decade."}
+    broad.pages |= {path: article(path, text) for path, text in more.items()}
+    found = {"tidal turbines": "/turbines", "tidal finance": "/wildlife", "tidal wildlife": "/finance"}
+    found |= {"ice": "/ice", "silt": "/silt"}
+    broad.results = lambda query: [{"url": broad.url(found[query]), "title": query}]
+    broad.script |= {
+        "plan": {"queries": QUERIES, "parts": [*PARTS, "turbines ice jams sluice", "turbines silt dredging"]},
+        "step": {"action": "search", "query": "ice", "more_queries": ["silt"]},
+    }
+    report = footnoted.research("Is tidal power worth it?")
+    (step,) = broad.prompts("step")
+    assert "Still open:\n- turbines ice jams sluice\n- turbines silt dredging\n" in step
+    assert set(more.values()) <= {fact.quote for fact in report.facts}
+
+
+def test_a_gap_is_looked_up_in_pages_that_an_earlier_round_read(broad):
+    broad.pages["/wildlife"] = article(
+        "Estuary", "Seals haul out below the wall.", *FILLER, "The salmon migration peaks in autumn."
+    )
+    decisions = iter([{"action": "research", "gaps": ["Where do seals haul out?"]}, {"action": "finalize"}])
+    broad.script["decision"] = lambda prompt: next(decisions) | {"queries": ["one", "two", "three"]}
+    footnoted.research("Is tidal power worth it?")
+    first, second = broad.prompts("decision")
+    assert "Seals haul out" not in first and "Seals haul out below the wall." in second
+    assert sorted(broad.fetched) == sorted(PAGES)
+
+
+def test_the_model_picks_from_a_page_that_ranking_cannot_read(broad):
+    german = (
+        "Das Kraftwerk wurde im Jahr 1966 mit der Hilfe von Ingenieuren gebaut, und es ist noch in Betrieb."
+    )
+    broad.pages["/de"] = article("Gezeiten", german)
+    report = footnoted.research("Is tidal power worth it?")
+    assert [[text for _, text in lines(prompt)] for prompt in broad.prompts("facts")] == [[german]]
+    assert german in [fact.quote for fact in report.facts]
+
+
+def test_sections_are_written_at_once_from_their_own_evidence_and_the_opening_from_them(broad):
+    together = threading.Barrier(3)
+
+    def write(prompt):
+        if "“The answer”" not in prompt:
+            together.wait(5)
+        line = next((n, text) for n, text in lines(prompt, "F") if re.search("erosion|loan|salmon", text))
+        return f"{line[1].rstrip('.')} [F{line[0]}]."
+
+    broad.script["write"] = write
+    report = footnoted.research("Is tidal power worth it?")
+    *sections, opening = broad.prompts("write")
+    (money,) = [prompt for prompt in sections if "“Money”" in prompt]
+    assert "Leases | 12 | 15" in evidence(money) and not any("salmon" in text for text in evidence(money))
+    assert "- Fish: Say when to stop." in money and "argue: Build it." in money
+    assert "## Fish\n\nThe salmon migration peaks in autumn [F" in opening
+    assert re.findall(r"(?m)^## (.*)", report.markdown_report)[:4] == ["The answer", "Wear", "Money", "Fish"]
+
+
+def test_a_title_that_the_model_chose_is_judged_like_any_heading(broad):
+    sections = [*SECTIONS[:3], SECTIONS[3] | {"title": "It killed 4,000 salmon"}]
+    broad.script["decision"] = {"action": "finalize", "sections": sections}
+    report = footnoted.research("Is tidal power worth it?")
+    assert "4,000" not in report.markdown_report and "Wear" in report.labels
+    assert "It killed 4,000 salmon" in [claim.text for claim in report.removed]
+
+
+def test_a_named_outline_and_a_named_length_overrule_the_decision(broad):
+    footnoted.research("Is tidal power worth it?", outline="brief")
+    (prompt,) = broad.prompts("write")
+    assert "## Key Findings" in prompt and '"sections"' not in broad.prompts("decision")[0]
+    broad.script["plan"] |= {"words": 700}
+    footnoted.research("Is tidal power worth it?")
+    assert "## Wear\nRank the causes. About 200 words." in broad.prompts("write")[-1]
+
+
+@pytest.mark.parametrize("sections", [SECTIONS, []])
+def test_no_fact_of_a_wide_run_is_out_of_the_writers_reach(world, sections):
+    def page(request):
+        return article(request.path, *(f"Tidal site {request.path} {n} {'is long ' * 70}." for n in range(4)))
+
+    world.fault = lambda kind, request: page(request) if kind == "page" else None
+    world.script |= {
+        "plan": {"queries": [f"tidal site {letter}" for letter in "abcdefghij"]},
+        "decision": {"action": "finalize", "sections": sections},
+    }
+    report = footnoted.research("Tidal sites", breadth=10, loops=0)
+    shown = {f"F{n}" for prompt in world.prompts("write") for n, _ in lines(prompt, "F")}
+    assert sum(len(fact.quote) for fact in report.facts) > 120_000
+    assert shown == {fact.id for fact in report.facts} and not report.notices
+
+
+def test_among_many_documents_the_planner_sees_their_names_and_a_part_finds_its_own(broad):
+    for name, amount in (("Acme_2021", 11), ("Acme_2022", 22), ("Globex_2022", 33)):
+        Path("docs").mkdir(exist_ok=True)
+        text = "\n\n".join([f"Capital spending came to {amount} million.", *FILLER])
+        Path(f"docs/{name}.txt").write_text(text)
+    broad.script["plan"] = {"queries": QUERIES, "parts": ["Acme 2022 capital spending"], "narrow": True}
+    report = footnoted.research("What did Acme spend in 2022?", docs="docs")
+    assert "Globex_2022.txt" in broad.prompts("plan")[0] and not broad.queries
+    assert report.claims[0].text == "Capital spending came to 22 million."
+
+
+def test_documents_beside_the_web_neither_reach_nor_settle_a_web_search(broad):
+    Path("memo.txt").write_text("The Zanzibar turbines need silt dredging.")
+    broad.script["plan"] = {"queries": QUERIES, "parts": [*PARTS, "turbines silt dredging"]}
+    report = footnoted.research("Is tidal power worth it?", docs="memo.txt", search="searxng")
+    (step,) = broad.prompts("step")
+    assert "- turbines silt dredging" in step
+    assert "Zanzibar" not in step + broad.prompts("plan")[0] + broad.prompts("decision")[0]
+    assert any("Zanzibar" in fact.quote for fact in report.facts)
+
+
+def test_the_decision_says_what_kind_each_source_is(broad):
+    broad.script["decision"] = {"action": "finalize", "roles": [{"role": "vendor", "sources": [1, 2, 3]}]}
+    report = footnoted.research("Is tidal power worth it?")
+    assert "Source 1: " in broad.prompts("decision")[0] and "one interested source" in report.markdown_report
