@@ -17,7 +17,7 @@ from pathlib import Path
 
 from footnoted.errors import UnreadableError
 from footnoted.language.sentences import split_sentences
-from footnoted.readers.html import read_html
+from footnoted.readers.html.reader import read_html
 from footnoted.readers.reading import read_bytes
 
 

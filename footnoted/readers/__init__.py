@@ -1,1 +1,1 @@
-"""Bytes in, sentences out. One module a format."""
+"""Bytes in, a document out. One folder a family of formats."""

@@ -13,7 +13,7 @@ from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Link, Sentence
 from footnoted.language.sentences import MAX_SENTENCE, split_run_on, split_sentences
 from footnoted.readers.garbling import garbled
-from footnoted.readers.long_tables import Tables
+from footnoted.readers.tables.long_tables import Tables
 from footnoted.text import one_line, shorten
 
 MAX_CHARACTERS = 100_000_000

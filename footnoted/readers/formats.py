@@ -11,10 +11,10 @@ from footnoted.errors import UnreadableError
 from footnoted.readers import pictures
 from footnoted.readers.body import Body
 from footnoted.readers.file import File
-from footnoted.readers.html import read_html
-from footnoted.readers.markdown import read_markdown
-from footnoted.readers.plain import read_plain
+from footnoted.readers.html.reader import read_html
 from footnoted.readers.secrets import why_withheld
+from footnoted.readers.text.markdown import read_markdown
+from footnoted.readers.text.plain import read_plain
 
 MAX_ATTACHMENT_DEPTH = 3
 
@@ -57,7 +57,7 @@ def _of_text(reader: str) -> Callable[[File], Body]:
 
 
 def _workbook(grids: str) -> Callable[[File], Body]:
-    return lambda file: _load("spreadsheet:read_workbook")(_load(grids)(file.data))
+    return lambda file: _load("sheets.reader:read_workbook")(_load(grids)(file.data))
 
 
 def _refuse(reason: str) -> Callable[[File], Body]:
@@ -121,7 +121,7 @@ def _opens_as_page(data: bytes) -> bool:
 
 
 def _read_mail(file: File, depth: int = 1) -> Body:
-    from footnoted.readers.office.mail import read_mail
+    from footnoted.readers.text.mail import read_mail
 
     return read_mail(file.data, partial(_read_attachment, depth=depth))
 
@@ -166,16 +166,16 @@ MAIL = _unless_web_page("mail", _read_mail, ".eml .mbox", "rfc822 mbox")
 
 # The first row that takes a file reads it. Binary formats stand above HTML, whose test needs text.
 FORMATS = (
-    Format("PDF", lambda f: _load("pdf:read_pdf")(f), ".pdf", looks_like=lambda f: _PDF.match(f.data)),
+    Format("PDF", lambda f: _load("pdf.reader:read_pdf")(f), ".pdf", looks_like=lambda f: _PDF.match(f.data)),
     Format(
         "picture",
-        lambda f: _load("ocr:read_image")(f),
+        lambda f: _load("pdf.ocr:read_image")(f),
         pictures.SUFFIXES * pictures.can_be_read(),
         looks_like=pictures.is_picture,
     ),
     Format(
         "Word document",
-        _of_bytes("word:read_word"),
+        _of_bytes("word.reader:read_word"),
         ".docx .docm",
         looks_like=_has_member(r"word/document\d*\.xml"),
     ),
@@ -187,7 +187,7 @@ FORMATS = (
     ),
     Format(
         "slides",
-        _of_bytes("office.slides:read_slides"),
+        _of_bytes("slides.reader:read_slides"),
         ".pptx .pptm .ppsx",
         looks_like=_has_member(r"ppt/presentation\.xml"),
     ),
@@ -199,13 +199,13 @@ FORMATS = (
     ),
     Format(
         "OpenDocument text",
-        _of_bytes("office.odt:read_odt"),
+        _of_bytes("word.odt:read_odt"),
         ".odt",
         looks_like=_has_media_type("opendocument.text"),
     ),
     Format(
         "book",
-        _of_bytes("office.epub:read_epub"),
+        _of_bytes("html.epub:read_epub"),
         ".epub",
         looks_like=_has_member(r"META-INF/container\.xml"),
     ),
@@ -220,16 +220,14 @@ FORMATS = (
     ),
     Format("RTF file", _refuse("an RTF file: save it as .docx"), ".rtf", looks_like=_starts_with(b"{\\rtf")),
     MAIL,
-    _unless_web_page("notebook", _of_text("structured.notebook:read_notebook"), ".ipynb"),
-    _unless_web_page("LaTeX file", _of_text("structured.latex:read_latex"), ".tex"),
-    _unless_web_page("reStructuredText file", _of_text("structured.rst:read_rst"), ".rst"),
-    Format(
-        "JSON file", _of_text("structured.json_files:read_json"), ".json .jsonl .ndjson", looks_like=_is_json
-    ),
-    Format("XML file", _of_text("structured.xml_files:read_xml"), ".xml", looks_like=_is_xml),
+    _unless_web_page("notebook", _of_text("text.notebook:read_notebook"), ".ipynb"),
+    _unless_web_page("LaTeX file", _of_text("text.latex:read_latex"), ".tex"),
+    _unless_web_page("reStructuredText file", _of_text("text.rst:read_rst"), ".rst"),
+    Format("JSON file", _of_text("text.json_files:read_json"), ".json .jsonl .ndjson", looks_like=_is_json),
+    Format("XML file", _of_text("text.xml_files:read_xml"), ".xml", looks_like=_is_xml),
     HTML,
     MARKDOWN,
-    Format("CSV file", _of_text("spreadsheet:read_csv"), ".csv .tsv", "csv tab-separated"),
+    Format("CSV file", _of_text("sheets.reader:read_csv"), ".csv .tsv", "csv tab-separated"),
     Format("text file", lambda f: read_plain(f.text), ".txt .text", looks_like=lambda f: True),
 )
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 from footnoted.errors import FootnotedError, UnreadableError
-from footnoted.readers.serving import Answer, MoreMemory, Progress, Started
+from footnoted.readers.worker_process import Answer, MoreMemory, Progress, Started
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ LARGE_JOB_BYTES = 400_000_000
 # All that a worker sees of the environment, so that no key reaches it.
 _INHERITED = """DYLD_LIBRARY_PATH HOME LANG LC_ALL LC_CTYPE LD_LIBRARY_PATH PATH PYTHONDONTWRITEBYTECODE
 PYTHONHOME PYTHONPYCACHEPREFIX PYTHONUTF8 SYSTEMROOT TEMP TESSDATA_PREFIX TMP TMPDIR USERPROFILE"""
-_START = "import sys; sys.path[:] = sys.argv[1:]; from footnoted.readers.serving import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[1:]; from footnoted.readers.worker_process import serve; serve()"
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.net.turns import turn
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File
-from footnoted.readers.webpage.linked_sheets import Sheets
+from footnoted.readers.html.linked_sheets import Sheets
 from footnoted.readers.workers import Watcher
 from footnoted.sources.scope import Scope
 from footnoted.sources.style_sheets import StyleSheets, own_sheets

@@ -10,7 +10,7 @@ from functools import partial
 from footnoted import threads
 from footnoted.errors import UnreadableError
 from footnoted.net.addresses import host_of
-from footnoted.readers.webpage.linked_sheets import Sheets, imports_of
+from footnoted.readers.html.linked_sheets import Sheets, imports_of
 
 SHEETS_A_PAGE = 12
 SECONDS_A_PAGE = 3.0

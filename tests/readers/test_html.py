@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from read_pages import texts
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.html import read_html
+from footnoted.readers.html.reader import read_html
 from footnoted.readers.reading import read_bytes, read_text
 
 FAULTS = Path(__file__).parent / "faults"

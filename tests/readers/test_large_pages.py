@@ -7,8 +7,8 @@ import pytest
 from read_pages import sentence_with, texts
 
 from footnoted.readers.file import File
+from footnoted.readers.html import parts
 from footnoted.readers.reading import read_here
-from footnoted.readers.webpage import parts
 
 PADDING = f'data-padding="{"x" * 300}"'  # So that a few hundred rows fill several pieces of the parser.
 COUNT = 700
@@ -76,7 +76,7 @@ def test_findings_cover_the_rows_of_all_parts(in_parts):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
 def test_the_whole_tree_is_never_in_memory():
     program = """
-from footnoted.readers.html import read_html
+from footnoted.readers.html.reader import read_html
 read_html(("<p>Tides" + "<a a=1 b=1 c=1 d=1 e=1 f=1></a>" * 10) * 5_000, "")
 print(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])"""
     assert int(subprocess.check_output([sys.executable, "-c", program])) < 80_000  # Kilobytes.

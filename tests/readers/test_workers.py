@@ -14,7 +14,7 @@ import pytest
 import footnoted
 from footnoted import threads
 from footnoted.errors import StoppedError, UnreadableError
-from footnoted.readers import serving, workers
+from footnoted.readers import worker_process, workers
 from footnoted.readers.reading import read_bytes
 from footnoted.readers.workers import Limits, Watcher
 
@@ -97,8 +97,10 @@ def test_a_worker_is_used_again_and_sees_no_keys(monkeypatch):
 
 def test_a_slow_reader_can_tell_its_progress():
     told = []
-    workers.run(partial(serving.report_progress, 1, 2, "Scanning"), LIMITS, Watcher(progress=told.append))
-    assert told == [serving.Progress(1, 2, "Scanning")]
+    workers.run(
+        partial(worker_process.report_progress, 1, 2, "Scanning"), LIMITS, Watcher(progress=told.append)
+    )
+    assert told == [worker_process.Progress(1, 2, "Scanning")]
 
 
 def test_a_stuck_job_holds_up_no_other_and_can_be_stopped():

@@ -18,9 +18,9 @@ from footnoted.readers.file import File
 from footnoted.readers.sheets import grid
 from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote, without_fences
 from footnoted.readers.sheets.ods import ods_grids
+from footnoted.readers.sheets.reader import hidden_parts
 from footnoted.readers.sheets.xls import xls_grids
 from footnoted.readers.sheets.xlsx import xlsx_grids
-from footnoted.readers.spreadsheet import hidden_parts
 from footnoted.text import counted, one_line, shorten
 
 MOST_BYTES = 10_000_000

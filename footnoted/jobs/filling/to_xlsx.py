@@ -11,8 +11,8 @@ import xlsxwriter
 
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import Cell, Quote, Stored, Table
-from footnoted.readers.sheets.grid import UNCALCULATED
-from footnoted.readers.sheets.numbers import decimal_marks
+from footnoted.readers.tables.grid import UNCALCULATED
+from footnoted.readers.tables.numbers import decimal_marks
 from footnoted.report.formats.tree import clean
 from footnoted.text import shorten
 

@@ -7,8 +7,8 @@ from urllib.parse import urljoin
 
 from footnoted.jobs.verification.marks import MARKDOWN_LINK, link, literal, plain
 from footnoted.jobs.verification.records import Passage
-from footnoted.readers.webpage.appearance import as_seen
-from footnoted.readers.webpage.tree import Element, parse
+from footnoted.readers.html.appearance import as_seen
+from footnoted.readers.html.tree import Element, parse
 
 _BLOCKS = frozenset(
     """p div li ul ol dl dt dd blockquote section article main body header form figure figcaption details

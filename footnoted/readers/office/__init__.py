@@ -1,1 +1,1 @@
-"""Slides, OpenDocument texts, books and mail, and what they share with spreadsheets."""
+"""What office files share: the archive, formatted text, drawings and charts."""

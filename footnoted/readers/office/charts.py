@@ -3,9 +3,9 @@
 from footnoted.readers.body import Body
 from footnoted.readers.office.archive import Element
 from footnoted.readers.office.drawn_text import text_of
-from footnoted.readers.sheets.grid import Sheet
 from footnoted.readers.sheets.number_formats import displayed
-from footnoted.readers.sheets.tables import take_down_sheet
+from footnoted.readers.tables.finding import take_down_sheet
+from footnoted.readers.tables.grid import Sheet
 
 _UNITS = {
     **{"hundreds": 1e2, "thousands": 1e3, "tenThousands": 1e4, "hundredThousands": 1e5, "millions": 1e6},

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from footnoted.readers.body import Body
 from footnoted.readers.colours import Colour
+from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Element, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font, without_unknown
-from footnoted.readers.webpage.tree import UNKNOWN
 
 Hiding = Callable[[Element], Colour | None]  # The colour behind a run, if its text is lost in it.
 

@@ -9,7 +9,7 @@ from footnoted.language.sentences import split_sentences
 from footnoted.readers import symbols
 from footnoted.readers.body import Body, raised
 from footnoted.readers.colours import BAR, Colour, are_alike, lost_in
-from footnoted.readers.webpage.tree import UNKNOWN
+from footnoted.readers.html.tree import UNKNOWN
 
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 

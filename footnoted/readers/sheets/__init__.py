@@ -1,1 +1,1 @@
-"""Spreadsheets: a file becomes grids of displayed text, and a grid becomes tables of quotable rows."""
+"""Spreadsheets and CSV, as grids of displayed text. `reader` is the way in."""

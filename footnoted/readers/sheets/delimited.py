@@ -10,7 +10,7 @@ from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.office.runs import on_one_line
-from footnoted.readers.sheets.grid import Sheet, Workbook
+from footnoted.readers.tables.grid import Sheet, Workbook
 
 SAMPLE_ROWS = 200
 SAMPLE_CHARACTERS = 100_000

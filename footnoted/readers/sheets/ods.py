@@ -3,7 +3,7 @@
 from footnoted.readers.office.archive import attributes_of, tag_of
 from footnoted.readers.office.opendocument import Styles, TableReader, open_document
 from footnoted.readers.office.runs import PLAIN
-from footnoted.readers.sheets.grid import Workbook
+from footnoted.readers.tables.grid import Workbook
 
 _PARTS = ("{*}automatic-styles", "{*}shapes", "{*}table-column", "{*}table-row", "{*}table")
 

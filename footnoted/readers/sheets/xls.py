@@ -8,8 +8,8 @@ from typing import Any
 from footnoted.errors import UnreadableError
 from footnoted.readers.colours import WHITE, Colour
 from footnoted.readers.office.runs import Look, joined, sign_font
-from footnoted.readers.sheets.grid import Merge, Sheet, Workbook
 from footnoted.readers.sheets.number_formats import BUILT_IN, displayed, displayed_text, has_own_colour
+from footnoted.readers.tables.grid import Merge, Sheet, Workbook
 
 SHORT_DATES = (14, 22)
 

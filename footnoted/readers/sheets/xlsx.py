@@ -11,8 +11,8 @@ from functools import cache, lru_cache, partial
 from footnoted.readers.colours import BLACK, WHITE, Colour, from_hex
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, on_one_line, sign_font
-from footnoted.readers.sheets.grid import Merge, Sheet, Workbook
 from footnoted.readers.sheets.number_formats import BUILT_IN, displayed, displayed_text, has_own_colour
+from footnoted.readers.tables.grid import Merge, Sheet, Workbook
 
 LAST_COLUMN = 16_384
 

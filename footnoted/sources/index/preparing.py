@@ -12,10 +12,10 @@ from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Link, Page, Sentence
 from footnoted.language.words import terms
 from footnoted.readers.file import File
+from footnoted.readers.html.linked_sheets import Sheets
 from footnoted.readers.passages import passages_of, text_of
 from footnoted.readers.reading import read_here
 from footnoted.readers.secrets import why_withheld
-from footnoted.readers.webpage.linked_sheets import Sheets
 from footnoted.sources.index.listing import cannot_open, shown
 from footnoted.sources.index.naming import Name, names_of, spaced
 from footnoted.sources.index.saved_sheets import load_sheets, states_of

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-from footnoted.readers.webpage.linked_sheets import Sheets, imports_of
+from footnoted.readers.html.linked_sheets import Sheets, imports_of
 
 BYTES_A_PAGE = 3_000_000
 

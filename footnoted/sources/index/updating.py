@@ -14,7 +14,7 @@ from footnoted.errors import StoppedError, UnreadableError
 from footnoted.events import Indexing, Listener
 from footnoted.readers import workers
 from footnoted.readers.reading import limits_for
-from footnoted.readers.serving import Progress
+from footnoted.readers.worker_process import Progress
 from footnoted.sources.index.database import Tables
 from footnoted.sources.index.listing import Entry
 from footnoted.sources.index.preparing import ClosedFileError, Prepared, prepare

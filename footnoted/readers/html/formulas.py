@@ -1,0 +1,177 @@
+"""Formulas, exponents and note marks as one line of text, so that ¼ is never quoted as 14, nor 10⁵ as 105."""
+
+import re
+
+from footnoted.readers.body import raised
+from footnoted.readers.html.tree import UNKNOWN, Element, names_of, replace_content, text_of
+
+MAX_NESTING = 40
+
+# Sites show a formula as a picture or as positioned glyphs, beside a hidden copy in MathML.
+_WRAPPER = re.compile(r"mwe-math-element|(?<!\S)(?:katex|mathjax\w*)(?!\S)")
+_PICTURE = re.compile(r"(?<![a-z])(?:latex|tex|math|mathtex|equation|formula|codecogs)(?![a-z])")
+_ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|eme|es|o|a|º|ª|os|as|de|te|ste", re.IGNORECASE)
+_LOWERED = str.maketrans("0123456789+−-", "₀₁₂₃₄₅₆₇₈₉₊₋₋")
+_INVISIBLE_OPERATORS = {"\u2061": " ", "\u2062": "", "\u2063": ", ", "\u2064": " "}
+_TEX_SIGNS = {
+    "times": "×",
+    "cdot": "·",
+    "pm": "±",
+    "approx": "≈",
+    "leq": "≤",
+    "geq": "≥",
+    "mu": "μ",
+    "pi": "π",
+}
+
+
+def spell_formulas(root: Element) -> None:
+    """Replace each formula in the tree by its text."""
+    for math in list(root.iter("math", "mml:math", "m:math")):
+        if root not in math.iterancestors():  # It was a part of one that is done.
+            continue
+        text = " ".join(_linear(math, 0).split())
+        if (not text or UNKNOWN in text) and math.get("alttext"):
+            text = from_tex(math.get("alttext"))
+        _put(_wrapper(math), text)
+    for script in root.xpath("descendant::script[starts-with(@type, 'math/tex')]"):
+        # MathJax leaves the source behind what it has drawn.
+        if (drawn := script.getprevious()) is None or drawn.tag != "formula":
+            _put(script, from_tex(script.text or ""))
+    for picture in list(root.iter("img")):
+        alt = picture.get("alt", "").strip()
+        is_named = (
+            _PICTURE.search(picture.get("class", "").lower()) or "latex" in picture.get("src", "")[:200]
+        )
+        if is_named or re.search(r"\\(?:displaystyle|frac|sqrt|times)\b|\^\{", alt):
+            _put(picture, from_tex(alt) or UNKNOWN)
+            picture.attrib.pop("aria-hidden", None)
+    for drawing in root.iter("mjx-container"):  # Drawn, with no copy that we could read.
+        _put(drawing, UNKNOWN)
+
+
+def superscript(text: str, before: str) -> str:
+    """Raised text, as it reads after the character `before`."""
+    mark = text.strip()
+    if not mark:
+        return text
+    is_word_ending = _ORDINAL.fullmatch(mark) and not (mark == "a" and before.isdigit())
+    if re.fullmatch(r"[0-9+−–-]+", mark):
+        shown = raised(mark)
+    elif is_word_ending or not re.match(r"[\w+−–(-]|\.\d", mark) or (mark.isalpha() and len(mark) > 1):
+        shown = mark  # As in 1st, [2], †, ™ and Mme.
+    elif mark[0] == "." and before.isdigit():
+        shown = mark  # A price's cents.
+    else:
+        shown = "^" + (mark if re.fullmatch(r"[+−–-]?[\w.,–-]+|\(.*\)", mark) else f"({mark})")
+    return text.replace(mark, shown)
+
+
+def subscript(text: str, before: str, after: str) -> str:
+    """Lowered text. It stays plain, as people type CO2, unless it would run into a figure."""
+    if re.fullmatch(r"[0-9+−-]+", text):
+        return text.translate(_LOWERED) if before.isdigit() or after.isdigit() else text
+    return f"_{text}" if before.isdigit() and text[:1].isalnum() else text
+
+
+def from_tex(source: str) -> str:
+    """Plain figures and signs where they are simple; the rest stays TeX."""
+    text = re.sub(r"^\{\\(?:display|text)style (.*)\}$", r"\1", source.strip()[:2000], flags=re.S)
+    text = re.sub(r"\\[,;! ]|\\(?:display|text)style", " ", text).replace("{,}", ",").replace("\\%", "%")
+    text = re.sub(r"\\([a-z]+)", lambda sign: _TEX_SIGNS.get(sign[1], sign[0]), text)
+    text = re.sub(r"\^\{([+−-]?\d+)\}|\^(\d)", lambda power: raised(power[1] or power[2]), text)
+    text = re.sub(r"\\(?:text|mathrm)\s*\{([^{}]*)\}", r" \1", text)
+    text = re.sub(
+        r"\\[dt]?frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}", lambda f: f" {_grouped(f[1])}/{_grouped(f[2])} ", text
+    )
+    return " ".join(text.split())
+
+
+def _wrapper(math: Element) -> Element:
+    """The element that holds all the copies of one formula."""
+    for _, ancestor in zip(range(3), math.iterancestors(), strict=False):
+        if ancestor.tag == "mjx-container" or _WRAPPER.search(names_of(ancestor)):
+            return ancestor
+    holder = math.getparent()
+    twin = holder.getnext() if len(holder) == 1 and holder.tag == "span" else None
+    if twin is not None and twin.tag == "img" and not (holder.tail or "").strip():
+        twin.attrib.clear()
+        holder.attrib.clear()
+    return math
+
+
+def _put(element: Element, text: str) -> None:
+    element.tag = "formula"
+    replace_content(element, text)
+
+
+def _linear(element: Element, depth: int) -> str:
+    tag = str(element.tag).rpartition(":")[2]
+    if depth > MAX_NESTING or tag in ("mmultiscripts", "mlongdiv", "mstack", "apply", "mglyph"):
+        return UNKNOWN
+    if tag in ("annotation", "annotation-xml", "mphantom") or "strike" in element.get("notation", ""):
+        return ""
+    if tag == "mspace" and not len(element):
+        return " "
+    if tag in ("mi", "mn", "mo", "mtext", "ms") or not len(element):
+        text = text_of(element)
+        if tag == "mtext" or (tag == "mo" and text in tuple("=<>≤≥≈≠→")):
+            return f" {text} "
+        return _INVISIBLE_OPERATORS.get(text, text)
+
+    parts = [_linear(child, depth + 1) for child in element]
+    match tag, [part.strip() for part in parts]:
+        case "mfrac", [top, bottom] if re.fullmatch(r"0[a-z]*", element.get("linethickness", "")):
+            return f"{top} choose {bottom}"
+        case "mfrac", [top, bottom]:
+            return f" {_grouped(top)}/{_grouped(bottom)} "
+        case "msup" | "mover", [base, power]:
+            return _base(element, base) + _power(power)
+        case "msub" | "munder", [base, index]:
+            return base + _index(index)
+        case "msubsup" | "munderover", [base, index, power]:
+            return base + _index(index) + _power(power)
+        case "msqrt", _:
+            return f"√({_row(parts).strip()})"
+        case "mroot", [base, degree]:
+            return f"({base})^(1/{_grouped(degree)})"
+        case "mfenced", items:
+            separator = element.get("separators", ",")[:1] or " "
+            return f"{element.get('open', '(')}{separator.join(items)}{element.get('close', ')')}"
+        case "mtable", rows:
+            return f" {'; '.join(rows)} "
+        case "mtr" | "mlabeledtr", cells:
+            return " ".join(filter(None, cells))
+        case "semantics" | "maction", _:
+            return parts[0]
+    return _row(parts)
+
+
+def _row(parts: list[str]) -> str:
+    text = ""
+    for part in parts:
+        if text[-1:].isdecimal() and part[:1].isdecimal():
+            text += " "
+        text += part
+    return text
+
+
+def _base(element: Element, base: str) -> str:
+    is_plain = not len(element[0]) or base.endswith((")", "]"))
+    return base if is_plain or not base else _grouped(base)
+
+
+def _power(text: str) -> str:
+    if re.fullmatch(r"[+−-]?\d+", text):
+        return raised(text)
+    return text if text in ("′", "″", "°", "*", "") else f"^{_grouped(text)} "
+
+
+def _index(text: str) -> str:
+    return text.translate(_LOWERED) if text.isdecimal() else f"_{_grouped(text)} "
+
+
+def _grouped(text: str) -> str:
+    """In brackets, unless it is one number or one symbol."""
+    text = text.strip()
+    return text if re.fullmatch(r"[−-]?[\d.,]+|[^\W\d][⁰¹²³⁴-⁹₀-₉]*|\([^()]*\)", text) else f"({text})"

@@ -1,0 +1,67 @@
+"""The style sheets that a page links to or imports. The reader fetches none: it asks, and is given them."""
+
+import re
+from urllib.parse import urldefrag, urljoin
+
+from footnoted.readers.html.styles import fits_screen, without_comments
+from footnoted.readers.html.tree import Element, replace_content
+
+# Texts by address. The reader adds each address that it misses, with None.
+Sheets = dict[str, str | None]
+
+_SHEETS = "(descendant::style | descendant::link)[not(ancestor::noscript or ancestor::template)]"
+_IMPORT = re.compile(
+    r"""@import\s*+(?:url\(\s*+)?+["']?+([^"'()\s]{1,2000}+)["']?+\s*+\)?+([^;{}]{0,200});"""
+)
+
+
+def with_sheets(root: Element, base: str, sheets: Sheets) -> Element:
+    """Make each sheet that is at hand a <style> of the page, in the place of its link."""
+    for element in sheets_in(root):
+        if element.tag == "style":
+            if "@import" in (element.text or ""):
+                replace_content(element, _with_imports(element.text, base, sheets, set()))
+        elif (text := _sheet(element.get("href"), base, sheets, set())) is not None:
+            element.tag = "style"
+            element.attrib.clear()
+            replace_content(element, text)
+    return root
+
+
+def sheets_in(root: Element) -> list[Element]:
+    """Each <style>, and each <link> to a sheet for screens."""
+    return [each for each in root.xpath(_SHEETS) if each.tag == "style" or _is_applied(each)]
+
+
+def imports_of(sheet: str, address: str) -> list[str]:
+    wanted: Sheets = {}
+    _with_imports(sheet, address, wanted, set())
+    return list(wanted)
+
+
+def _is_applied(link: Element) -> bool:
+    """So that it does not hold up the page, a link may become a sheet for screens only once it has loaded."""
+    on_load = link.get("onload", "")
+    kinds = f"{link.get('rel', '')} {on_load}".lower()
+    is_active = "stylesheet" in kinds and "alternate" not in kinds and "disabled" not in link.attrib
+    return bool(is_active and link.get("href")) and ("media" in on_load or fits_screen(link.get("media", "")))
+
+
+def _sheet(target: str, base: str, sheets: Sheets, used: set[str]) -> str | None:
+    try:
+        address = urldefrag(urljoin(base, target.strip())).url
+    except ValueError:
+        return None
+    if address in used:  # Sheets may import each other.
+        return ""
+    used.add(address)
+    text = sheets.setdefault(address, None)
+    return text and _with_imports(text, address, sheets, used)
+
+
+def _with_imports(sheet: str, base: str, sheets: Sheets, used: set[str]) -> str:
+    def imported(rule: re.Match[str]) -> str:
+        text = _sheet(rule[1], base, sheets, used) if fits_screen(rule[2]) else ""
+        return rule[0] if text is None else text
+
+    return _IMPORT.sub(imported, without_comments(sheet)) if "@import" in sheet else sheet

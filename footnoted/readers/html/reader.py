@@ -1,0 +1,69 @@
+"""Web pages: what a page says about itself, and its main text as a person would read it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from urllib.parse import urljoin
+
+from footnoted.readers.body import Body
+from footnoted.readers.html.furniture import cut_menus
+from footnoted.readers.html.genres import Genre, genre_of
+from footnoted.readers.html.linked_sheets import Sheets, with_sheets
+from footnoted.readers.html.main_text import main_text
+from footnoted.readers.html.markup import blocks_of, take_down
+from footnoted.readers.html.metadata import describe
+from footnoted.readers.html.parts import parts_of
+from footnoted.readers.html.tables import TableReader
+from footnoted.readers.html.tree import Block, Element
+from footnoted.readers.html.walls import asks_to_pay, declares_paywall, refuse_stand_in
+
+FEW_CHARACTERS = 1_000
+PAYWALL = "any text behind its paywall"
+
+
+def read_html(text: str, url: str, sheets: Sheets | None = None) -> Body:
+    parts = parts_of(text)
+    first = next(parts)
+    body = Body()
+    # These come first, since they rest on scripts and tags that nobody sees.
+    describe(first, url, body)
+    if declares_paywall(first):
+        body.leave_out(PAYWALL)
+    genre = genre_of(first, url)
+    base = url
+    with suppress(ValueError):
+        base = urljoin(url, first.xpath("string(head/base/@href)"))
+
+    given = {} if sheets is None else sheets
+    styled = (with_sheets(part, base, given) for part in chain([first], parts))
+    take_down(_main_blocks(styled, genre, url.startswith("file:"), body), body, base)
+    refuse_stand_in(body)
+    return body
+
+
+def _main_blocks(parts: Iterable[Element], genre: Genre, is_own_file: bool, body: Body) -> Iterator[Block]:
+    divided: dict[object, TableReader] = {}
+    for root in parts:
+        all_text, code = root.text_content(), [each.text or "" for each in root.iter("script", "style")]
+        cut_menus(root)
+        blocks = blocks_of(root, divided)
+        body.title = body.title or next((block.text for block in blocks if block.element.tag == "h1"), "")
+        free = [block for block in blocks if not asks_to_pay(block)]
+        if len(free) < len(blocks):
+            body.leave_out(PAYWALL)
+        main = main_text(root, free, genre, is_own_file)
+        if main.has_unread_comments:
+            body.leave_out("readers' comments")
+        elif _is_mostly_left_out(main.blocks, all_text, code):
+            body.leave_out("its lists of links and hidden text")
+        for block in main.blocks:
+            if block.goes_on:  # Several blocks are held at once, and this one is a whole part.
+                block.element.clear()
+            yield block
+
+
+def _is_mostly_left_out(blocks: list[Block], all_text: str, code: list[str]) -> bool:
+    """Of a page of contents only the headings are kept, and that must not pass for all that it says."""
+    if (kept := sum(block.length for block in blocks)) > FEW_CHARACTERS:
+        return False
+    return len("".join(all_text.split())) - len("".join(" ".join(code).split())) > 20 * max(kept, 100)

@@ -1,0 +1,123 @@
+"""Pages that stand in for the one that was asked for: checks for robots, "not found" pages and paywalls."""
+
+import re
+
+from footnoted.errors import UnreadableError
+from footnoted.readers.body import Body
+from footnoted.readers.html.tree import Block, Element, linked_data
+
+# An article may be about any of these, so only a short page is taken for one.
+SURELY_A_PAGE = 4500
+SHORT_PAGE = 1500
+NOTICE = 500
+BARE = 70
+
+
+def _any_of(*wordings: str) -> re.Pattern[str]:
+    return re.compile("|".join(wordings).replace("'", "['’]"), re.IGNORECASE)
+
+
+_NEEDS_SCRIPTS = _any_of(
+    "(enable|turn on|activate) javascript", "javascript is (required|disabled)", r"^loading\W*$"
+)
+# A title must be one of these and no more.
+_CHECK_TITLE = _any_of(
+    "just a moment|one moment,? please|pardon our interruption|access to this page has been denied",
+    "(robot|bot|browser|human|ddos)[ -](check|verification|guard)|client challenge",
+    "are you (a )?(robot|human)|checking your browser.{0,60}",
+    r"(checking|making sure|verif\w+|confirm).{0,30}\b((ro)?bot|human)",
+    "zugriff verweigert|accès refusé|acceso denegado|nur einen moment|un instant|安全验证|人机验证",
+)
+# An airport or a manual has pages with these titles too. A wall says little else, or speaks of the visit.
+_DOUBTFUL_TITLE = _any_of(
+    "one more step|attention required|access denied|request (rejected|blocked|unsuccessful)|403 forbidden",
+    "security[ -](check|verification|guard)|(re)?captcha|too many requests",
+)
+_OF_THE_VISIT = _any_of(
+    r"\b(your (browser|request|ip|connection|network|access)|this (web ?)?(site|page|server)|requested url)",
+    r"\b(ray|support|incident|request|reference) (id|#)|try again|to (continue|proceed)|cloudflare|nginx",
+)
+_CHECK_SENTENCE = _any_of(
+    "(verify|verifying|confirm|prove|checking|making sure|make sure|show us)( that| if)? "
+    "you( are|'re) (not )?(a )?(real )?(human|person|(ro)?bot)",
+    "^checking (your browser|if the site)|^(sorry, )?you have been blocked|^press (&|and) hold",
+    "^cookies must be enabled|enable (javascript and )?cookies (to|and|for)",
+    "unusual (traffic|activity) from your|(made|make) us think you (were|are) a bot",
+    "complete the (security check|captcha)|dass sie (kein roboter|ein mensch) sind",
+    "que vous (n'êtes pas un robot|êtes (un )?humain)|que (no eres un robot|eres (un )?humano)",
+)
+_MISSING_TITLE = _any_of(
+    "404|410 gone|nothing found|page (is )?(unavailable|no longer (exists|available))",
+    "((this|that|the) )?((page|file|article|content|document|post) )?"
+    "(not found|(can(no|')t|could( no|n')t) be found|does( no|n')t exist)",
+    "(seite )?nicht gefunden|page (introuvable|non trouvée)|страница не найдена|nie znaleziono strony",
+    "p[áa]gina (no encontrada|não encontrada|non trovata|niet gevonden)",
+    "页面(不存在|未找到)|ページが見つかりません(でした)?",
+)
+_TITLE_PADDING = _any_of(
+    r"^((oops|sorry|error|http|fehler|erreur)\W+)*(404\W+(?=\w))?", r"( error|\W+404)?\W*$"
+)
+_MISSING_SENTENCE = _any_of(
+    r"\bwe (could( no|n')t|can(no|')t|were unable to)( seem to)? find (the|that|this) page",
+    "(page|article) (that )?you( are| were|'re| have)? (looking for|requested|asked for|trying to)"
+    ".{0,40}(not|n't|no longer|moved|removed)",
+    "^the requested (url|page).{0,80} (not be|not) found",
+    r"^(sorry|oops)\W+(but )?(this|that) page (does( no|n')t exist|is no longer|can't be found)",
+)
+_PAY_SENTENCE = _any_of(
+    r"\b(subscribe|subscription|(sign|log) ?(in|up)|register|become a member|upgrade"
+    r"|create an? (free )?account)"
+    r".{0,40} to (continue reading|keep reading|read (on\b|the (rest|full|whole)|this)|unlock (this|the))",
+    "^to (continue reading|keep reading|read the (rest|full)).{0,60}(subscri|(sign|log) ?in|register)",
+    "(article|story|post|content) is (only )?(available |reserved |exclusive )?(only )?(for|to) "
+    "(our )?(paid |paying |premium )?(subscribers|members)",
+    "you( have|'ve) (reached|used|read) .{0,30}(free articles|article limit)",
+    r"preview of subscription content|^continue reading with a|nur für abonnenten|weiterlesen mit \w",
+    "réservée? aux abonnés|exclusivo para (suscriptores|assinantes)|riservato agli abbonati|有料会員限定",
+)
+_PAY_WORD = re.compile("read|unlock|subscri|member|article|abonn|lesen|exclusivo|abbonati|会員")
+_NOT_FREE = re.compile(r'(?i)"isAccessibleForFree"\s*:\s*"?false')
+_MARKED_NOT_FREE = (
+    "descendant::meta[@property='article:content_tier' and @content='locked'"
+    " or @itemprop='isAccessibleForFree' and (@content='false' or @content='False')]"
+)
+
+
+def refuse_stand_in(body: Body) -> None:
+    """Raise UnreadableError if what was read is not the page that was asked for."""
+    if (length := sum(len(sentence.text) for sentence in body.sentences)) > SURELY_A_PAGE:
+        return
+    opening = [sentence.text for sentence in body.sentences[:6]]
+    titles = [part for title in (body.title, *opening[:1]) for part in re.split(r" [|–—·-] ", title[:200])]
+    titles = [_TITLE_PADDING.sub("", title) for title in titles]
+
+    is_doubtful = any(map(_DOUBTFUL_TITLE.fullmatch, titles))
+    is_wall_like = length < BARE or any(
+        _OF_THE_VISIT.search(text) or _CHECK_SENTENCE.search(text) for text in opening
+    )
+    is_check = any(map(_CHECK_TITLE.fullmatch, titles)) or (is_doubtful and is_wall_like)
+
+    for has_title, usual_sentence, reason in (
+        (is_check, _CHECK_SENTENCE, "the site showed a check for robots instead"),
+        (
+            any(map(_MISSING_TITLE.fullmatch, titles)),
+            _MISSING_SENTENCE,
+            "the site says that the page does not exist",
+        ),
+    ):
+        has_sentence = any(map(usual_sentence.search, opening))
+        longest = SURELY_A_PAGE if has_title and has_sentence else SHORT_PAGE if has_title else NOTICE
+        if (has_title or has_sentence) and length <= longest:
+            raise UnreadableError(reason)
+    if len(body.sentences) < 5 and any(map(_NEEDS_SCRIPTS.search, opening)):
+        raise UnreadableError("no readable text (it may need scripts)")
+
+
+def declares_paywall(root: Element) -> bool:
+    return any(map(_NOT_FREE.search, linked_data(root))) or bool(root.xpath(_MARKED_NOT_FREE))
+
+
+def asks_to_pay(block: Block) -> bool:
+    text = block.text
+    # The quick test spares most blocks the slow one.
+    return len(text) < 300 and bool(_PAY_WORD.search(text.lower()) and _PAY_SENTENCE.search(text))

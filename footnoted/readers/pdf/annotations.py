@@ -1,0 +1,166 @@
+"""What was added on top of a PDF page: the values in a form's fields, typed notes, and strike-out marks."""
+
+import ctypes
+from collections.abc import Iterator
+from importlib import import_module
+from math import inf
+from typing import Any
+
+from footnoted.readers.colours import BAR
+from footnoted.readers.pdf.shapes import Box, Cover, Rule, Word, overlap
+from footnoted.readers.symbols import UNKNOWN
+from footnoted.text import one_line
+
+MAX_ANNOTATIONS = 2_000
+TICKED, UNTICKED = "☑", "☐"
+
+_HIDDEN = 2 | 32  # The flags "hidden" and "no view".
+_PAINTED = (3, 4, 5, 6, 7, 8, 9, 13, 15, 28)  # Typed notes, shapes, highlights, stamps, ink and redactions.
+_PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16
+
+
+class Annotations:
+    def __init__(self, page: Any, form: Any, quarter_turns: int) -> None:
+        """`form` is pdfium's handle on the document's fields, or None where it lists none."""
+        self.entries: list[tuple[str, Box]] = []  # With the empty fields, which show how a form is laid out.
+        self.strokes: list[Rule] = []
+        self.covers: list[Cover] = []
+        raw: Any = import_module("pypdfium2.raw")
+        self._raw, self._form, self._quarter_turns = raw, form, quarter_turns
+        for at in range(min(raw.FPDFPage_GetAnnotCount(page.raw), MAX_ANNOTATIONS)):
+            annotation = raw.FPDFPage_GetAnnot(page.raw, at)
+            if not raw.FPDFAnnot_GetFlags(annotation) & _HIDDEN:
+                self._take(annotation)
+            raw.FPDFPage_CloseAnnot(annotation)
+
+    def _take(self, annotation: Any) -> None:
+        raw, text = self._raw, ""
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        if kind == raw.FPDF_ANNOT_WIDGET:
+            text = self._field_value(annotation)
+        elif kind == raw.FPDF_ANNOT_FREETEXT:
+            text = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
+        elif kind == raw.FPDF_ANNOT_STRIKEOUT:
+            for box in list(self._marked(annotation)) or [self._box(annotation)]:
+                self.strokes.append(Rule(box.left, box.right, box.bottom + 0.47 * (box.top - box.bottom)))
+        if text and raw.FPDFAnnot_HasKey(annotation, b"OC"):
+            text = UNKNOWN  # It is in a layer, and pdfium draws it whether that is on or off.
+        if kind in _PAINTED:
+            boxes = list(self._marked(annotation)) or [self._box(annotation)]
+            self.covers += [Cover(box.turned(-self._quarter_turns % 4), inf) for box in boxes]
+        if (text := one_line(text)) or kind == raw.FPDF_ANNOT_WIDGET:
+            self.entries.append((text, self._box(annotation)))
+
+    def _field_value(self, widget: Any) -> str:
+        raw, form = self._raw, self._form
+        kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
+        if kind in (raw.FPDF_FORMFIELD_PUSHBUTTON, raw.FPDF_FORMFIELD_SIGNATURE):
+            return ""
+        if state := _string(raw.FPDFAnnot_GetStringValue, widget, b"AS"):
+            return UNTICKED if state == "Off" else TICKED
+        if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
+            return TICKED if raw.FPDFAnnot_IsChecked(form, widget) else UNTICKED
+        if kind < 0:
+            flags = ctypes.c_float()
+            raw.FPDFAnnot_GetNumberValue(widget, b"Ff", flags)
+            is_shown = not int(flags.value) & (_PASSWORD | _PUSH_BUTTON)
+            return _string(raw.FPDFAnnot_GetStringValue, widget, b"V") if is_shown else ""
+        if raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD:
+            return ""
+        # A list stores a code for the choice, and shows its label.
+        chosen = [
+            _string(raw.FPDFAnnot_GetOptionLabel, form, widget, at)
+            for at in range(min(raw.FPDFAnnot_GetOptionCount(form, widget), MAX_ANNOTATIONS))
+            if raw.FPDFAnnot_IsOptionSelected(form, widget, at)
+        ]
+        return "; ".join(chosen) or _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+
+    def _box(self, annotation: Any) -> Box:
+        edges = self._raw.FS_RECTF()
+        self._raw.FPDFAnnot_GetRect(annotation, edges)
+        xs, ys = (edges.left, edges.right), (edges.bottom, edges.top)
+        return Box(min(xs), max(xs), min(ys), max(ys)).turned(self._quarter_turns)
+
+    def _marked(self, annotation: Any) -> Iterator[Box]:
+        """One box for each line that a mark covers."""
+        for at in range(min(self._raw.FPDFAnnot_CountAttachmentPoints(annotation), MAX_ANNOTATIONS)):
+            corners = self._raw.FS_QUADPOINTSF()
+            self._raw.FPDFAnnot_GetAttachmentPoints(annotation, at, corners)
+            xs = corners.x1, corners.x2, corners.x3, corners.x4
+            ys = corners.y1, corners.y2, corners.y3, corners.y4
+            yield Box(min(xs), max(xs), min(ys), max(ys)).turned(self._quarter_turns)
+
+
+def with_entries(words: list[Word], entries: list[tuple[str, Box]]) -> list[Word]:
+    """Each value goes where a person reads it: next to its label."""
+    if not any(text for text, _ in entries):
+        return words
+    words = [word for word in words if word.text.strip("_.…") or len(word.text) < 3]  # Lines to write on.
+    labels = list(words)
+    for text, box in sorted(entries, key=lambda entry: (entry[1].left, -entry[1].top)):
+        if not text:
+            continue
+        level = [word for word in words if _is_level_with(word, box)]
+        is_tick = text in (TICKED, UNTICKED)
+        on_left = max((w for w in level if w.left < box.left), key=lambda w: w.left, default=None)
+        on_right = min((w for w in level if w.left >= box.left), key=lambda w: w.left, default=None)
+        is_labelled = any(_is_level_with(word, box) and word.left < box.left for word in labels)
+        above = None if is_tick or is_labelled else _label_above(box, labels)
+
+        if covered := next((w for w in level if w.text == BAR and box.left < w.middle < box.right), None):
+            covered.text = text
+        elif above:
+            above.text = f"{above.text.removesuffix(':')}: {text}"
+        elif is_tick and on_right and on_right.left - box.right < 2 * on_right.height:
+            on_right.text, on_right.left = f"{text} {on_right.text}", box.left
+        elif on_left and on_left.text.endswith(":") and id(on_left) in set(map(id, labels)):
+            on_left.text, on_left.right = f"{on_left.text} {text}", max(box.right, on_left.right)
+        elif on_left and not on_right and not _shares_its_line(box, entries):
+            is_far = box.left - on_left.right > on_left.height
+            on_left.text, on_left.right = f"{on_left.text}{':' * is_far} {text}", box.right
+        elif neighbour := on_left or on_right:
+            at = _position(words, neighbour) + (neighbour is on_left)
+            words.insert(at, Word(text, box.left, box.right, neighbour.baseline, neighbour.height))
+        else:
+            at = max((at + 1 for at, word in enumerate(words) if word.baseline > box.top), default=0)
+            words.insert(at, Word(text, box.left, box.right, max(box.top - 12, box.bottom), 11, True))
+    return words
+
+
+def _is_level_with(word: Word, box: Box) -> bool:
+    """With the box's first line, where it has room for several."""
+    middle = word.baseline + 0.3 * word.height
+    return max(box.bottom, box.top - 2.5 * word.height) < middle < box.top
+
+
+def _shares_its_line(box: Box, entries: list[tuple[str, Box]]) -> bool:
+    """With other fields, as in a table, where its column matters."""
+    middle = (box.bottom + box.top) / 2
+    return any(other is not box and other.bottom < middle < other.top for _, other in entries)
+
+
+def _label_above(box: Box, words: list[Word]) -> Word | None:
+    """The last word of it."""
+    near = [word for word in words if -2 < word.baseline - box.top < 1.3 * word.height]
+    over = [word for word in near if overlap(word, box) > 0]
+    label = max(over, key=lambda word: (-round(word.baseline), word.left), default=None)
+    for word in sorted(near, key=lambda word: word.left):  # It may be longer than the box.
+        if (
+            label
+            and abs(word.baseline - label.baseline) < 2
+            and -1 < word.left - label.right < 0.7 * word.height
+        ):
+            label = word
+    return label
+
+
+def _position(words: list[Word], wanted: Word) -> int:
+    return next(at for at, word in enumerate(words) if word is wanted)
+
+
+def _string(getter: Any, *arguments: Any) -> str:
+    """pdfium is asked twice: for the length, then for the text."""
+    size = getter(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(ctypes.c_ushort)), size)
+    return buffer.raw[:-2].decode("utf-16-le", "replace")

@@ -1,0 +1,269 @@
+"""Text that is in a PDF but that nobody sees: white on white, black on black, under a box or cropped off.
+
+The page's objects tell which text may be hidden. Only a picture of the page tells that it is, so a shape
+that lets text show through, by its outline, opacity or blending, hides nothing.
+"""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import astuple
+from importlib import import_module
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from footnoted.readers.colours import BAR, FAINTEST_CONTRAST, PALEST_BAR, are_alike, shade_of
+from footnoted.readers.pdf import objects
+from footnoted.readers.pdf.drawings import Drawings
+from footnoted.readers.pdf.objects import Texts
+from footnoted.readers.pdf.shapes import STRUCK, Box, Cover
+
+PIXELS = 1_400  # On the page's longer side.
+PAPER = 255
+STRIPS = 50  # Covers are looked up by level strips of the page.
+MOST_COVERS = 200  # In one strip. More are the dots of a plot.
+
+
+class _Text(NamedTuple):
+    """One text object."""
+
+    order: int
+    shade: int | None  # None if it is not drawn.
+    box: Box
+    window: Box  # Outside it, nothing of it shows.
+    address: int = 0  # 0 for several that are looked at together.
+
+
+class _Piece(NamedTuple):
+    """A word, or the part of it that lies on one cover. With no cover, it may be lost in the paper."""
+
+    positions: list[int]
+    area: Box
+    text: _Text
+    cover: Cover | None
+
+    @property
+    def order(self) -> float:
+        """By when both it and its cover are painted."""
+        return max(self.text.order, self.cover.order if self.cover else 0)
+
+
+class Unseen:
+    def __init__(self, page: Any, textpage: Any, drawings: Drawings, annotations: list[Cover]) -> None:
+        self._raw: Any = import_module("pypdfium2.raw")
+        self._page, self._textpage, self._drawings = page, textpage, drawings
+        self._sheet = objects.sheet_of(page)
+        self._pixel = max(*page.get_size(), 1) / PIXELS
+
+        # A large picture may be a scan, which stores its text unseen: over it, or under it.
+        pictures = drawings.pictures if drawings.picture_area > 0.2 * self._sheet.area else []
+        self._backdrops = [one for one in pictures if one.box.area > 0.03 * self._sheet.area]
+        small = [one for one in drawings.pictures if one not in self._backdrops]
+        is_in_strips = sum(one.box.area for one in small) > 0.5 * self._sheet.area
+        self._scans = drawings.pictures if is_in_strips else self._backdrops
+        covers = [*small, *drawings.fills, *annotations]
+        self._latest = {cover.shade: cover for cover in covers}
+        self._covers: dict[int, list[Cover]] = defaultdict(list)
+        for cover in sorted(covers, key=lambda cover: -cover.box.area):
+            for strip in self._strips(cover.box):
+                self._covers[strip] += [cover] * (len(self._covers[strip]) < MOST_COVERS)
+
+    def marks(self, characters: str) -> dict[int, str]:
+        """By its position, what is to stand for each unseen character."""
+        suspects = {text.address: text for text in self._texts(only_suspects=True) if self._dangers(text)}
+        if not suspects:
+            return {}
+        owners = objects.owners_of(self._textpage)
+        pieces = list(self._pieces(characters, owners, suspects))
+        # Of text that was drawn twice, pdfium gives only the first copy, for which the second must count.
+        given = set(owners)
+        cropped = list(filter(self._is_cropped_off, pieces))
+        others = (text for text in self._texts() if text.address not in given) if cropped else ()
+        copies = {astuple(text.box) for text in others if text.window.meets(text.box)}
+        marks = {at: STRUCK for one in cropped if astuple(one.text.box) not in copies for at in one.positions}
+        marks |= self._marks([piece for piece in pieces if piece.positions[0] not in marks], set())
+
+        # What shows on a cover may be other text: the reason for a redaction, or a corrected figure.
+        doubtful = [piece for piece in pieces if piece.cover and piece.positions[0] not in marks]
+        if not doubtful:
+            return marks
+        marks |= self._buried(doubtful, given)
+        first = min(piece.order for piece in doubtful)
+        texts = [text for text in self._texts() if text.order > first and text.address in given]
+        labels = [_written_over(piece, texts) for piece in doubtful]
+        removed = set().union(*labels)
+        labelled = (piece for piece, over in zip(doubtful, labels, strict=True) if over)
+        return marks | self._marks([one for one in labelled if one.text.address not in removed], removed)
+
+    def _buried(self, pieces: list[_Piece], given: set[int]) -> dict[int, str]:
+        """For the pieces under a picture or a note that looks the same without them, on black paper."""
+        if not (pieces := list(filter(self._may_be_buried, pieces))):
+            return {}
+        copies = {text.address for text in self._texts() if text.address not in given}
+        # What shows of a scanner's text is its picture.
+        scans = {one.address for one in self._scans for piece in pieces if _is_scanned(piece.text, one)}
+        without = {piece.text.address for piece in pieces} | copies | scans
+        views = zip(pieces, self._views(pieces, set()), self._views(pieces, without, paper=0), strict=True)
+        return {
+            at: BAR for piece, one, other in views if one and are_alike(one, other) for at in piece.positions
+        }
+
+    def _may_be_buried(self, piece: _Piece) -> bool:
+        text, cover = piece.text, piece.cover
+        if not cover or cover.shade is not None or cover.order < text.order:
+            return False
+        scans = [one for one in self._scans if _is_scanned(text, one)]
+        if cover.address and any(one.order > text.order for one in scans):
+            return False  # The picture may be a part of the scan.
+        return bool(scans) or text.shade is not None
+
+    def _is_cropped_off(self, piece: _Piece) -> bool:
+        shown = piece.area.shared_with(piece.text.window)
+        return not piece.cover and (shown.left > shown.right or shown.top - shown.bottom < self._pixel)
+
+    def _texts(self, only_suspects: bool = False) -> Iterator[_Text]:
+        for order, run in self._drawings.texts:
+            addresses, modes, matrix, window = run
+            looks = [*objects.fill_colours(addresses), modes]
+            shades = {look: _shade(*look) for look in set(zip(*looks, strict=True))}
+            if only_suspects and self._are_clear(order, set(shades.values()), run):
+                continue
+            lefts, bottoms, rights, tops = objects.bounds(addresses)
+            for at, look in enumerate(zip(*looks, strict=True)):
+                box = objects.box_around([(lefts[at], bottoms[at]), (rights[at], tops[at])], matrix)
+                yield _Text(
+                    order, shades[look], box, objects.window_of(addresses[at], matrix, window), addresses[at]
+                )
+
+    def _are_clear(self, order: int, shades: set[int | None], run: Texts) -> bool:
+        """Nearly always, a run of objects can be cleared as a whole."""
+        # Where each letter is an object, a sample tells that none is cropped off.
+        sample = run.addresses[:: 1 + len(run.addresses) // 100] + run.addresses[-1:]
+        for address in sample:
+            if (window := objects.window_of(address, run.matrix, run.window)) is not run.window:
+                [left], [bottom], [right], [top] = objects.bounds([address])
+                if not window.meets(objects.box_around([(left, bottom), (right, top)], run.matrix)):
+                    return False
+        texts = [_Text(order, shade, run.window, run.window) for shade in shades]
+        may_be_covered = any(_may_hide(cover, text) for cover in self._latest.values() for text in texts)
+        lefts, bottoms, rights, tops = objects.bounds(run.addresses if may_be_covered else sample)
+        whole = objects.box_around([(min(lefts), min(bottoms)), (max(rights), max(tops))], run.matrix)
+        return not any(self._dangers(text._replace(box=whole)) for text in texts)
+
+    def _dangers(self, text: _Text) -> list[Cover | None]:
+        """The covers that may hide it, and None for the paper and the window's edge."""
+        near = {id(cover): cover for strip in self._strips(text.box) for cover in self._covers[strip]}
+        found = [cover for cover in near.values() if _may_hide(cover, text) and cover.box.meets(text.box)]
+        is_pale = text.shade is None or _are_close(text.shade, PAPER)
+        is_lost = is_pale and not (text.address and any(_is_scanned(text, one) for one in self._backdrops))
+        return [*found, None] if is_lost or not text.window.holds(text.box) else [*found]
+
+    def _strips(self, box: Box) -> range:
+        height = self._pixel * PIXELS / STRIPS
+        low, high = max(box.bottom, self._sheet.bottom), min(box.top, self._sheet.top)
+        return range(int(low // height), int(high // height) + 1) if low <= high else range(0)
+
+    def _pieces(self, characters: str, owners: list[int], suspects: dict[int, _Text]) -> Iterator[_Piece]:
+        dangers = {address: self._dangers(text) for address, text in suspects.items()}
+        inked = (owner * (not sign.isspace()) for owner, sign in zip(owners, characters, strict=False))
+        for is_suspect, word in groupby(enumerate(inked), lambda pair: pair[1] in suspects):
+            parts: dict[tuple[int, int | None], tuple[_Text, Cover | None, dict[int, Box]]] = {}
+            for at, owner in word if is_suspect else ():
+                text = suspects[owner]
+                if (ink := self._ink(at, text)) is None:
+                    continue
+                for cover in dangers[owner]:
+                    if cover is None or _lies_on(ink, cover.box):
+                        parts.setdefault((id(cover), text.shade), (text, cover, {}))[2][at] = ink
+            for text, cover, inks in parts.values():
+                yield _Piece(list(inks), self._area(list(inks.values()), cover), text, cover)
+
+    def _ink(self, position: int, text: _Text) -> Box | None:
+        """As wide as the character's room. None if this machine has no font to draw it with."""
+        left, bottom, right, top = self._textpage.get_charbox(position, loose=True)
+        if text.shade is None:  # Its font may have no shapes at all.
+            return Box(left, right, 0.8 * bottom + 0.2 * top, 0.3 * bottom + 0.7 * top)
+        _, ink_bottom, _, ink_top = self._textpage.get_charbox(position)
+        return Box(left, right, ink_bottom, ink_top) if ink_top - ink_bottom > (top - bottom) / 200 else None
+
+    def _area(self, inks: list[Box], cover: Cover | None) -> Box:
+        """Where most of its ink is, with a margin over and under, but clear of the cover's edge."""
+        pixel = self._pixel
+        left, right = min(ink.left for ink in inks), max(ink.right for ink in inks)
+        typical = sorted(inks, key=lambda ink: ink.bottom)[len(inks) // 2]  # A descender may touch a rule.
+        bottom, top = typical.bottom - pixel, typical.top + pixel
+        if cover:
+            left, right = max(left, cover.box.left + pixel), min(right, cover.box.right - pixel)
+            bottom, top = max(bottom, cover.box.bottom + 2 * pixel), min(top, cover.box.top - 2 * pixel)
+        inset = min(pixel, (right - left) / 4)
+        return Box(left + inset, right - inset, bottom, top)
+
+    def _marks(self, pieces: list[_Piece], without: set[int]) -> dict[int, str]:
+        """For the pieces that leave no trace on a picture of the page, drawn `without` some text objects."""
+        marks: dict[int, str] = {}
+        for piece, view in zip(pieces, self._views(pieces, without), strict=True):
+            channels = [view[at::3] for at in range(3)]
+            if view and are_alike(list(map(min, channels)), list(map(max, channels))):
+                is_bar = piece.cover and shade_of(view) < PALEST_BAR
+                marks |= {at: BAR if is_bar else marks.get(at, STRUCK) for at in piece.positions}
+        return marks
+
+    def _views(self, pieces: list[_Piece], without: set[int], paper: int = PAPER) -> list[bytes]:
+        """Each piece's pixels: red, green and blue."""
+        if not pieces:
+            return []
+        objects.show(without, False)
+        form = {
+            "rev_byteorder": True,
+            "fill_color": (paper, paper, paper, 255),
+            "force_bitmap_format": self._raw.FPDFBitmap_BGR,
+        }
+        with closing(self._page.render(scale=1 / self._pixel, **form)) as bitmap:
+            objects.show(without, True)
+            pixels = bytes(bitmap.buffer)
+            return [self._cut_out(piece.area, bitmap, pixels) for piece in pieces]
+
+    def _cut_out(self, area: Box, bitmap: Any, pixels: bytes) -> bytes:
+        x, y = ctypes.c_int(), ctypes.c_int()
+        xs, ys = [], []
+        for corner in ((area.left, area.bottom), (area.right, area.top)):
+            self._raw.FPDF_PageToDevice(self._page.raw, 0, 0, bitmap.width, bitmap.height, 0, *corner, x, y)
+            xs.append(min(max(x.value, 0), bitmap.width) * bitmap.n_channels)
+            ys.append(min(max(y.value, 0), bitmap.height))
+        if area.left > area.right or area.bottom > area.top or max(ys) - min(ys) < 2:
+            return b""
+        rows = range(min(ys) * bitmap.stride, max(ys) * bitmap.stride, bitmap.stride)
+        return b"".join(pixels[row + min(xs) : row + max(xs)] for row in rows)
+
+
+def _shade(red: int, green: int, blue: int, opacity: int, mode: int) -> int | None:
+    return shade_of((red, green, blue)) if objects.is_drawn(opacity, mode) else None
+
+
+def _may_hide(cover: Cover, text: _Text) -> bool:
+    if cover.order > text.order:
+        return True
+    if cover.shade is None:
+        return False
+    # A scanner's text is laid over the page last, and so over its bars.
+    return cover.shade < PALEST_BAR if text.shade is None else _are_close(text.shade, cover.shade)
+
+
+def _is_scanned(text: _Text, picture: Cover) -> bool:
+    return (text.shade is None or picture.order > text.order) and picture.box.meets(text.box)
+
+
+def _lies_on(ink: Box, cover: Box) -> bool:
+    """A thick stroke through a letter is no cover."""
+    height = min(ink.top, cover.top) - max(ink.bottom, cover.bottom)
+    return cover.left < (ink.left + ink.right) / 2 < cover.right and height > 0.7 * (ink.top - ink.bottom)
+
+
+def _written_over(piece: _Piece, texts: list[_Text]) -> set[int]:
+    after = piece.order
+    return {text.address for text in texts if text.order > after and text.box.meets(piece.area)}
+
+
+def _are_close(shade: int, other: int) -> bool:
+    return abs(shade - other) < FAINTEST_CONTRAST

@@ -1,0 +1,149 @@
+"""PowerPoint files: each slide that is shown, in reading order, and then its speaker's notes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from footnoted.readers.body import Body
+from footnoted.readers.html.tree import UNKNOWN
+from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
+from footnoted.readers.office.charts import take_down_chart
+from footnoted.readers.office.drawn_text import take_down_paragraphs, text_of
+from footnoted.readers.slides.colours import SlideColours
+from footnoted.readers.slides.layout import Box, Layout, role_of
+from footnoted.readers.tables.cells import states_scale
+from footnoted.readers.tables.finding import take_down_sheet
+from footnoted.readers.tables.grid import Merge, Sheet
+from footnoted.text import counted
+
+_YES = ("1", "true")
+_FURNITURE = ("sldNum", "dt", "sldImg", "hdr")
+
+
+@dataclass
+class _Shape:
+    element: Element
+    box: Box
+
+
+def read_slides(data: bytes) -> Body:
+    archive, body = Archive(data), Body()
+    main = archive.related_of_kind("", "officeDocument")
+    root, parts = archive.tree(main), archive.related(main)
+    size = root.find("{*}sldSz")
+    extent = (float(size.get("cx")), float(size.get("cy"))) if size is not None else (1e9, 1e9)
+    shared_tree, hidden = cache(archive.tree), 0
+    for number, entry in enumerate(root.iterfind("{*}sldIdLst/{*}sldId"), 1):
+        slide = _Slide(archive, parts[link_id(entry)][1], body, shared_tree)
+        if slide.root.get("show") in ("0", "false"):
+            hidden += 1
+        else:
+            slide.take_down(number, extent)
+    if hidden:
+        body.leave_out(counted(hidden, "hidden slide"))
+    return body
+
+
+class _Slide:
+    def __init__(
+        self, archive: Archive, part: str, body: Body, shared_tree: Callable[[str], Element]
+    ) -> None:
+        self._archive, self._part, self._body = archive, part, body
+        self._related = archive.related(part)
+        self._scale = ""
+        self.root = archive.tree(part)
+        layout = archive.related_of_kind(part, "slideLayout")
+        master = layout and archive.related_of_kind(layout, "slideMaster")
+        theme = archive.related_of_kind(part, "themeOverride") or archive.related_of_kind(master, "theme")
+        self._layout = Layout(self.root, shared_tree(layout), shared_tree(master))
+        self._hiding = SlideColours(self._layout, shared_tree(theme)).hiding
+
+    def take_down(self, number: int, extent: tuple[float, float]) -> None:
+        body = self._body
+        shapes = []
+        for shape in self._shapes(self.root.find("{*}cSld/{*}spTree")):
+            if all(end >= 0 and start < limit for (start, end), limit in zip(shape.box, extent, strict=True)):
+                shapes.append(shape)
+            elif any(text.text for text in shape.element.iter("{*}t")):
+                body.leave_out("text beside the edge of a slide")
+
+        titles = [shape for shape in shapes if role_of(shape.element) == "title"]
+        title = " ".join(self._text(shape.element) for shape in titles).replace(UNKNOWN, "…").strip()
+        # "In millions" may stand anywhere on the slide.
+        texts = (self._text(shape.element) for shape in shapes if tag_of(shape.element) == "sp")
+        self._scale = next((text for text in texts if len(text) < 100 and states_scale(text)), "")
+        body.start_part(f"Slide {number}")
+        body.heading(title)
+        body.title = body.title or (title if number == 1 else "")
+        for shape in _in_reading_order([shape for shape in shapes if shape not in titles]):
+            self._shape(shape.element)
+
+        body.place = f"Slide {number}, speaker's notes"
+        notes = self._archive.tree(self._archive.related_of_kind(self._part, "notesSlide"))
+        for element in notes.iter("{*}sp"):
+            if role_of(element) not in (*_FURNITURE, "ftr"):
+                take_down_paragraphs(element, self._body)
+        if any(kind == "comments" for kind, _ in self._related.values()):
+            body.leave_out("comments")
+
+    def _shapes(self, parent: Element) -> Iterator[_Shape]:
+        for element in parent:
+            tag, properties = tag_of(element), element.find("*/{*}cNvPr")
+            if tag == "AlternateContent":
+                yield from self._shapes(element[0])
+            elif properties is not None and properties.get("hidden") in _YES:
+                self._body.leave_out("struck-out or hidden text")
+            elif tag == "pic":
+                self._body.leave_out("pictures")
+            elif tag in ("sp", "grpSp", "graphicFrame") and role_of(element) not in _FURNITURE:
+                has_content = tag != "sp" or any(text.text for text in element.iter("{*}t"))
+                yield from [_Shape(element, self._layout.box(element))] * has_content
+
+    def _shape(self, element: Element) -> None:
+        tag = tag_of(element)
+        if tag == "grpSp":
+            for shape in _in_reading_order(list(self._shapes(element))):
+                self._shape(shape.element)
+        elif tag == "sp":
+            take_down_paragraphs(element, self._body, self._hiding)
+        elif (table := element.find(".//{*}tbl")) is not None:
+            take_down_sheet(self._table(table), self._body, caption=self._scale)
+        elif (link := element.find(".//{*}chart")) is not None:
+            take_down_chart(self._archive.tree(self._related[link_id(link)][1]), self._body, self._scale)
+        elif (link := element.find(".//{*}relIds")) is not None:  # SmartArt.
+            take_down_paragraphs(self._archive.tree(self._related[link_id(link, "dm")][1]), self._body)
+        else:
+            self._body.leave_out("embedded objects")
+
+    def _text(self, element: Element) -> str:
+        return text_of(element, self._body, self._hiding)
+
+    def _table(self, table: Element) -> Sheet:
+        sheet = Sheet()
+        has_header = any(one.get("firstRow") in _YES for one in table.iterfind("{*}tblPr"))
+        for number, row in enumerate(table.iterfind("{*}tr"), 1):
+            cells = []
+            for column, cell in enumerate(row.iterfind("{*}tc")):
+                is_covered = cell.get("hMerge") in _YES or cell.get("vMerge") in _YES
+                cells.append("" if is_covered else self._text(cell))
+                down, across = int(cell.get("rowSpan", 1)) - 1, int(cell.get("gridSpan", 1)) - 1
+                if down or across:
+                    sheet.merges.append(Merge(number, column, number + down, column + across))
+            sheet.add_row(number, cells, is_bold=has_header and number == 1)
+        return sheet
+
+
+def _in_reading_order(shapes: Sequence[_Shape]) -> list[_Shape]:
+    """Cut at the widest empty strip, across or down, and read each side in turn."""
+    widest, sides = 0.0, None
+    for axis in (1, 0) if 1 < len(shapes) <= 200 else ():
+        ordered = sorted(shapes, key=lambda shape: shape.box[axis])
+        reach = ordered[0].box[axis][1]
+        for at, shape in enumerate(ordered[1:], 1):
+            start, end = shape.box[axis]
+            if start >= reach and (sides is None or start - reach > widest):
+                widest, sides = start - reach, (ordered[:at], ordered[at:])
+            reach = max(reach, end)
+    if sides is None:
+        return sorted(shapes, key=lambda shape: (shape.box[1][0], shape.box[0][0]))
+    return [*_in_reading_order(sides[0]), *_in_reading_order(sides[1])]

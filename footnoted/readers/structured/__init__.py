@@ -1,1 +1,0 @@
-"""Text files with a structure of their own: data, notebooks and mark-up languages."""

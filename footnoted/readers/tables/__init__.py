@@ -1,0 +1,1 @@
+"""Tables of every format: their grids, their headers, and their rows as sentences."""

@@ -1,0 +1,1 @@
+"""Text files: plain text, mail, mark-up languages, notebooks and data."""

@@ -1,0 +1,105 @@
+"""Named values inside one another, as JSON and XML hold them, taken down so that each says whose it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from footnoted.readers.body import Body
+from footnoted.readers.office.runs import on_one_line
+from footnoted.readers.tables.finding import take_down_sheet
+from footnoted.readers.tables.grid import Sheet
+from footnoted.text import shorten
+
+LONGEST_CELL = 300
+MOST_COLUMNS = 60
+
+
+@dataclass(slots=True)
+class Field:
+    """The members of a list are fields with the same name."""
+
+    name: str
+    value: str = ""
+    fields: list["Field"] = field(default_factory=list)
+    is_prose: bool = False
+    table: Sheet | None = None  # Cells that are known by their places. `value` is then its title.
+
+
+def take_down_fields(owner: Field, body: Body, path: Sequence[str] = ()) -> None:
+    """Short values make one row. What lies deeper is introduced by the first two of them."""
+    short = [one for one in owner.fields if _is_short(one)]
+    caption = _caption(path)
+    body.start_part(_place(path))
+    body.row([_named(one) for one in short], caption, [])
+    if label := ", ".join(shorten(_named(one), 60) for one in short[:2]):
+        path = [*path[:-1], f"{''.join(path[-1:])} ({label})"]
+
+    others = (one for one in owner.fields if not _is_short(one))
+    for name, group in groupby(others, lambda one: one.name):
+        members = list(group)
+        if _take_down_table(members, body, [*path, name]):
+            continue
+        for number, member in enumerate(members, 1):
+            own = [*path, f"{name} {number}".strip() if len(members) > 1 and member.fields else name]
+            if member.fields:
+                take_down_fields(member, body, own)
+            elif member.table:
+                body.start_part(_place(own))
+                place = f"{_place(own)}, row" if _place(own) else "Row"
+                take_down_sheet(member.table, body, place, member.value or _caption(own))
+            else:
+                body.start_part(_place(own), _caption(own))
+                body.paragraph(member.value)
+
+
+def _take_down_table(members: Sequence[Field], body: Body, path: Sequence[str]) -> bool:
+    """Records that are alike make a table, so that code can find their highest and lowest."""
+    if len(members) < 2 or not all(member.fields for member in members):
+        return False
+    records = []
+    for member in members:
+        if (record := _flattened(member)) is None:
+            return False
+        records.append(record)
+    names = list(dict.fromkeys(name for record in records for name in record))
+    if len(names) > MOST_COLUMNS or 2 * sum(map(len, records)) <= len(names) * len(records):
+        return False
+    caption = _caption(path)
+    body.start_part(_place(path))
+    body.row([_cell(name) for name in names], caption, [])
+    for number, record in enumerate(records, 1):
+        body.start_part(f"{shorten(path[-1], 60)}, record {number}" if path[-1] else f"Record {number}")
+        body.row([_cell(record.get(name, "")) for name in names], caption, names)
+    return True
+
+
+def _flattened(owner: Field, prefix: str = "") -> dict[str, str] | None:
+    """Nothing if it holds prose or a list of records, which have no place in a row."""
+    record: dict[str, str] = {}
+    for one in owner.fields:
+        name = f"{prefix}{one.name}"
+        inner = _flattened(one, f"{name}.") if one.fields else {name: one.value}
+        if inner is None or (not one.fields and not _is_short(one)) or (one.fields and inner.keys() & record):
+            return None
+        record |= {key: f"{record[key]}; {value}" if key in record else value for key, value in inner.items()}
+    return record
+
+
+def _is_short(one: Field) -> bool:
+    return not (one.fields or one.is_prose or one.table) and len(one.value) <= LONGEST_CELL
+
+
+def _named(one: Field) -> str:
+    return _cell(f"{one.name}: {one.value}" if one.name else one.value)
+
+
+def _cell(value: str) -> str:
+    return on_one_line(value).replace("|", "¦")
+
+
+def _place(path: Sequence[str]) -> str:
+    return shorten(" > ".join(filter(None, (part.partition(" (")[0] for part in path[-4:]))), 100)
+
+
+def _caption(path: Sequence[str]) -> str:
+    return shorten(" > ".join(filter(None, path[-4:])).strip(), 400)

@@ -1,0 +1,55 @@
+"""Jupyter notebooks: their text, their code and what the code printed, cell by cell."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from footnoted.readers.body import Body
+from footnoted.readers.html.markup import blocks_of, parse, take_down
+from footnoted.readers.text.json_files import json_values
+from footnoted.readers.text.markdown import read_markdown
+
+
+def read_notebook(text: str) -> Body:
+    body = Body()
+    heading = ""
+    for number, cell in enumerate(next(json_values(text))["cells"], 1):
+        source = _text(cell.get("source"))
+        part = read_markdown(source, "") if cell.get("cell_type") == "markdown" else _lines(source)
+        body.title = body.title or part.title
+        body.include(part, f"Cell {number}", heading)
+        heading = part.sentences[-1].heading or heading if part.sentences else heading
+        for output in cell.get("outputs", []):
+            body.include(_output(output), f"Cell {number}, output", heading)
+    return body
+
+
+def _output(output: Mapping[str, Any]) -> Body:
+    forms = output.get("data", {})
+    body = Body()
+    if html := _text(forms.get("text/html")).strip():
+        take_down(blocks_of(parse(html)), body, "")
+    if body.sentences:
+        return body
+    if "text/markdown" in forms:
+        return read_markdown(_text(forms["text/markdown"]), "")
+    if any(form.startswith("image/") for form in forms):
+        body.leave_out("pictures")
+    elif "ename" in output:
+        return _lines(f"{output['ename']}: {output.get('evalue', '')}")
+    else:
+        return _lines(_text(output.get("text") or forms.get("text/plain")))
+    return body
+
+
+def _lines(text: str) -> Body:
+    """Code and printed text are not wrapped prose. Printed columns must not run into one number."""
+    body = Body()
+    for line in re.sub(r"\x1b\[[\d;]{0,20}m", "", text).split("\n"):
+        # A progress bar writes over its own line.
+        body.paragraph(re.sub(r"(?<=\d)(?: {2,}|\t)\s*+(?=\d)", " | ", line.rstrip().rpartition("\r")[2]))
+    return body
+
+
+def _text(source: str | list[str] | None) -> str:
+    return "".join(source or "")

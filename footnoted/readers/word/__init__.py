@@ -1,0 +1,1 @@
+"""Word documents (`reader`) and OpenDocument texts (`odt`)."""

@@ -1,0 +1,167 @@
+"""Word documents. The XML is read directly: python-docx skips tracked insertions and unpacks every image."""
+
+import re
+
+from footnoted.errors import UnreadableError
+from footnoted.readers.body import Body
+from footnoted.readers.office.archive import Archive, link_id
+from footnoted.readers.office.charts import take_down_chart
+from footnoted.readers.office.drawn_text import take_down_paragraphs
+from footnoted.readers.tables.cells import caption_from, kept_apart
+from footnoted.readers.word.backgrounds import Backgrounds
+from footnoted.readers.word.elements import Element, find, inside, name_of
+from footnoted.readers.word.numbering import Numbering
+from footnoted.readers.word.runs import Runs
+from footnoted.readers.word.styles import Settings, Styles
+from footnoted.readers.word.tables import rows_of, take_down_table
+
+_UNREAD = {
+    **dict.fromkeys(["blip", "imagedata"], "pictures"),
+    **dict.fromkeys(["altChunk", "OLEObject"], "embedded objects"),
+    "commentReference": "comments",
+    "delText": "tracked deletions",
+}
+
+
+def read_word(data: bytes) -> Body:
+    archive, body = Archive(data), Body()
+    main = archive.named(r"word/document\d*\.xml")[0]
+    document = _part(archive, main, body)
+    styles = Styles(archive.tree("word/styles.xml"))
+    margins = list(map(archive.tree, archive.named(r"word/(head|foot)er\d*\.xml")))
+    runs = Runs(styles, Backgrounds(styles, document, margins), body)
+    reader = _Reader(archive, main, styles, runs, body)
+    reader.read(document)
+    for name, heading in (("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")):
+        notes = _part(archive, name, body)
+        if notes.find(".//{*}t") is not None:
+            body.heading(heading)
+            reader.read(notes)
+    if not body.sentences and archive.named("word/media/.*"):
+        raise UnreadableError("scanned: no text layer")
+    return body
+
+
+class _Reader:
+    def __init__(self, archive: Archive, main: str, styles: Styles, runs: Runs, body: Body) -> None:
+        self._archive = archive
+        self._related = {key: part for key, (_, part) in archive.related(main).items()}
+        self._styles = styles
+        self._numbering = Numbering(archive.tree("word/numbering.xml"))
+        self._runs = runs
+        self._body = body
+        self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
+
+    def read(self, root: Element) -> None:
+        for element in inside(root, "p", "tbl"):
+            if name_of(element) == "tbl":
+                self._table(element)
+            else:
+                self._paragraph(element)
+
+    def _paragraph(self, paragraph: Element) -> None:
+        settings = self._styles.of_paragraph(paragraph)
+        text = self._numbered_text(paragraph, settings)
+        style = settings.get("name", "")
+        depth = self._numbering.depth(settings)
+        # Contracts set whole clauses in heading styles, to have them numbered.
+        is_heading = style.startswith(("heading", "title")) or settings.get("outlineLvl", "9") != "9"
+        if is_heading and not (depth is not None and text.endswith((".", ";", ":"))):
+            self._body.heading(text)
+            self._body.title = self._body.title or (text if style == "title" else "")
+            self._above = []
+        elif depth is not None or style.startswith(("list bullet", "list number")):
+            self._body.item(text, (depth or 0) + 1)
+        elif not style.startswith("toc"):
+            self._body.paragraph(text)
+        if text:
+            self._above.append(text)
+        self._insets(paragraph)
+
+    def _insets(self, holder: Element) -> None:
+        """What a paragraph or a row holds beside its own text."""
+        for inset in inside(holder, "txbxContent", "tbl", "chart", "relIds"):
+            match name_of(inset):
+                case "txbxContent":
+                    self.read(inset)
+                case "tbl":
+                    self._table(inset)
+                case "chart":
+                    take_down_chart(self._linked(inset, "id"), self._body, caption_from(self._above))
+                case _:  # SmartArt.
+                    take_down_paragraphs(self._linked(inset, "dm"), self._body)
+
+    def _linked(self, link: Element, name: str) -> Element:
+        return self._archive.tree(self._related.get(link_id(link, name), ""))
+
+    def _numbered_text(self, paragraph: Element, settings: Settings) -> str:
+        number = self._numbering.count(settings)
+        text = self._runs.text(paragraph, settings).strip()
+        if not number or not text:
+            return text
+        # "4.2." would end a sentence, and "4" before "100 shares" would read as one figure.
+        if re.fullmatch(r"[a-zA-Z]\.", number):  # Without its stop, "a" would read as a word.
+            number = f"{number[0]})"
+        elif re.search(r"\..*\.$|[^\d.]\.$|\D\d+\.$|\d{3}\.$", number):
+            number = number.removesuffix(".")
+        return f"{number}) {text}" if number[-1].isdigit() and text[0].isdigit() else f"{number} {text}"
+
+    def _table(self, table: Element) -> None:
+        widths = [sum(1 for _ in inside(row, "tc")) for row in inside(table, "tr")]
+        if max(widths, default=0) < 2 or (len(widths) == 1 and _holds_long_text(table)):
+            self.read(table)  # It only arranges the page.
+            return
+        rows = list(rows_of(table, self._cell_text, self._is_bold))
+        take_down_table(rows, caption_from(self._above), self._body)
+        self._above = []
+        for row in inside(table, "tr"):
+            self._insets(row)
+
+    def _cell_text(self, cell: Element) -> str:
+        lines = []
+        for paragraph in _own_paragraphs(cell):
+            settings = self._styles.of_paragraph(paragraph)
+            # A cell may hold nothing but its row's number.
+            is_empty = not self._runs.text(paragraph, settings).strip()
+            line = self._numbering.count(settings) if is_empty else self._numbered_text(paragraph, settings)
+            lines += [line] if line else []
+        return " ".join(kept_apart(lines))
+
+    def _is_bold(self, cell: Element) -> bool:
+        return any(map(self._runs.is_bold, _own_paragraphs(cell)))
+
+
+def _own_paragraphs(cell: Element) -> list[Element]:
+    return [element for element in inside(cell, "p", "tbl") if name_of(element) == "p"]
+
+
+def _holds_long_text(table: Element) -> bool:
+    return any(sum(map(len, cell.itertext("{*}t"))) > 100 for cell in table.iter("{*}tc"))
+
+
+def _part(archive: Archive, name: str, body: Body) -> Element:
+    root = archive.tree(name)
+    for element in root.iter(*(f"{{*}}{tag}" for tag in _UNREAD)):
+        body.leave_out(_UNREAD[name_of(element)])
+    _remove_what_is_not_text(root)
+    return root
+
+
+def _remove_what_is_not_text(root: Element) -> None:
+    """Tracked deletions, second copies of drawings, reading aids, and the prompts in empty fields."""
+    from lxml import etree
+
+    deleted = [
+        mark.getparent().getparent().getparent()
+        for mark in root.iter("{*}del", "{*}moveFrom")
+        if name_of(mark.getparent()) == "rPr" and name_of(mark.getparent().getparent()) == "pPr"
+    ]
+    etree.strip_elements(root, "{*}del", "{*}moveFrom", "{*}Fallback", "{*}rt")
+    for paragraph in deleted:
+        if paragraph.find(".//{*}t") is None:
+            paragraph.clear()  # With its number gone, it no longer counts among the clauses.
+            paragraph.tag = "deleted"
+    for field in root.iter("{*}sdt"):
+        if find(field, "sdtPr/showingPlcHdr") is not None:
+            for text in field.iter("{*}t"):
+                text.text = ""

@@ -1,0 +1,186 @@
+"""A paragraph's text as a person sees it, from the runs in which Word stores it."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import groupby
+
+from footnoted.readers.body import Body
+from footnoted.readers.colours import lost_in
+from footnoted.readers.html.formulas import subscript, superscript
+from footnoted.readers.office.runs import on_one_line
+from footnoted.readers.symbols import UNKNOWN, as_shown, codes_of
+from footnoted.readers.word.backgrounds import Backgrounds
+from footnoted.readers.word.elements import (
+    Element,
+    attribute,
+    find,
+    inside,
+    is_on,
+    name_of,
+    value,
+    whole_number,
+)
+from footnoted.readers.word.equations import Equations, side_by_side
+from footnoted.readers.word.styles import Settings, Styles
+
+MAX_MARK_LENGTH = 12  # Longer text that was moved up or down is no exponent or note mark.
+
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_TAKE_UP_ROOM = {"footnoteReference", "endnoteReference", "drawing", "pict", "object", "AlternateContent"}
+_SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:.*\\f\s*"([^"]+)")?', re.I)
+_EQUATION_FIELD = re.compile(r"\s*EQ\b", re.I)
+
+
+class _Kind(Enum):
+    PLAIN = auto()
+    RAISED = auto()
+    LOWERED = auto()
+    STRUCK = auto()
+    EQUATION = auto()
+    OBJECT = auto()  # A picture or a footnote's mark: no text, but it parts the digits around it.
+
+
+class Runs:
+    def __init__(self, styles: Styles, backgrounds: Backgrounds, body: Body) -> None:
+        self._styles = styles
+        self._backgrounds = backgrounds
+        self._body = body
+
+    def text(self, paragraph: Element, settings: Settings) -> str:
+        # Word cuts runs anywhere, even inside an exponent, so neighbours of one kind are joined first.
+        pieces = [
+            (kind, "".join(text for _, text in group))
+            for kind, group in groupby(self._pieces(paragraph, settings), lambda piece: piece[0])
+        ]
+        shown: list[str] = []
+        for at, (kind, text) in enumerate(pieces):
+            before = shown[-1][-1:] if shown else ""
+            after = next((later[0] for _, later in pieces[at + 1 : at + 3] if later), "")
+            if text := self._shown(kind, text, before, after):
+                shown.append(text)
+        return on_one_line(side_by_side(shown))
+
+    def is_bold(self, paragraph: Element) -> bool:
+        settings = self._styles.of_paragraph(paragraph)
+        runs = [run for run in inside(paragraph, "r") if (run.findtext("{*}t") or "").strip()]
+        return bool(runs) and all(is_on(self._styles.of_run(run, settings).get("b")) for run in runs)
+
+    def _shown(self, kind: _Kind, text: str, before: str, after: str) -> str:
+        between_digits = before.isdigit() and after.isdigit()
+        match kind:
+            case _Kind.RAISED:
+                return superscript(text, before)
+            case _Kind.LOWERED:
+                return subscript(text, before, after)
+            case _Kind.STRUCK:
+                self._body.leave_out("struck-out text")
+                if re.search(r"\s", text):
+                    return " " * (before.isalnum() and after.isalnum())
+                return UNKNOWN * between_digits  # One figure that was corrected, or two?
+            case _Kind.OBJECT:
+                return " " * between_digits
+            case _Kind.EQUATION:
+                text = " ".join(text.split())
+                return " " * before.isdigit() + text + " " * after.isdigit()
+        return text
+
+    def _pieces(self, paragraph: Element, settings: Settings) -> Iterator[tuple[_Kind, str]]:
+        equations = Equations(lambda run: self._in_equation(run, settings))
+        for element in inside(paragraph, "r", "oMath", "oMathPara"):
+            if name_of(element) != "r":
+                yield _Kind.EQUATION, equations.spell(element) + " "
+                continue
+            look = self._styles.of_run(element, settings)
+            if is_on(look.get("vanish")):
+                if (element.findtext("{*}t") or "").strip():
+                    self._body.leave_out("hidden text")
+                continue
+            text = self._characters(element, look)
+            if text.strip() and (behind := self._backgrounds.hiding(element, look)):
+                text, reason = lost_in(behind, text)
+                if self._backgrounds.may_lie_on_a_drawing(element, look):
+                    text, reason = UNKNOWN, "sentences with white text that may lie on a picture"
+                self._body.leave_out(reason)
+                yield _Kind.PLAIN, text
+            elif text:
+                yield _kind(look, text), text
+            elif any(name_of(child) in _TAKE_UP_ROOM for child in element):
+                yield _Kind.OBJECT, ""
+
+    def _in_equation(self, run: Element, settings: Settings) -> str:
+        look = self._styles.of_run(run, settings)
+        text = self._characters(run, look)
+        if _kind(look, text) is _Kind.STRUCK:
+            self._body.leave_out("struck-out text")
+            return " "
+        return "" if is_on(look.get("vanish")) or self._backgrounds.hiding(run, look) else text
+
+    def _characters(self, run: Element, look: Settings) -> str:
+        text = ""
+        for child in run.iterchildren("{*}*"):
+            match name := name_of(child):
+                case "t":
+                    text += _in_fonts(child.text or "", look)
+                case "sym":
+                    text += _symbol(attribute(child, "char"), attribute(child, "font"))
+                case "AlternateContent" if (emoji := find(child, "Choice/symEx")) is not None:
+                    text += _symbol(attribute(emoji, "char"), attribute(emoji, "font"))
+                case "ruby":
+                    text += "".join(each.text or "" for each in child.iter("{*}t"))
+                case "fldChar":
+                    text += _form_field(child)
+                case "instrText" if symbol := _SYMBOL_FIELD.match(child.text or ""):
+                    text += as_shown(chr(int(symbol[1])), symbol[2] or look.get("ascii", ""))
+                case "instrText" | "object" if _is_old_equation(child):
+                    self._body.leave_out("sentences with an equation in an old format")
+                    text += UNKNOWN
+                case _:
+                    text += _CHARACTERS.get(name, "")
+        return text
+
+
+def _kind(look: Settings, text: str) -> _Kind:
+    if is_on(look.get("strike")) or is_on(look.get("dstrike")):
+        return _Kind.STRUCK
+    half_points_up = 0
+    if len(text) <= MAX_MARK_LENGTH and (position := look.get("position")):
+        points = re.fullmatch(r"(-?\d+)(?:\.\d+)?pt", position)
+        half_points_up = 2 * int(points[1]) if points else whole_number(position)
+    if look.get("vertAlign") == "superscript" or half_points_up >= 3:
+        return _Kind.RAISED
+    if look.get("vertAlign") == "subscript" or half_points_up <= -3:
+        return _Kind.LOWERED
+    return _Kind.PLAIN
+
+
+def _in_fonts(text: str, look: Settings) -> str:
+    """Word takes one font for ASCII and another for the rest."""
+    for_ascii = look.get("ascii", "")
+    for_others = look.get("hAnsi", for_ascii)
+    if codes_of(for_ascii) is None and codes_of(for_others) is None:
+        return text
+    return "".join(as_shown(each, for_ascii if each.isascii() else for_others) for each in text)
+
+
+def _symbol(hexadecimal: str, font: str) -> str:
+    is_code = re.fullmatch("[0-9A-Fa-f]{1,5}", hexadecimal)
+    return as_shown(chr(int(hexadecimal, 16)), font) if is_code else UNKNOWN
+
+
+def _form_field(start: Element) -> str:
+    """A tick box or a drop-down list, whose state is not stored as text."""
+    if (box := find(start, "ffData/checkBox")) is not None:
+        state = value(box, "checked")
+        return "☑" if is_on(value(box, "default") if state is None else state) else "☐"
+    if (choices := find(start, "ffData/ddList")) is not None:
+        entries = dict(enumerate(attribute(each, "val") for each in choices.iterfind("{*}listEntry")))
+        return entries.get(whole_number(value(choices, "result") or value(choices, "default")), "")
+    return ""
+
+
+def _is_old_equation(element: Element) -> bool:
+    """An EQ field, or a picture made by MathType or by the Equation Editor of Word 2003."""
+    programs = (each.get("ProgID", "") for each in element.iter("{*}OLEObject"))
+    is_picture = any(re.search("Equation|Math", program) for program in programs)
+    return is_picture or bool(_EQUATION_FIELD.match(element.text or ""))

@@ -1,1 +1,0 @@
-"""The parts of a Word document's XML: styles, numbering, runs of text, equations and tables."""
