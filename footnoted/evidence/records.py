@@ -73,6 +73,8 @@ class Page:
     private: bool = False  # The user's own material, which must never shape a web query.
     omissions: list[str] = field(default_factory=list)  # Parts that were not read: "scanned pages 4-6".
     whole_digest: str = ""  # Of all its text, where only a part is kept.
+    doi: str = ""  # Like the authors, only as the page declares it.
+    authors: list[str] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -111,6 +113,8 @@ class Source:
     seen: int = 0  # How many of its sentences the picker was shown.
     omissions: list[str] = field(default_factory=list)
     digest: str = ""  # Of its text, so that an audit can tell whether it changed at all.
+    doi: str = ""
+    authors: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, page: Page, id: int) -> "Source":
@@ -127,6 +131,8 @@ class Source:
             sentences=sum(not page.is_heading(sentence) for sentence in page.sentences),
             omissions=list(page.omissions),
             digest=page.digest,
+            doi=page.doi,
+            authors=list(page.authors),
         )
 
     def as_page(self, sentences: list[Sentence]) -> Page:
@@ -142,6 +148,8 @@ class Source:
             private=self.private,
             omissions=list(self.omissions),
             whole_digest=self.digest,
+            doi=self.doi,
+            authors=list(self.authors),
         )
 
 

@@ -56,7 +56,8 @@ class Body:
     """A document, taken down in reading order."""
 
     def __init__(self) -> None:
-        self.title = self.date = self.publisher = ""
+        self.title = self.date = self.publisher = self.doi = ""
+        self.authors: list[str] = []
         self.sentences: list[Sentence] = []
         self.links: dict[str, Link] = {}
         self.garbled = 0  # Sentences left out as garbled.

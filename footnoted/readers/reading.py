@@ -120,7 +120,8 @@ def _page(body: "Body", file: File, kind: str) -> Page:
     title = shorten(one_line(body.title) or one_line(file.name) or _host(file.url), 300)
     publisher = shorten(one_line(body.publisher), 100) or _host(file.url)
     links = list(body.links.values())
-    return Page(file.url, title, body.sentences, kind, body.date, publisher, links, omissions=body.omissions)
+    page = Page(file.url, title, body.sentences, kind, body.date, publisher, links, omissions=body.omissions)
+    return replace(page, doi=body.doi, authors=body.authors)
 
 
 def _host(url: str) -> str:

@@ -10,6 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from pybtex.database import parse_string
 
+import footnoted
 from footnoted.evidence.records import Fact, Report, Source
 from footnoted.report.formats.rendering import render
 from footnoted.text import one_line
@@ -76,6 +77,57 @@ def test_a_doi_comes_from_the_address(url, doi):
     entries, [record] = read_back(report_of(Source(1, url, "Paper")))
 
     assert next(iter(entries.values())).fields.get("doi") == record.get("doi") == doi
+
+
+LINKED = '<script type="application/ld+json">{"@graph": [{"author": [{"name": "Ann Marsh"}]}]}</script>'
+
+
+def meta(*pairs):
+    return "".join(f'<meta name="{name}" content="{content}">' for name, content in pairs)
+
+
+@pytest.mark.parametrize(
+    ("head", "doi", "authors"),
+    [
+        (
+            meta(("citation_author", "Marsh, Ann"), ("citation_author", "Li Wei"), ("author", "The desk"))
+            + meta(("dc.identifier", "10.5555/journal"), ("citation_doi", "10.5555/ew.2021.17")),
+            "10.5555/ew.2021.17",
+            ["Marsh, Ann", "Li Wei"],
+        ),
+        (
+            meta(("DC.Identifier", "ISSN 1234-5678"), ("DC.Identifier", "https://doi.org/10.5555/a%2Fb"))
+            + meta(("DC.Creator", "Fish and Game Council; Marsh, Ann")),
+            "10.5555/a/b",
+            ["Fish and Game Council", "Marsh, Ann"],
+        ),
+        (meta(("prism.doi", "doi:10.5555/x")) + LINKED, "10.5555/x", ["Ann Marsh"]),
+        (meta(("citation_doi", "10.5555/a}\\input"), ("citation_reference", "10.5555/other")), None, []),
+    ],
+    ids=["scholar", "dublin core", "linked data", "none"],
+)
+def test_an_entry_has_the_doi_and_the_authors_that_its_page_declares(world, head, doi, authors):
+    world.pages = {"/a": f"<html><head>{head}</head><p>Most eels use the fish pass at the weir by night."}
+    world.results = lambda query: [{"url": world.url("/a"), "title": "Eels"}]
+
+    report = footnoted.research("eels fish pass", model="none", out="out", format="bib,ris")
+
+    path = Path(report.files[0])
+    [entry] = parse_string(path.with_suffix(".bib").read_text("utf-8"), "bibtex").entries.values()
+    [record] = rispy.loads(path.with_suffix(".ris").read_text("utf-8"))
+    assert entry.fields.get("doi") == record.get("doi") == doi
+    assert record.get("authors", []) == authors
+    assert len(entry.persons.get("author", [])) == len(authors)
+
+
+@given(st.text(min_size=1, max_size=40).filter(one_line))
+@example("a, b, c, d and e}, note = {x\nER  - ")
+def test_no_name_can_add_an_author_or_a_field(name):
+    entries, [record] = read_back(report_of(Source(1, "https://a.example/", "T", authors=[name], doi=name)))
+
+    [entry] = entries.values()
+    assert set(entry.fields) == {"title", "key", "url", "urldate"} and len(entry.persons["author"]) == 1
+    assert record["authors"] == [one_line(name)]
 
 
 @given(st.text(max_size=60))

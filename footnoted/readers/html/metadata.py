@@ -1,11 +1,30 @@
-"""What a page says about itself: its title, publisher and date."""
+"""What a page says about itself: its title, authors, publisher, date and DOI."""
 
+import json
 import re
+from contextlib import suppress
+from urllib.parse import unquote
 
 from footnoted.readers.body import Body, iso_date
 from footnoted.readers.garbling import garbled
 from footnoted.readers.html.tree import Element, linked_data
+from footnoted.text import one_line
 
+MOST_AUTHORS = 100
+LONGEST_NAME = 150
+
+# Dublin Core's identifier may be of any kind.
+_DOI_NAMES = re.compile(r"(?:\w+_)?citation_doi|(?:prism\.)?doi|dc(?:terms)?\.identifier(?:\.doi)?")
+_DOI = re.compile(
+    r"(?:(?:info:)?doi[:/] ?|(?:https?://)?(?:dx\.|www\.)?doi\.org/)?(10\.\d{4,9}/\S{1,200})", re.I
+)
+_AUTHOR_NAMES = (
+    "citation_author",
+    "bepress_citation_author",
+    "citation_authors",
+    "dc.creator",
+    "dcterms.creator",
+)
 _DATE_NAMES = re.compile(
     r"(?:og:|article:)+published(?:_time)?|citation_(?:publication_|online_)?date"
     r"|dc(?:terms)?\.(?:date\.)?issued"
@@ -16,11 +35,15 @@ _MARKED_DATES = "(descendant::time | descendant::abbr)[@pubdate or contains(@cla
 
 
 def describe(root: Element, url: str, body: Body) -> None:
-    """Title, publisher and date, only as the page declares them."""
-    meta: dict[str, str] = {}
+    """Only what the page declares."""
+    declared: dict[str, list[str]] = {}
     for element in (*root.iter("meta"), *root.xpath("descendant::*/@itemprop[.='datePublished']/..")):
         for name in filter(None, map(element.get, ("property", "name", "itemprop"))):
-            meta.setdefault(name.lower(), element.get("content") or element.get("datetime", ""))
+            declared.setdefault(name.lower(), []).append(
+                element.get("content") or element.get("datetime", "")
+            )
+    meta = {name: values[0] for name, values in declared.items()}
+    body.doi, body.authors = _doi(declared), _authors(root, declared)
 
     titles = [meta.get("citation_title"), meta.get("og:title"), root.findtext("head/title")]
     body.title = next((title.strip() for title in titles if title and not garbled(title)), "")
@@ -37,3 +60,34 @@ def describe(root: Element, url: str, body: Body) -> None:
     marked = {(each.get("datetime") or each.get("title", ""))[:10] for each in root.xpath(_MARKED_DATES)}
     stamps += marked if len(marked) == 1 else []
     body.date = next(filter(None, map(iso_date, stamps)), "")
+
+
+def _doi(declared: dict[str, list[str]]) -> str:
+    names = sorted(filter(_DOI_NAMES.fullmatch, declared), key=lambda name: "identifier" in name)
+    found = (_DOI.fullmatch(unquote(value.strip())) for name in names for value in declared[name])
+    return next((each[1] for each in found if each), "")
+
+
+def _authors(root: Element, declared: dict[str, list[str]]) -> list[str]:
+    """By the scholarly tags, or else by the linked data, or else by the plain tag."""
+    scholarly = next(filter(None, map(declared.get, _AUTHOR_NAMES)), None)
+    lists = scholarly or _linked_authors(root) or declared.get("author", [])
+    names = dict.fromkeys(one_line(name) for listed in lists for name in listed.split(";"))
+    kept = [name for name in names if 0 < len(name) <= LONGEST_NAME and "://" not in name]
+    return [name for name in kept[:MOST_AUTHORS] if not garbled(name)]
+
+
+def _linked_authors(root: Element) -> list[str]:
+    """Those of the page's own work. Deeper down, an author is that of a comment or of a cited work."""
+    for script in linked_data(root):
+        with suppress(ValueError, RecursionError):
+            for entry in _objects(json.loads(script, strict=False)):
+                for work in _objects(entry.get("@graph", entry)):
+                    people = [work.get("author"), *(one.get("name") for one in _objects(work.get("author")))]
+                    if names := [name for name in people if isinstance(name, str)]:
+                        return names
+    return []
+
+
+def _objects(value: object) -> list[dict[str, object]]:
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]

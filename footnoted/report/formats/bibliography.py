@@ -27,7 +27,8 @@ _LATEX = str.maketrans(
     }
 )
 # A DOI is written unescaped, so one with a character that LaTeX acts on is left out.
-_DOI = re.compile(r"/(10\.\d{4,9}/[\w.;()/:<>+\[\]-]+?)(?:\.pdf|/(?:full|abstract|e?pdf))?/?$", re.ASCII)
+_DOI = re.compile(r"10\.\d{4,9}/[\w.;()/:<>+\[\]-]+?", re.ASCII)
+_DOI_IN_PATH = re.compile(rf"/({_DOI.pattern})(?:\.pdf|/(?:full|abstract|e?pdf))?/?$", re.ASCII)
 
 
 def bibtex(report: Report) -> str:
@@ -36,6 +37,7 @@ def bibtex(report: Report) -> str:
     for source in _cited(report):
         year, month, _ = _date_parts(source.date)
         fields = {
+            "author": " and ".join(map(_bibtex_name, source.authors)),
             "title": f"{{{_latex(_title(source))}}}",  # The inner braces keep its capitals.
             "key": _latex(_title(source)),  # What BibTeX sorts by where there is no author.
             "howpublished": _latex(source.publisher),
@@ -68,8 +70,9 @@ def ris(report: Report) -> str:
             "UR": _web_address(source).replace(";", "%3B"),  # A semicolon parts two addresses.
             "Y2": _access_date(source, report).replace("-", "/"),
         }
+        tagged = [*fields.items(), *(("AU", name) for name in source.authors)]
         # A tag counts only at the start of a line, so a value on one line cannot bring its own.
-        lines = [f"{tag}  - {one_line(value)}" for tag, value in fields.items() if value]
+        lines = [f"{tag}  - {one_line(value)}" for tag, value in tagged if value]
         entries.append("\r\n".join([*lines, "ER  - ", ""]))
     return "\r\n".join(entries)
 
@@ -97,14 +100,22 @@ def _latex(text: str) -> str:
     return one_line(text).translate(_LATEX)
 
 
+def _bibtex_name(name: str) -> str:
+    """Braces keep whole what BibTeX would take for several people, or refuse as a person's name."""
+    is_plain = name.count(",") <= 1 and not re.search(r"(?i)\b(?:and|others)\b|^\W|[,-]$", one_line(name))
+    return _latex(name) if is_plain else f"{{{_latex(name)}}}"
+
+
 def _web_address(source: Source) -> str:
     """A path on the user's own disk means nothing to the readers of a paper."""
     return source_url(source) if source.url.lower().startswith(("http://", "https://")) else ""
 
 
 def _doi(source: Source) -> str:
-    """From the address, as doi.org and many publishers write it."""
-    found = _DOI.search(unquote(urlsplit(source.url).path)) if _web_address(source) else None
+    """As the page declares it, or else from the address, as doi.org and many publishers write it."""
+    if _DOI.fullmatch(source.doi):
+        return source.doi
+    found = _DOI_IN_PATH.search(unquote(urlsplit(source.url).path)) if _web_address(source) else None
     # Elsewhere, more of the path may follow the DOI, and nothing tells where it ends.
     is_sure = host_of(source.url).endswith("doi.org") or re.search("/(?:doi|article|chapter)s?/", source.url)
     return found[1] if found and is_sure else ""
