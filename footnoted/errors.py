@@ -1,8 +1,6 @@
 """Errors written for the user: each message names the cause and the cure."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from footnoted.evidence.records import Report
@@ -61,11 +59,17 @@ class StoppedError(FootnotedError):
 
 
 class SaveError(FootnotedError):
-    """The report is finished but a file could not be written. `report` holds it."""
+    """A file could not be written. `result` holds the work that was done, if there is any."""
 
-    def __init__(self, message: str, report: Report | None = None) -> None:
+    def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)
-        self.report = report
+        self.result = result
+
+    @property
+    def report(self) -> "Report | None":
+        from footnoted.evidence.records import Report
+
+        return self.result if isinstance(self.result, Report) else None
 
 
 def missing_extra(feature: str, extra: str) -> UsageError:

@@ -13,7 +13,7 @@ LAYERS = [
     "jobs",
     "flow nodes",
     "runs",
-    "config",
+    "config results",
     "listeners",
     "gathering checking appraisal",
     "report",

@@ -27,8 +27,8 @@ def run(call: Call, settings: Settings) -> int:
     settings = with_command_defaults(settings)
     show_heading("Researching", f"the topics in {call.words[0]}", settings)
 
+    from footnoted.errors import SaveError
     from footnoted.jobs.batch.running import Batch
-    from footnoted.jobs.batch.unsaved import UnsavedError
     from footnoted.listeners.transcript import dollars
 
     batch = Batch(Path(call.words[0]), settings=settings)
@@ -42,8 +42,9 @@ def run(call: Call, settings: Settings) -> int:
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(GO_ON)
         raise
-    except UnsavedError as error:
-        _print_unsaved(error.result, batch.settings.json)
+    except SaveError as error:
+        if error.result:
+            _print_unsaved(error.result, batch.settings.json)
         raise
 
     results = list(batch.results.values())

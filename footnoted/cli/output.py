@@ -1,16 +1,16 @@
-"""What the subcommands share: the command's defaults, and printing a report."""
+"""What the subcommands share: the command's defaults, and printing a result."""
 
 import json
-import re
 import sys
 from typing import TYPE_CHECKING
 
 from footnoted.config import with_options
 from footnoted.settings import DEFAULT_OUT, NO_MODEL, Settings
-from footnoted.text import one_line, printable, shorten
+from footnoted.text import one_line, shorten
 
 if TYPE_CHECKING:
     from footnoted.evidence.records import Report
+    from footnoted.results import Result
 
 NO_MODEL_ADVICE = (
     "No model is set, so this will be a brief of quotes. For a written report, set OPENAI_API_KEY "
@@ -42,18 +42,11 @@ def has_unicode() -> bool:
     return (sys.stderr.encoding or "").lower().startswith("utf")
 
 
-def print_report(report: "Report", as_json: bool = False) -> None:
+def print_result(value: "Report | Result", as_json: bool = False) -> None:
+    from footnoted.results import as_result
+
     if as_json:
-        from footnoted.report.saving import evidence
-
-        print(json.dumps(evidence(report)))
-    elif sys.stdout.isatty():
-        from rich.console import Console
-        from rich.markdown import Markdown
-
-        # A terminal cannot follow links within the page.
-        text = re.sub(r'<a id="q[\d-]+"></a>|\[(\[\d+\])\]\(#q[\d-]+\)', r"\1", report.markdown_report)
-        console = Console()
-        console.print(Markdown(printable(text)), width=min(console.width, 100))
+        print(json.dumps(as_result(value).to_json()))
     else:
-        print(printable(report.markdown_report), end="")
+        as_result(value).show()
+    sys.stdout.flush()

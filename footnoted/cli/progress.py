@@ -2,43 +2,35 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from footnoted import events
-from footnoted.cli.output import print_report, progress_line
+from footnoted.cli.output import print_result, progress_line
 from footnoted.errors import SaveError
 from footnoted.evidence.records import Report
 from footnoted.listeners.narrator import Narrator
 from footnoted.listeners.transcript import details, headline
+from footnoted.results import Result, as_result
 from footnoted.settings import Settings
 from footnoted.text import printable
 
 if TYPE_CHECKING:
     from rich.live import Live
 
-T = TypeVar("T")
 
-
-def deliver(
-    work: Callable[..., T],
-    settings: Settings,
-    show: Callable[[T, Settings], int],
-    has_shown_topic: bool = False,
-) -> int:
+def deliver(work: Callable[..., Report | Result], settings: Settings, has_shown_topic: bool = False) -> int:
     """Show the progress of one of the library's calls, and then its result. Returns the exit status."""
     try:
         with Progress(settings, has_shown_topic) as progress:
-            result = work(settings=settings, on_event=progress)
+            result = as_result(work(settings=settings, on_event=progress))
     except SaveError as error:
-        if error.report:
-            print_report(error.report, settings.json)
+        if error.result is not None:
+            print_result(error.result, settings.json)
         raise
-    return show(result, settings)
-
-
-def show_report(report: Report, settings: Settings) -> int:
-    print_report(report, settings.json)
-    return 0
+    print_result(result, settings.json)
+    if result.advice:
+        print(result.advice, file=sys.stderr)
+    return result.exit_status
 
 
 class Progress:

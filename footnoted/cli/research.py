@@ -20,9 +20,9 @@ def run(call: Call, settings: Settings) -> int:
         show_heading("Researching", topic, settings)
 
     from footnoted import api
-    from footnoted.cli.progress import deliver, show_report
+    from footnoted.cli.progress import deliver
 
-    return deliver(partial(api.research, topic), settings, show_report, has_shown_topic=True)
+    return deliver(partial(api.research, topic), settings, has_shown_topic=True)
 
 
 def _topic(words: list[str], settings: Settings) -> str:

@@ -16,18 +16,17 @@ from starlette.types import ASGIApp
 
 from footnoted import __version__
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.evidence.records import Report
 from footnoted.jobs.filling.sheet_files import WORKBOOKS
-from footnoted.report.formats.page import owners_view
 from footnoted.report.saving import slug
+from footnoted.results import download
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
 from footnoted.sources.web import KEYLESS_DEFAULT
 from footnoted.threads import start
-from footnoted.web import results, uploads
+from footnoted.web import uploads
 from footnoted.web.guard import Guard
 from footnoted.web.limits import highest_caps
 from footnoted.web.orders import MOST_UPLOADS, Answer, Capped, Fields, Fill, Research, T, Verify, read_fields
-from footnoted.web.refusals import NotFoundError, RefusalError, TooLargeError, WrongStateError
+from footnoted.web.refusals import NotFoundError, RefusalError, TooLargeError
 from footnoted.web.runs import Runs
 from footnoted.web.sources import choice_of, offered
 from footnoted.web.ticket import Ticket
@@ -176,16 +175,12 @@ class Api:
 
     async def reader(self, request: Request) -> Response:
         result = await asyncio.to_thread(self._runs.result, await self._runs.entry(request.path_params["id"]))
-        if not isinstance(result, Report):
-            raise WrongStateError("This run's result is no report.")
-        return JSONResponse({"html": await asyncio.to_thread(owners_view, result)})
+        return JSONResponse({"html": await asyncio.to_thread(result.view)})
 
     async def export(self, request: Request) -> Response:
         """Always a download: a page opened at this address could read the token."""
         entry, format = await self._runs.entry(request.path_params["id"]), request.path_params["format"]
-        content = await asyncio.to_thread(
-            lambda: results.export(self._runs.result(entry), format, self._runs.original(entry))
-        )
+        content = await asyncio.to_thread(lambda: download(self._runs.result(entry), format))
         name = f"{entry.files[0].stem if entry.files else slug(entry.title)}.{format}"
         disposition = f"attachment; filename*=UTF-8''{quote(name, errors='replace')}"
         return Response(content, 200, {"Content-Disposition": disposition}, "application/octet-stream")

@@ -13,6 +13,7 @@ from typing import Any
 from footnoted.errors import UsageError
 from footnoted.events import Event, Listener
 from footnoted.jobs.background import Job, Jobs
+from footnoted.results import Result, as_result
 from footnoted.runs.store import new_id
 from footnoted.settings import DEFAULT_OUT, NO_MODEL, Settings
 from footnoted.threads import POLL_SECONDS
@@ -135,13 +136,12 @@ class Runs:
             await asyncio.to_thread(self._outcome, entry) if entry.status == "done" else {}
         )
 
-    def result(self, entry: Entry) -> results.Result:
+    def result(self, entry: Entry) -> Result:
         if entry.status != "done":
             raise WrongStateError("This run has no result yet.")
         if not entry.files and (live := self._live.get(entry.id)) and live.job.result:
-            unsaved: results.Result = live.job.result
-            return unsaved
-        return results.load_result(entry, self.history.folder(entry.id))
+            return as_result(live.job.result)
+        return results.load_result(entry, self.history.folder(entry.id), self.original(entry))
 
     def original(self, entry: Entry) -> Path | None:
         """The upload that a verification checked."""
@@ -217,8 +217,8 @@ class Runs:
     def _outcome(self, entry: Entry) -> Json:
         result = self.result(entry)
         return {
-            "report" if entry.job == "research" else "result": results.as_json(result),
-            "formats": results.formats_of(result, self.original(entry)),
+            "report" if entry.job == "research" else "result": result.to_json(),
+            "formats": [*result.formats, "json"],
         }
 
     def _delete(self, entry: Entry) -> None:

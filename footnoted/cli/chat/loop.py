@@ -8,7 +8,7 @@ from footnoted.cli.chat.answers import meaning_of
 from footnoted.cli.chat.screen import Screen
 from footnoted.cli.chat.todo import TodoList
 from footnoted.cli.keyboard import Keyboard
-from footnoted.cli.output import print_report
+from footnoted.cli.output import print_result
 from footnoted.errors import FootnotedError, NoEvidenceError, SaveError
 from footnoted.events import Event
 from footnoted.evidence.dossier import Plan
@@ -140,7 +140,7 @@ class Chat:
 
     def _show(self, report: Report) -> None:
         self._screen.say()
-        print_report(report, self._conversation.settings.json)
+        print_result(report, self._conversation.settings.json)
         self._screen.say()
         for path in report.files:
             if not path.endswith(".json"):

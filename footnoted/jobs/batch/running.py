@@ -27,7 +27,6 @@ from footnoted.jobs.batch.topic import (
     research_topic,
     worst_cost_of,
 )
-from footnoted.jobs.batch.unsaved import UnsavedError
 from footnoted.report.saving import slug
 from footnoted.runs.run import Run
 from footnoted.sources.lookup import Borrowed
@@ -85,7 +84,7 @@ class Batch:
             try:
                 self._research(host, executor, on_result or (lambda result: None))
             except SaveError as error:
-                raise UnsavedError(str(error), list(self.results.values())) from None
+                raise SaveError(str(error), list(self.results.values())) from None
 
     def _research(self, host: Run, executor: Executor | None, announce: Callable[[Result], None]) -> None:
         borrowed = Borrowed(host.lookup.documents)

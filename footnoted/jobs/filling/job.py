@@ -18,7 +18,7 @@ from footnoted.files import adapter
 from footnoted.jobs.batch.topic import fingerprint
 from footnoted.jobs.filling.records import Sheet, Table
 from footnoted.jobs.filling.running import Filling
-from footnoted.jobs.filling.saving import require, save_table
+from footnoted.jobs.filling.saving import require
 from footnoted.jobs.filling.sheet_files import open_sheet, sheet_of_file
 from footnoted.jobs.filling.sheets import (
     as_records,
@@ -36,7 +36,6 @@ from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
 from footnoted.runs.store import RUNS
 from footnoted.settings import NO_MODEL, Settings
 from footnoted.sources.lookup import Borrowed
-from footnoted.text import counted
 
 JOB = "table"
 COPY = "calls/sheet"  # Kept until the run ends, so that it can be resumed whatever becomes of the original.
@@ -141,9 +140,7 @@ def _fill(
         result = Table(sheet, datetime.date.today().isoformat(), run.model_name, run.budget.usage)
         result.links = FileLinks.of_docs(settings.docs, settings.out)
         if settings.out:
-            save_table(result, Path(settings.out), formats)
+            result.save(Path(settings.out), formats)
         finish_job(run, JOB, sheet.title, inputs, result.files, result.finished)
-        tally = ", ".join(f"{count:,} {status}" for status, count in result.counts.items() if count)
-        summary = f"Table {'complete' if result.finished else 'unfinished'}: {counted(len(result), 'row')}"
-        run.emit(Completed(f"{summary}; cells: {tally}", tuple(result.files), result.usage))
+        run.emit(Completed(result.summary, tuple(result.files), result.usage))
     return result

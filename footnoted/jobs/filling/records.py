@@ -1,7 +1,10 @@
 """A table to fill, and the filled one."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 from footnoted.evidence.records import Usage
@@ -9,6 +12,8 @@ from footnoted.files import FORMAT
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.readers.office.runs import on_one_line
 from footnoted.report.file_links import FileLinks
+from footnoted.settings import TABLE_FORMATS
+from footnoted.text import counted
 
 Status = Literal["checked", "inference", "given", "not established"]
 # A rerun researches the last two again.
@@ -155,6 +160,45 @@ class Table(list[dict[str, Any]]):
     @property
     def finished(self) -> bool:
         return not any(cell.why == "unfinished" for row in self.rows for cell in row.cells.values())
+
+    @property
+    def summary(self) -> str:
+        tally = ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
+        state = "complete" if self.finished else "unfinished"
+        return f"Table {state}: {counted(len(self), 'row')}; cells: {tally}"
+
+    @property
+    def advice(self) -> str:
+        left = [cell for row in self.rows for cell in row.cells.values() if cell.why == "unfinished"]
+        if not left:
+            return ""
+        return (
+            f"{counted(len(left), 'cell')} unfinished: {left[-1].detail}\n"
+            "To go on, run the command again. Finished cells are kept."
+        )
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.finished else 1
+
+    @property
+    def formats(self) -> list[str]:
+        return list(TABLE_FORMATS)
+
+    # Each writer loads its own libraries, so it is imported when it is needed.
+    def show(self) -> None:
+        import_module(f"{__package__}.to_terminal").show(self)
+
+    def view(self) -> str:
+        return str(import_module(f"{__package__}.to_html").view(self))
+
+    def render(self, format: str) -> bytes:
+        return bytes(import_module(f"{__package__}.to_{format}").render(self))
+
+    def save(self, folder: Path, formats: Iterable[str]) -> None:
+        from footnoted.jobs.filling.saving import save_table
+
+        save_table(self, folder, formats)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path, PurePosixPath
 
-from footnoted.errors import UsageError
+from footnoted.errors import SaveError, UsageError
 from footnoted.evidence.records import Usage
 from footnoted.files import damaged, read_versioned, restore, write_atomically
-from footnoted.jobs.batch.unsaved import UnsavedError
 from footnoted.jobs.filling.records import Row, Sheet, Table
 from footnoted.report.saving import claim_name, slug
 from footnoted.settings import TABLE_FORMATS
@@ -17,13 +15,6 @@ from footnoted.settings import TABLE_FORMATS
 def require(formats: Iterable[str]) -> None:
     if unknown := set(formats) - set(TABLE_FORMATS):
         raise UsageError(f"A table is written as {', '.join(TABLE_FORMATS)}, not {min(unknown)}.")
-
-
-def render(table: Table, format: str) -> bytes:
-    """The contents of the table's file as "csv", "xlsx" or "html"."""
-    require([format])
-    content: bytes = import_module(f"{__package__}.to_{format}").render(table)
-    return content
 
 
 def save_table(table: Table, folder: Path, formats: Iterable[str]) -> None:
@@ -35,12 +26,12 @@ def save_table(table: Table, folder: Path, formats: Iterable[str]) -> None:
         table.files = [str(path.with_suffix(f".{name}")) for name in [*formats, "json"]]
         write_atomically(path.with_suffix(".json"), json.dumps(table.to_json(), ensure_ascii=False).encode())
         for name in formats:
-            write_atomically(path.with_suffix(f".{name}"), render(table, name))
+            write_atomically(path.with_suffix(f".{name}"), table.render(name))
     except OSError as error:
         for file in table.files:
             Path(file).unlink(missing_ok=True)
         table.files = []
-        raise UnsavedError(
+        raise SaveError(
             f"Cannot save the table in {folder}: {error.strerror}. Make room there, and run it again.", table
         ) from None
 

@@ -17,11 +17,12 @@ from footnoted.jobs.notices import first_notices
 from footnoted.jobs.verification.cited_sources import CitedSources
 from footnoted.jobs.verification.passages import read_passages
 from footnoted.jobs.verification.records import LeftOut, Passage, Statement, Verification
-from footnoted.jobs.verification.saving import FORMATS, save_verification
+from footnoted.jobs.verification.saving import FORMATS
 from footnoted.jobs.verification.statements import read_statements
 from footnoted.jobs.verification.verdicts import judge_statements
 from footnoted.net.addresses import is_web
 from footnoted.readers.file import File
+from footnoted.report.file_links import FileLinks
 from footnoted.report.markdown import describe
 from footnoted.report.phrases import Phrases
 from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
@@ -164,10 +165,12 @@ def _verify(
             run.budget.usage,
             left_out=document.left_out,
         )
+        result.links = FileLinks.of_docs(settings.docs, settings.out)
+        result.original = file.data if document.passages[0].anchor >= 0 else b""
         if settings.out:
-            save_verification(result, file, Path(settings.out), settings.format, settings.docs)
+            result.save(Path(settings.out), settings.format)
         finish_job(run, JOB, name, inputs, result.files)
-        run.emit(Completed("Verification complete", tuple(result.files), result.usage))
+        run.emit(Completed(result.summary, tuple(result.files), result.usage))
     return result
 
 

@@ -1,11 +1,15 @@
 """A document to verify, the statements in it, and what became of each."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 from footnoted.evidence.records import Usage
 from footnoted.files import FORMAT
+from footnoted.report.file_links import FileLinks
 
 # The gravest first.
 Outcome = Literal["contradicted", "not_found", "unreadable", "unsure", "uncited", "opinion", "supported"]
@@ -101,6 +105,12 @@ class Verification:
     files: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list, repr=False)
 
+    # These are no fields, so they are never saved.
+    original = b""  # A Word file's bytes, which its comments go into.
+    links = FileLinks()  # How its page and comments refer to the user's documents.
+    summary = "Verification complete"
+    advice = ""
+
     @property
     def counts(self) -> dict[Outcome, int]:
         found = Counter(claim.verdict for claim in self.claims)
@@ -124,6 +134,29 @@ class Verification:
     def left_out_summary(self) -> str:
         counts = [f"{n:,} {LEFT_OUT_NAMES[kind][n > 1]}" for kind, n in self.left_out_counts.items() if n]
         return f"Left out: {'; '.join(counts)}." if counts else ""
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.ok else 1
+
+    @property
+    def formats(self) -> list[str]:
+        return ["html", "docx"] if self.original else ["html"]
+
+    # Each writer loads its own libraries, so it is imported when it is needed.
+    def show(self) -> None:
+        import_module(f"{__package__}.to_terminal").show(self)
+
+    def view(self) -> str:
+        return str(import_module(f"{__package__}.to_html").view(self))
+
+    def render(self, format: str) -> bytes:
+        return bytes(import_module(f"{__package__}.to_{format}").render(self))
+
+    def save(self, folder: Path, formats: Iterable[str]) -> None:
+        from footnoted.jobs.verification.saving import save_verification
+
+        save_verification(self, folder, formats)
 
     def to_json(self) -> dict[str, Any]:
         left_out = {"left_out_counts": self.left_out_counts, "left_out_summary": self.left_out_summary}

@@ -15,7 +15,7 @@ Numbered = Sequence[tuple[int, VerifiedClaim]]
 QUOTE_TITLES = {"supported": "Source", "contradicted": "The source says"}
 
 
-def page_of(result: Verification, links: FileLinks) -> bytes:
+def render(result: Verification) -> bytes:
     by_passage: dict[int, list[tuple[int, VerifiedClaim]]] = {}
     for number, claim in enumerate(result.claims, 1):
         by_passage.setdefault(claim.passage, []).append((number, claim))
@@ -36,7 +36,7 @@ def page_of(result: Verification, links: FileLinks) -> bytes:
         left_out=_left_out(result),
         notices="".join(f'<p class="notice">{text(notice)}</p>' for notice in result.notices),
         problems=f"<h2>Problems</h2><ol>{''.join(problems)}</ol>" if problems else "",
-        body="\n".join(_rows(result.passages, by_passage, links)),
+        body="\n".join(_rows(result.passages, by_passage, result.links)),
     )
     return standalone(f"Verified: {result.document}", body, own_file(__package__, "page.css"))
 

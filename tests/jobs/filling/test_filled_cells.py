@@ -16,7 +16,7 @@ from openpyxl.comments import Comment
 from standin import lines
 
 import footnoted
-from footnoted.jobs.filling.saving import load_table, render
+from footnoted.jobs.filling.saving import load_table
 from footnoted.jobs.filling.sheet_files import WORKBOOKS
 from footnoted.jobs.filling.stored_cells import as_stored
 
@@ -90,7 +90,7 @@ def test_a_workbooks_cells_keep_their_values_formats_links_notes_and_lines(fill,
     for table in (first, fill(first.files[1])):
         assert held(sheet_of(table)[2][:-1]) == wanted and sheet_of(table)["L2"].value == 14
         assert csv_rows(table)[0][:12] == [*(text for _, _, text in values), "14"]
-    download = render(load_table(Path(first.files[-1])), "xlsx")
+    download = load_table(Path(first.files[-1])).render("xlsx")
     assert held(openpyxl.load_workbook(io.BytesIO(download)).active[2][:-1]) == wanted
 
 

@@ -11,7 +11,7 @@ import pytest
 from footnoted.errors import UsageError
 from footnoted.evidence.records import Usage
 from footnoted.jobs.filling.records import Cell, Quote, Row, Sheet, Table
-from footnoted.jobs.filling.saving import load_table, render, save_table
+from footnoted.jobs.filling.saving import load_table
 from footnoted.jobs.filling.sheet_files import sheet_of_file
 from footnoted.readers.file import File
 
@@ -102,7 +102,7 @@ def test_an_unclear_file_is_refused_with_the_cause(name, data, cause):
 
 
 def test_no_csv_cell_becomes_a_formula_and_the_file_can_be_filled_further(filled):
-    data = render(filled, "csv")
+    data = filled.render("csv")
     cells = [cell for line in csv.reader(io.StringIO(data.decode("utf-8-sig"))) for cell in line]
     assert [cell for cell in cells if cell.startswith(("=", "-"))] == ["-5"]
     again = sheet_of_file(File(data, "pasted:///t.csv"))
@@ -111,7 +111,7 @@ def test_no_csv_cell_becomes_a_formula_and_the_file_can_be_filled_further(filled
 
 
 def test_a_workbook_has_numbers_notes_links_and_evidence_and_no_formula(filled):
-    table, evidence = book = openpyxl.load_workbook(io.BytesIO(render(filled, "xlsx")))
+    table, evidence = book = openpyxl.load_workbook(io.BytesIO(filled.render("xlsx")))
     assert [cell.value for cell in table["B"][1:4]] == ["007", -5, 0.12]
     assert [cell.value for cell in table["C"][1:4]] == [1450, 80.5, "2 GW"]
     assert (table["A5"].value, table["B5"].value.strip()) == (HOSTILE, "<r>x</r>")
@@ -122,15 +122,15 @@ def test_a_workbook_has_numbers_notes_links_and_evidence_and_no_formula(filled):
 
 
 def test_a_page_holds_each_cells_evidence_as_text(filled):
-    page = lxml.html.fromstring(render(filled, "html").decode())
+    page = lxml.html.fromstring(filled.render("html").decode())
     assert page.xpath("//td/@data-number") == ["1450", "-5", "80.5", "12"]
     assert page.xpath("//details//blockquote/text()")[-2:] == [HOSTILE, "It is 6."]
     assert len(page.xpath("//script")) == 1 and all(url.startswith("https:") for url in page.xpath("//@href"))
 
 
 def test_a_saved_table_opens_again_and_is_never_written_over(filled):
-    save_table(filled, Path("out"), ["xlsx"])
+    filled.save(Path("out"), ["xlsx"])
     first = filled.files
     assert load_table(Path(first[-1])).to_json() == filled.to_json()
-    save_table(filled, Path("out"), [])
+    filled.save(Path("out"), [])
     assert set(first).isdisjoint(filled.files)

@@ -18,8 +18,8 @@ from footnoted.report.formats.tree import clean
 END_WORDS = 3  # So many words of each end find a sentence in its paragraph.
 
 
-def commented(result: Verification, data: bytes, links: FileLinks) -> bytes:
-    document = docx.Document(io.BytesIO(data))
+def render(result: Verification) -> bytes:
+    document = docx.Document(io.BytesIO(result.original))
     paragraphs = paragraphs_of(document)
     searched: dict[int, int] = {}  # By passage, how far its claims have come.
     for claim in result.claims:
@@ -32,7 +32,9 @@ def commented(result: Verification, data: bytes, links: FileLinks) -> bytes:
         if claim.verdict in PROBLEMS and (runs := _runs_between(element, start, end)):
             paragraph = Paragraph(element, document)
             anchors = [Run(runs[0], paragraph), Run(runs[-1], paragraph)]
-            document.add_comment(anchors, clean(_comment(claim, links)), author="footnoted", initials="fn")
+            document.add_comment(
+                anchors, clean(_comment(claim, result.links)), author="footnoted", initials="fn"
+            )
     document.save(saved := io.BytesIO())
     return saved.getvalue()
 

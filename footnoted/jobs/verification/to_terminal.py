@@ -1,0 +1,43 @@
+"""A verification on standard output: the counts, then the problems, gravest first."""
+
+import sys
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from footnoted.jobs.verification.records import Verification
+from footnoted.text import counted, one_line
+
+STYLES = {"contradicted": "bold red", "not_found": "red", "unreadable": "yellow", "supported": "green"}
+MOST_UNSURE = 20
+
+
+def show(result: Verification) -> None:
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=not sys.stdout.isatty())
+
+    def write(text: str | Text, indent: int = 0, style: str = "") -> None:
+        line = Text(one_line(text), style) if isinstance(text, str) else text
+        console.print(Padding.indent(line, indent) if console.is_terminal else Text(" " * indent) + line)
+
+    counts = [
+        Text(f"{count} {name.replace('_', ' ')}", STYLES.get(name, "") if count else "dim")
+        for name, count in result.counts.items()
+    ]
+    write(Text(f"{counted(len(result.claims), 'sentence')}: ", "bold") + Text(", ").join(counts))
+    if result.left_out:
+        write(result.left_out_summary, style="dim")
+    for notice in result.notices:
+        write(notice, style="yellow")
+    unsure = [claim for claim in result.claims if claim.verdict == "unsure"]
+    for claim in [*result.problems, *unsure[:MOST_UNSURE]]:
+        console.print()
+        title = Text(f"{claim.verdict.replace('_', ' ').upper()}  ", STYLES.get(claim.verdict, "bold"))
+        write(Text.assemble(title, one_line(claim.text)))
+        write(claim.reason, 2)
+        if claim.quote:
+            write(f"{'Source' if claim.verdict == 'contradicted' else 'Nearest'}: “{claim.quote}”", 2)
+            write(f"{claim.source}, {claim.url.partition('#:~:')[0]}", 2, "dim")
+    if len(unsure) > MOST_UNSURE:
+        console.print()
+        write(f"And {len(unsure) - MOST_UNSURE} more that are unsure. --format html shows every sentence.")
