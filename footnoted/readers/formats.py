@@ -9,7 +9,7 @@ from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers import pictures
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.file import File
 from footnoted.readers.html.reader import read_html
 from footnoted.readers.secrets import why_withheld
@@ -28,7 +28,7 @@ _HTML_PART = re.compile(r"</(?:p|div|h[1-6]|table|li|script|article|body)>|<(?:p
 @dataclass(frozen=True)
 class Format:
     kind: str  # As the report names it.
-    read: Callable[[File], Body]
+    read: Callable[[File], Document]
     suffixes: str = ""  # With spaces between. In a folder, files with these are documents.
     media_types: str = ""  # Parts of a Content-Type, with spaces between.
     # Tells the format by its content. Without it, the suffix or the media type tells.
@@ -48,20 +48,20 @@ def _load(name: str) -> Any:
     return resolve_name(f"footnoted.readers.{name}")
 
 
-def _of_bytes(reader: str) -> Callable[[File], Body]:
+def _of_bytes(reader: str) -> Callable[[File], Document]:
     return lambda file: _load(reader)(file.data)
 
 
-def _of_text(reader: str) -> Callable[[File], Body]:
+def _of_text(reader: str) -> Callable[[File], Document]:
     return lambda file: _load(reader)(file.text)
 
 
-def _workbook(grids: str) -> Callable[[File], Body]:
+def _workbook(grids: str) -> Callable[[File], Document]:
     return lambda file: _load("sheets.reader:read_workbook")(_load(grids)(file.data))
 
 
-def _refuse(reason: str) -> Callable[[File], Body]:
-    def read(file: File) -> Body:
+def _refuse(reason: str) -> Callable[[File], Document]:
+    def read(file: File) -> Document:
         raise UnreadableError(reason)
 
     return read
@@ -110,7 +110,9 @@ def _is_json(file: File) -> bool:
     return is_named and file.text.lstrip().startswith(("{", "["))
 
 
-def _unless_web_page(kind: str, read: Callable[[File], Body], suffixes: str, media_types: str = "") -> Format:
+def _unless_web_page(
+    kind: str, read: Callable[[File], Document], suffixes: str, media_types: str = ""
+) -> Format:
     """Such files may hold HTML of their own, so only a whole page overrules their name."""
     by_name = Format(kind, read, suffixes, media_types)
     return replace(by_name, looks_like=lambda f: by_name.takes(f) and not _opens_as_page(f.data))
@@ -120,13 +122,13 @@ def _opens_as_page(data: bytes) -> bool:
     return bool(_HTML_PAGE.match(data[:65_536].decode("utf-8-sig", "replace")))
 
 
-def _read_mail(file: File, depth: int = 1) -> Body:
+def _read_mail(file: File, depth: int = 1) -> Document:
     from footnoted.readers.text.mail import read_mail
 
     return read_mail(file.data, partial(_read_attachment, depth=depth))
 
 
-def _read_attachment(file: File, depth: int) -> Body:
+def _read_attachment(file: File, depth: int) -> Document:
     """As in a folder, only documents are read: a mail may carry keys too."""
     if file.suffix not in SUFFIXES and not re.search("pdf|officedocument|opendocument", file.content_type):
         raise UnreadableError("not a kind of file that is read")
@@ -136,14 +138,14 @@ def _read_attachment(file: File, depth: int) -> Body:
         if reason := why_withheld(file):
             raise UnreadableError(reason)
         format = format_of(file)
-        body = _read_mail(file, depth + 1) if format is MAIL else format.read(file)
+        document = _read_mail(file, depth + 1) if format is MAIL else format.read(file)
     except (UnreadableError, MemoryError):
         raise
     except Exception as error:  # One damaged attachment must not cost the mailbox.
         raise UnreadableError("broken") from error
-    if not body.sentences:
+    if not document.length:
         raise UnreadableError("no readable text")
-    return body
+    return document
 
 
 def _is_html(file: File) -> bool:

@@ -20,7 +20,7 @@ from footnoted.text import counted, one_line, shorten
 from footnoted.threads import parallel
 
 if TYPE_CHECKING:
-    from footnoted.readers.body import Body
+    from footnoted.readers.document import Document
 
 # What a download may grow to.
 MAX_PAGE_BYTES = 15_000_000
@@ -71,11 +71,18 @@ def limits_for(size: int) -> Limits:
 
 def read_here(file: File) -> Page:
     """Read in this process, with no limit on time or memory. For code that already runs in a worker."""
+    return page_of(read_document(file), file)
+
+
+def read_document(file: File) -> "Document":
+    """The whole document, with its furniture. Like `read_here`, it is for code that runs in a worker."""
     from footnoted.readers.formats import format_of  # Only a worker needs the readers.
 
     with _damage_as_reason():
         format = format_of(file)
-        return _page(format.read(file), file, format.kind)
+        document = format.read(file)
+    document.kind = format.kind
+    return document
 
 
 def _read_download(data: bytes | PickleBuffer, file: File, question: str) -> tuple[Page, list[str]]:
@@ -88,9 +95,10 @@ def _read_markdown(text: str, url: str, title: str) -> Page:
 
     file = File(text.encode(errors="ignore") + b"\n", url, "text/markdown; charset=utf-8")
     with _damage_as_reason():
-        body = MARKDOWN.read(file)
-    body.title = title or body.title
-    return _page(body, file, HTML.kind if url.startswith("http") else "text file")
+        document = MARKDOWN.read(file)
+    document.title = title or document.title
+    document.kind = HTML.kind if url.startswith("http") else "text file"
+    return page_of(document, file)
 
 
 def _load_libraries() -> None:
@@ -108,20 +116,24 @@ def _damage_as_reason() -> Iterator[None]:
         raise UnreadableError("broken: the file is damaged or cut short") from error
 
 
-def _page(body: "Body", file: File, kind: str) -> Page:
-    body.finish()
+def page_of(document: "Document", file: File) -> Page:
+    """The document as research uses it."""
+    from footnoted.readers.sentences import sentences_of
+
+    kind = document.kind
+    with _damage_as_reason():
+        sentences, garbled = sentences_of(document)
     # Where most is garbled, what is left has slipped through rather than survived.
-    if body.garbled > len(body.sentences):
+    if garbled > len(sentences):
         raise UnreadableError("garbled: its text is in an unknown encoding")
-    if not body.sentences:
+    if not sentences:
         raise UnreadableError("no readable text" + (" (it may need scripts)" if kind == "web page" else ""))
-    if body.garbled:
-        body.leave_out(counted(body.garbled, "garbled sentence"))
-    title = shorten(one_line(body.title) or one_line(file.name) or _host(file.url), 300)
-    publisher = shorten(one_line(body.publisher), 100) or _host(file.url)
-    links = list(body.links.values())
-    page = Page(file.url, title, body.sentences, kind, body.date, publisher, links, omissions=body.omissions)
-    return replace(page, doi=body.doi, authors=body.authors)
+    omissions = [*document.omissions, counted(garbled, "garbled sentence")] if garbled else document.omissions
+    title = shorten(one_line(document.title) or one_line(file.name) or _host(file.url), 300)
+    publisher = shorten(one_line(document.publisher), 100) or _host(file.url)
+    links = list(document.links.values())
+    page = Page(file.url, title, sentences, kind, document.date, publisher, links, omissions=omissions)
+    return replace(page, doi=document.doi, authors=document.authors)
 
 
 def _host(url: str) -> str:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from read_pages import texts
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.html.reader import read_html
-from footnoted.readers.reading import read_bytes, read_text
+from footnoted.readers.file import File
+from footnoted.readers.reading import read_bytes, read_here, read_text
 
 FAULTS = Path(__file__).parent / "faults"
 URL = "https://www.example.org/news/tides"
@@ -19,7 +19,8 @@ OTHER_SHEET = '<link rel="stylesheet" href="site.css">'
 
 
 def read(body, head="", url=URL):
-    return read_html(f"<!doctype html><html><head>{head}</head><body>{body}</body></html>", url)
+    html = f"<!doctype html><html><head>{head}</head><body>{body}</body></html>"
+    return read_here(File(html.encode(), url, "text/html; charset=utf-8"))
 
 
 def rows(page):
@@ -432,6 +433,6 @@ PIECES = """<table> <tr> <td> <th\tcolspan=2> <td\trowspan=3> </table> <thead> <
 
 @given(st.lists(st.sampled_from([piece for piece in PIECES.split(" ") if piece]), min_size=10, max_size=60))
 def test_any_mark_up_gives_clean_sentences(pieces):
-    assert not any(
-        "\ufdd0" <= character <= "\ufdef" for text in texts(read("".join(pieces))) for character in text
-    )
+    found = texts(read(f"<p>{PROSE}</p>{''.join(pieces)}"))
+    assert PROSE in found
+    assert not any("\ufdd0" <= character <= "\ufdef" for text in found for character in text)

@@ -150,7 +150,7 @@ def test_a_statement_goes_on_over_a_page_break(opening):
 
 def test_a_new_table_on_the_next_page_takes_nothing_from_the_last():
     found = rows(TITLE + table(*STATEMENT), at(50, 730, "Table 2: Staff") + table("Leeds|262|49", "York|9|6"))
-    assert found["York | 9 | 6"] == "Table 2: Staff — no header"
+    assert found["York | 9 | 6"] == "Table 2: Staff — (no header row)"
 
 
 def test_a_header_at_the_foot_of_a_page_names_the_rows_on_the_next():

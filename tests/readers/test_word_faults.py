@@ -191,7 +191,7 @@ def test_a_word_row_carries_both_header_rows():
         (["Site|Kind|Owner", "A|dam|town", "B|weir|state"], "Site | Kind | Owner"),
         (["Imports|2022|2023", "A|1|2", "Exports|2018|2019", "B|3|4"], "Exports | 2018 | 2019"),
         (["Sales|<|<", "|2022|2023", "*North||", "A|1|2"], "Sales — North — | 2022 | 2023"),
-        (["A|410|275", "B|88|93"], "no header"),
+        (["A|410|275", "B|88|93"], "(no header row)"),
     ],
 )  # fmt: skip
 def test_a_word_row_carries_its_true_header_or_says_that_it_has_none(rows, lead_in):

@@ -15,12 +15,12 @@ from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Sheet, 
 from footnoted.jobs.filling.sheets import MOST_COLUMNS, refuse_size, sheet_of_lines
 from footnoted.jobs.filling.to_xlsx import EVIDENCE_COLUMNS
 from footnoted.readers.file import File
-from footnoted.readers.sheets import grid
 from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote, without_fences
 from footnoted.readers.sheets.ods import ods_grids
 from footnoted.readers.sheets.reader import hidden_parts
 from footnoted.readers.sheets.xls import xls_grids
 from footnoted.readers.sheets.xlsx import xlsx_grids
+from footnoted.readers.tables import grid
 from footnoted.text import counted, one_line, shorten
 
 MOST_BYTES = 10_000_000

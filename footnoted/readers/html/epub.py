@@ -3,7 +3,7 @@
 import re
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.body import Body, iso_date
+from footnoted.readers.document import Document, iso_date
 from footnoted.readers.html.markup import blocks_of, parse, take_down
 from footnoted.readers.html.tree import HEADINGS
 from footnoted.readers.office.archive import Archive, beside
@@ -14,13 +14,13 @@ _SELF_CLOSED = re.compile(r"<(?!br\b)([\w:]++)([^<>]*)/>")
 _STYLE_SHEET = re.compile(r"""<link\b[^<>]*?href=["']([^"'<>]+\.css)["'][^<>]*>""")
 
 
-def read_epub(data: bytes) -> Body:
-    archive, body = Archive(data), Body()
+def read_epub(data: bytes) -> Document:
+    archive, document = Archive(data), Document()
     name = archive.tree("META-INF/container.xml").find(".//{*}rootfile").get("full-path")
     package = archive.tree(name)
-    body.title = package.findtext(".//{*}title", "")
-    body.publisher = package.findtext(".//{*}publisher", "")
-    body.date = iso_date(package.findtext(".//{*}date", ""))
+    document.title = package.findtext(".//{*}title", "")
+    document.publisher = package.findtext(".//{*}publisher", "")
+    document.date = iso_date(package.findtext(".//{*}date", ""))
 
     items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
     encrypted = archive.tree("META-INF/encryption.xml").iter("{*}CipherReference")
@@ -31,13 +31,13 @@ def read_epub(data: bytes) -> Body:
         if part in locked:
             raise UnreadableError("locked: the book is copy-protected")
         if part not in archive or "html" not in item.get("media-type", "html"):
-            body.leave_out("parts that are pictures or are missing from the file")
+            document.leave_out("parts that are pictures or are missing from the file")
         elif "nav" not in item.get("properties", "").split():
             blocks = blocks_of(parse(_html(archive, part)))
             title = next((block.text for block in blocks if block.element.tag in HEADINGS), "")
-            body.start_part(f"Section “{shorten(title, 60)}”" if title else f"Part {number}")
-            take_down(blocks, body, "")
-    return body
+            document.start_part(f"Section “{shorten(title, 60)}”" if title else f"Part {number}")
+            take_down(blocks, document, "")
+    return document
 
 
 def _html(archive: Archive, part: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from footnoted.readers.body import raised
+from footnoted.readers.characters import raised
 from footnoted.readers.html.tree import UNKNOWN, Element, names_of, replace_content, text_of
 
 MAX_NESTING = 40

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
 from footnoted.language.sentences import split_sentences
-from footnoted.readers.body import Body, clean
+from footnoted.readers import document as whole
+from footnoted.readers.characters import clean
+from footnoted.readers.document import Document
 from footnoted.readers.html.appearance import as_seen
 from footnoted.readers.html.blocks import walk
-from footnoted.readers.html.tables import NO_HEADER, SCALE, TableReader
+from footnoted.readers.html.tables import SCALE, TableReader
 from footnoted.readers.html.tree import HEADINGS, UNKNOWN, Block, Element, Row, parse
 from footnoted.text import shorten
 
@@ -24,28 +26,28 @@ def blocks_of(root: Element, divided: dict[object, TableReader] | None = None) -
     return list(walk(root, {} if divided is None else divided))
 
 
-def take_down(blocks: Iterable[Block], body: Body, base: str) -> None:
+def take_down(blocks: Iterable[Block], document: Document, base: str) -> None:
     caption, lent_header = "", list[str]()
     for before, block, after in _with_neighbours(blocks):
         if block.rows is not None:
             if not block.goes_on:
-                body.paragraph(_without_unknown(block.text, body))
+                document.paragraph(_without_unknown(block.text, document))
                 caption, lent_header = _caption(block, before, after), _header_above(block.rows, before)
-            _take_down_rows(block.rows, caption, lent_header, body)
+            _take_down_rows(block.rows, caption, lent_header, document, block.goes_on)
         elif block.element.tag in HEADINGS:
-            body.heading(_without_unknown(block.text, body))
+            document.heading(_without_unknown(block.text, document))
         elif block.depth and block.text:
-            body.item(_without_unknown(block.text, body), block.depth)
+            document.item(_without_unknown(block.text, document), block.depth)
         else:
-            body.paragraph(_without_unknown(block.text, body))
+            document.paragraph(_without_unknown(block.text, document))
         for target, text in block.links:
-            body.link(base, target, text.replace(UNKNOWN, ""))
+            document.link(base, target, text.replace(UNKNOWN, ""))
 
 
-def _without_unknown(text: str, body: Body) -> str:
+def _without_unknown(text: str, document: Document) -> str:
     if UNKNOWN not in text:
         return text
-    body.leave_out(UNREAD_PICTURES)
+    document.leave_out(UNREAD_PICTURES)
     return " ".join(sentence for sentence in split_sentences(text) if UNKNOWN not in sentence)
 
 
@@ -58,16 +60,19 @@ def _with_neighbours(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], Blo
         before, ahead = [*before[-2:], ahead[0]], [*ahead[1:], *islice(rest, 1)]
 
 
-def _take_down_rows(rows: list[Row], caption: str, lent_header: list[str], body: Body) -> None:
+def _take_down_rows(
+    rows: list[Row], caption: str, lent_header: list[str], document: Document, goes_on: bool
+) -> None:
     for row in rows:
         cells = [cell.replace(UNKNOWN, "[picture]") for cell in row.cells]
-        header = [name.replace(UNKNOWN, "[picture]") for name in row.header]
-        context = row.context
-        if lent_header and context.endswith(NO_HEADER):
-            header, context = lent_header, context.removesuffix(NO_HEADER).rstrip(" —")
+        names = [name.replace(UNKNOWN, "[picture]") for name in row.header] or lent_header
         if any("[picture]" in cell for cell in cells):
-            body.leave_out("pictures in table cells")
-        body.row(cells, " — ".join(filter(None, [caption, context])).replace(UNKNOWN, ""), header)
+            document.leave_out("pictures in table cells")
+        table = document.blocks[-1] if goes_on else None
+        if not isinstance(table, whole.Table) or table.names != names:
+            table = document.start_table(caption.replace(UNKNOWN, ""), names)
+        goes_on = True
+        document.add_row(table, whole.Row(cells, row.kind, row.groups))
 
 
 def _caption(table: Block, before: list[Block], after: list[Block]) -> str:

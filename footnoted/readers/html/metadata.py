@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote
 
-from footnoted.readers.body import Body, iso_date
-from footnoted.readers.garbling import garbled
+from footnoted.readers.characters import garbled
+from footnoted.readers.document import Document, iso_date
 from footnoted.readers.html.tree import Element, linked_data
 from footnoted.text import one_line
 
@@ -34,7 +34,7 @@ _DATE_NAMES = re.compile(
 _MARKED_DATES = "(descendant::time | descendant::abbr)[@pubdate or contains(@class, 'publish')]"
 
 
-def describe(root: Element, url: str, body: Body) -> None:
+def describe(root: Element, url: str, document: Document) -> None:
     """Only what the page declares."""
     declared: dict[str, list[str]] = {}
     for element in (*root.iter("meta"), *root.xpath("descendant::*/@itemprop[.='datePublished']/..")):
@@ -43,14 +43,16 @@ def describe(root: Element, url: str, body: Body) -> None:
                 element.get("content") or element.get("datetime", "")
             )
     meta = {name: values[0] for name, values in declared.items()}
-    body.doi, body.authors = _doi(declared), _authors(root, declared)
+    document.doi, document.authors = _doi(declared), _authors(root, declared)
 
     titles = [meta.get("citation_title"), meta.get("og:title"), root.findtext("head/title")]
-    body.title = next((title.strip() for title in titles if title and not garbled(title)), "")
+    document.title = next((title.strip() for title in titles if title and not garbled(title)), "")
     publisher = meta.get("citation_journal_title") or meta.get("og:site_name") or ""
-    body.publisher = "" if garbled(publisher) else publisher.strip()
-    if body.publisher:
-        body.title = re.sub(rf" [|–—·:-]+ {re.escape(body.publisher[:100])}$", "", body.title[:500])
+    document.publisher = "" if garbled(publisher) else publisher.strip()
+    if document.publisher:
+        document.title = re.sub(
+            rf" [|–—·:-]+ {re.escape(document.publisher[:100])}$", "", document.title[:500]
+        )
 
     stamps = [value for name, value in meta.items() if _DATE_NAMES.fullmatch(name[:50])]
     for script in linked_data(root):
@@ -59,7 +61,7 @@ def describe(root: Element, url: str, body: Body) -> None:
     # Several marked dates belong to a list of articles, not to this page.
     marked = {(each.get("datetime") or each.get("title", ""))[:10] for each in root.xpath(_MARKED_DATES)}
     stamps += marked if len(marked) == 1 else []
-    body.date = next(filter(None, map(iso_date, stamps)), "")
+    document.date = next(filter(None, map(iso_date, stamps)), "")
 
 
 def _doi(declared: dict[str, list[str]]) -> str:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain
 from urllib.parse import urljoin
 
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.html.furniture import cut_menus
 from footnoted.readers.html.genres import Genre, genre_of
 from footnoted.readers.html.linked_sheets import Sheets, with_sheets
@@ -21,14 +21,14 @@ FEW_CHARACTERS = 1_000
 PAYWALL = "any text behind its paywall"
 
 
-def read_html(text: str, url: str, sheets: Sheets | None = None) -> Body:
+def read_html(text: str, url: str, sheets: Sheets | None = None) -> Document:
     parts = parts_of(text)
     first = next(parts)
-    body = Body()
+    document = Document()
     # These come first, since they rest on scripts and tags that nobody sees.
-    describe(first, url, body)
+    describe(first, url, document)
     if declares_paywall(first):
-        body.leave_out(PAYWALL)
+        document.leave_out(PAYWALL)
     genre = genre_of(first, url)
     base = url
     with suppress(ValueError):
@@ -36,26 +36,30 @@ def read_html(text: str, url: str, sheets: Sheets | None = None) -> Body:
 
     given = {} if sheets is None else sheets
     styled = (with_sheets(part, base, given) for part in chain([first], parts))
-    take_down(_main_blocks(styled, genre, url.startswith("file:"), body), body, base)
-    refuse_stand_in(body)
-    return body
+    take_down(_main_blocks(styled, genre, url.startswith("file:"), document), document, base)
+    refuse_stand_in(document)
+    return document
 
 
-def _main_blocks(parts: Iterable[Element], genre: Genre, is_own_file: bool, body: Body) -> Iterator[Block]:
+def _main_blocks(
+    parts: Iterable[Element], genre: Genre, is_own_file: bool, document: Document
+) -> Iterator[Block]:
     divided: dict[object, TableReader] = {}
     for root in parts:
         all_text, code = root.text_content(), [each.text or "" for each in root.iter("script", "style")]
         cut_menus(root)
         blocks = blocks_of(root, divided)
-        body.title = body.title or next((block.text for block in blocks if block.element.tag == "h1"), "")
+        document.title = document.title or next(
+            (block.text for block in blocks if block.element.tag == "h1"), ""
+        )
         free = [block for block in blocks if not asks_to_pay(block)]
         if len(free) < len(blocks):
-            body.leave_out(PAYWALL)
+            document.leave_out(PAYWALL)
         main = main_text(root, free, genre, is_own_file)
         if main.has_unread_comments:
-            body.leave_out("readers' comments")
+            document.leave_out("readers' comments")
         elif _is_mostly_left_out(main.blocks, all_text, code):
-            body.leave_out("its lists of links and hidden text")
+            document.leave_out("its lists of links and hidden text")
         for block in main.blocks:
             if block.goes_on:  # Several blocks are held at once, and this one is a whole part.
                 block.element.clear()

@@ -16,7 +16,6 @@ MAX_COLUMNS = 100
 MAX_HEADER_ROWS = 6
 LONGEST_CELL = 1500  # A longer one holds a page's text, and its table only lays the page out.
 
-NO_HEADER = "(no header row)"
 SCALE = re.compile(
     r"(?i)(?:\bin|\ben|[$€£¥]|\b(?:USD|EUR|GBP))\s*(?:[$€£¥]|USD|EUR|GBP)?\s*(?:thousand|million|billion|Tausend"
     r"|Millionen|Milliarden|milliers|millones|miles|Mio|Mrd|Tsd|['’]?000s?\b|m\b|bn\b|mn\b)"
@@ -87,7 +86,7 @@ class TableReader:
         count = _count_header_lines(lines)
         self._columns = _Columns(lines, count)
         self._header = _names(lines[:count])
-        block.rows = [Row(_texts(line), []) for line in lines[:count] if line.filled]
+        block.rows = [Row(_texts(line), self._header, kind="header") for line in lines[:count] if line.filled]
         block.rows += self._rows(lines[count:])
         return block
 
@@ -128,14 +127,14 @@ class TableReader:
                 continue
             if _is_label(line) and _names_group(line):
                 self._groups.open(line)
-                yield Row([line.filled[0].text], [])
+                yield Row([line.filled[0].text], self._header, kind="label")
             elif _is_later_header(line):
                 new_header.append(line)
                 self._header = _names(new_header)
-                yield Row(_texts(line), [])
+                yield Row(_texts(line), self._header, kind="header")
             else:
                 new_header, header = [], self._header if any(self._header) else []
-                yield Row(_texts(line), header, " — ".join(self._groups.names + [NO_HEADER] * (not header)))
+                yield Row(_texts(line), header, self._groups.names)
                 self._groups.passed(line)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from footnoted.errors import UnreadableError
+from footnoted.readers.document import RowKind
 from footnoted.text import printable
 
 Element = Any  # lxml's stubs do not cover its HTML elements.
@@ -29,8 +30,9 @@ _CONTROLS = bytes([*range(9), 11, *range(14, 32)])
 @dataclass(slots=True)
 class Row:
     cells: list[str]
-    header: list[str]  # The names of its columns; empty if the row is a header itself, or there is none.
-    context: str = ""  # The row's group, or a remark on a header that is missing.
+    header: list[str]  # The names of its columns, if it has a header.
+    groups: list[str] = field(default_factory=list)
+    kind: RowKind = "data"
 
 
 @dataclass(slots=True)

@@ -3,8 +3,9 @@
 import re
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.html.tree import Block, Element, linked_data
+from footnoted.readers.sentences import sentences_of
 
 # An article may be about any of these, so only a short page is taken for one.
 SURELY_A_PAGE = 4500
@@ -83,12 +84,15 @@ _MARKED_NOT_FREE = (
 )
 
 
-def refuse_stand_in(body: Body) -> None:
+def refuse_stand_in(document: Document) -> None:
     """Raise UnreadableError if what was read is not the page that was asked for."""
-    if (length := sum(len(sentence.text) for sentence in body.sentences)) > SURELY_A_PAGE:
+    if (length := document.length) > SURELY_A_PAGE:
         return
-    opening = [sentence.text for sentence in body.sentences[:6]]
-    titles = [part for title in (body.title, *opening[:1]) for part in re.split(r" [|–—·-] ", title[:200])]
+    sentences, _ = sentences_of(document)
+    opening = [sentence.text for sentence in sentences[:6]]
+    titles = [
+        part for title in (document.title, *opening[:1]) for part in re.split(r" [|–—·-] ", title[:200])
+    ]
     titles = [_TITLE_PADDING.sub("", title) for title in titles]
 
     is_doubtful = any(map(_DOUBTFUL_TITLE.fullmatch, titles))
@@ -109,7 +113,7 @@ def refuse_stand_in(body: Body) -> None:
         longest = SURELY_A_PAGE if has_title and has_sentence else SHORT_PAGE if has_title else NOTICE
         if (has_title or has_sentence) and length <= longest:
             raise UnreadableError(reason)
-    if len(body.sentences) < 5 and any(map(_NEEDS_SCRIPTS.search, opening)):
+    if len(sentences) < 5 and any(map(_NEEDS_SCRIPTS.search, opening)):
         raise UnreadableError("no readable text (it may need scripts)")
 
 

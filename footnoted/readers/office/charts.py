@@ -1,6 +1,6 @@
 """A chart in an Office file, as the table of the values that it draws."""
 
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.office.archive import Element
 from footnoted.readers.office.drawn_text import text_of
 from footnoted.readers.sheets.number_formats import displayed
@@ -13,12 +13,12 @@ _UNITS = {
 }
 
 
-def take_down_chart(chart: Element, body: Body, caption: str) -> None:
+def take_down_chart(chart: Element, document: Document, caption: str) -> None:
     """A row for each category and a column for each series, under the titles of the chart and its axes."""
     series = chart.findall(".//{*}plotArea/*/{*}ser")  # Those that a filter hides lie deeper.
     categories = [_points(one.find("{*}cat")) for one in series]
     if not series or not categories[0] or any(other != categories[0] for other in categories):
-        body.leave_out("charts of a kind that is not read")
+        document.leave_out("charts of a kind that is not read")
         return
     sheet, units = Sheet(), [_unit(one, chart) for one in series]
     names = (one.findtext("{*}tx//{*}v") or "Value" for one in series)
@@ -31,8 +31,10 @@ def take_down_chart(chart: Element, body: Body, caption: str) -> None:
     ]
     for number, (point, category) in enumerate(sorted(categories[0].items()), 2):
         sheet.add_row(number, [category, *(column.get(point, "") for column in columns)])
-    titles = (text_of(title, body) or title.findtext(".//{*}v") for title in chart.iter("{*}title"))
-    take_down_sheet(sheet, body, caption=" — ".join(filter(None, [caption, "Values of a chart", *titles])))
+    titles = (text_of(title, document) or title.findtext(".//{*}v") for title in chart.iter("{*}title"))
+    take_down_sheet(
+        sheet, document, caption=" — ".join(filter(None, [caption, "Values of a chart", *titles]))
+    )
 
 
 def _unit(series: Element, chart: Element) -> float:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from footnoted.readers.body import Body
 from footnoted.readers.colours import Colour
+from footnoted.readers.document import Document
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Element, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font, without_unknown
@@ -11,21 +11,21 @@ from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font, withou
 Hiding = Callable[[Element], Colour | None]  # The colour behind a run, if its text is lost in it.
 
 
-def take_down_paragraphs(shape: Element, body: Body, hiding: Hiding = lambda run: None) -> None:
+def take_down_paragraphs(shape: Element, document: Document, hiding: Hiding = lambda run: None) -> None:
     for paragraph in shape.iter("{*}p"):
-        text = without_unknown(joined(_runs(paragraph, hiding), body.leave_out), body)
+        text = without_unknown(joined(_runs(paragraph, hiding), document.leave_out), document)
         properties = paragraph.find("{*}pPr")
         depth = 0 if properties is None else min(8, int(properties.get("lvl", 0)))
         if depth:
-            body.item(text, depth)
+            document.item(text, depth)
         else:
-            body.paragraph(text)
+            document.paragraph(text)
 
 
-def text_of(shape: Element, body: Body, hiding: Hiding = lambda run: None) -> str:
+def text_of(shape: Element, document: Document, hiding: Hiding = lambda run: None) -> str:
     """On one line."""
     runs = (run for paragraph in shape.iter("{*}p") for run in [*_runs(paragraph, hiding), ("\n", PLAIN)])
-    return joined(runs, body.leave_out)
+    return joined(runs, document.leave_out)
 
 
 def fill_of(properties: Element) -> Element:

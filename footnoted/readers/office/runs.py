@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from footnoted.language.sentences import split_sentences
 from footnoted.readers import symbols
-from footnoted.readers.body import Body, raised
+from footnoted.readers.characters import raised
 from footnoted.readers.colours import BAR, Colour, are_alike, lost_in
+from footnoted.readers.document import Document
 from footnoted.readers.html.tree import UNKNOWN
 
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -65,10 +66,10 @@ def on_one_line(text: str) -> str:
     return " ".join(re.sub(r"(?<=\d) *+[\n\t]\s*+(?=\d)", "; ", text).split())
 
 
-def without_unknown(text: str, body: Body) -> str:
+def without_unknown(text: str, document: Document) -> str:
     if UNKNOWN not in text:
         return text
-    body.leave_out("sentences with a formula, symbol or command that could not be read")
+    document.leave_out("sentences with a formula, symbol or command that could not be read")
     return " ".join(sentence for sentence in split_sentences(text) if UNKNOWN not in sentence)
 
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from footnoted.language.scales import NEW_PART
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document, Row
+from footnoted.readers.document import Table as WholeTable
 from footnoted.readers.pdf.grid import Grid
 from footnoted.readers.pdf.rows import Outline, rows_of
 from footnoted.readers.pdf.shapes import Line
@@ -12,19 +13,16 @@ from footnoted.readers.pdf.spelling import Spelling
 from footnoted.readers.pdf.tables import Table
 from footnoted.readers.tables.cells import (
     CURRENCY,
-    NO_HEADER,
     caption_from,
     is_amount,
     is_numbered_caption,
     is_period,
     kept_apart,
-    shorten_middle,
     states_scale,
 )
 from footnoted.text import shorten
 
 MAX_NAME = 150
-MAX_CONTEXT = 1_150  # What a row can carry. The caption gives way to the column names.
 
 _BRACKETED = re.compile(r"\([^()]{1,120}\)")
 _CONTINUED = re.compile(r"(?i)\b(?:continued|cont[’']?d|cont\.|fortsetzung|suite|continuación)")
@@ -38,14 +36,15 @@ class _Context:
     names: list[str]
     grid: Grid
     page: int
+    table: WholeTable
     outline: Outline = field(default_factory=Outline)
 
 
 class Tables:
     """Takes down a document's tables in turn. It is told of the text between them."""
 
-    def __init__(self, body: Body, spelling: Spelling) -> None:
-        self._body = body
+    def __init__(self, document: Document, spelling: Spelling) -> None:
+        self._document = document
         self._spelling = spelling
         self._above: list[tuple[str, int]] = []  # The paragraphs since the last table, with their pages.
         self._last: _Context | None = None
@@ -60,22 +59,20 @@ class Tables:
         self._above.append((text, page))
 
     def take_down(self, table: Table) -> None:
-        body = self._body
+        document = self._document
         context = self._last = self._context(table)
         self._above = []
         if table.header:
-            body.row(context.names, context.caption, [])
+            document.add_row(context.table, Row(context.names, "header"))
         margin = context.grid.columns[0].left
         for row in rows_of(table.body, context.grid, table.sheet.dividers):
             cells = [self._spelling.joined(kept_apart(lines)) for lines in row.cells]
             if row.is_subheading and not row.is_blank:
                 context.outline.open(shorten(cells[0], MAX_NAME), row.first, margin)
-                body.row(cells, context.caption, [])
-                continue
-            subheadings = context.outline.over(cells[0], row.first, margin)
-            room = MAX_CONTEXT - sum(len(text) + 3 for text in context.names + subheadings)
-            caption = " — ".join(filter(None, [shorten_middle(context.caption, max(room, 80)), *subheadings]))
-            body.row(cells, caption, context.names or [NO_HEADER])
+                document.add_row(context.table, Row(cells, "label"))
+            else:
+                groups = context.outline.over(cells[0], row.first, margin)
+                document.add_row(context.table, Row(cells, groups=groups))
 
     def _context(self, table: Table) -> _Context:
         page, last = table.sheet.number, self._last
@@ -102,8 +99,7 @@ class Tables:
         has_money = any(sign in line.text for line in table.body for sign in CURRENCY)
         if self._standing_scale and has_money and not states_scale(" ".join([caption, *names])):
             caption = f"{caption} {self._standing_scale}".strip()
-        self._body.start_table()
-        return _Context(caption, names, grid, page)
+        return _Context(caption, names, grid, page, self._document.start_table(caption, names))
 
     def _go_on(self, last: _Context, table: Table, grid: Grid) -> None:
         last.page = table.sheet.number
@@ -116,7 +112,7 @@ class Tables:
         if not table.header:
             return []
         columns = grid.names(table.header, table.sheet.rules)
-        return [shorten_middle(self._spelling.joined(parts), MAX_NAME) for parts in columns]
+        return [self._spelling.joined(parts) for parts in columns]
 
     def _on(self, page: int) -> list[str]:
         return [text for text, its_page in self._above if its_page == page]

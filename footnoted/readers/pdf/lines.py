@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from statistics import median
 
-from footnoted.readers.body import BULLET
+from footnoted.readers.document import BULLET
 from footnoted.readers.pdf.columns import in_columns
 from footnoted.readers.pdf.margins import without_line_numbers
 from footnoted.readers.pdf.runs import line_of, runs_of, with_signs_attached

@@ -11,7 +11,7 @@ from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers import pictures
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.file import File
 from footnoted.readers.pdf.lines import lines_of
 from footnoted.readers.pdf.pages import take_down
@@ -31,22 +31,22 @@ Corners = list[tuple[float, float]]  # Clockwise from the top left, in pixels.
 Finding = tuple[Corners, str, float]
 
 
-def read_image(file: File) -> Body:
+def read_image(file: File) -> Document:
     """A photo or a scan among the user's files. A TIFF may hold several pages."""
     if not pictures.can_be_read():
         raise UnreadableError(f"a picture: {pictures.CURE}")
     ask_for_memory(MEMORY)
-    body, sheets = Body(), []
+    document, sheets = Document(), []
     with import_module("PIL.Image").open(io.BytesIO(file.data)) as image:
         pages = image.n_frames if image.format == "TIFF" else 1
         if pages > MAX_SCANS:
-            body.leave_out(f"scanned pages after the first {MAX_SCANS}")
+            document.leave_out(f"scanned pages after the first {MAX_SCANS}")
         for at in range(min(pages, MAX_SCANS)):
             image.seek(at)
             announce(file, at, min(pages, MAX_SCANS))
             sheets.append(sheet_of(_on_white(image), at + 1))
-    take_down(sheets, body)
-    return body
+    take_down(sheets, document)
+    return document
 
 
 def announce(file: File, done: int, total: int) -> None:

@@ -4,8 +4,8 @@ import re
 from itertools import chain
 
 from footnoted.language.sentences import split_sentences
-from footnoted.readers.body import BULLET, Body
-from footnoted.readers.garbling import garbled
+from footnoted.readers.characters import garbled
+from footnoted.readers.document import BULLET, Document
 from footnoted.readers.pdf.cover import Cover
 from footnoted.readers.pdf.headers import Tables
 from footnoted.readers.pdf.margins import drop_running_heads
@@ -15,49 +15,49 @@ from footnoted.readers.pdf.spelling import Spelling
 from footnoted.readers.pdf.tables import Table, tables_and_lines
 
 
-def take_down(sheets: list[Sheet], body: Body) -> None:
+def take_down(sheets: list[Sheet], document: Document) -> None:
     drop_running_heads(sheets)
     lines = [line for sheet in sheets for line in sheet.lines]
     if not lines:
         return
     paragraphs = Paragraphs(lines)
     spelling = Spelling(line.text for line in lines)
-    tables = Tables(body, spelling)
+    tables = Tables(document, spelling)
     scanned = {sheet.number for sheet in sheets if sheet.ocr}
 
     cover = Cover()
     for block in paragraphs.blocks(chain.from_iterable(map(tables_and_lines, sheets))):
         if isinstance(block, Table):
-            body.page, body.ocr = block.sheet.number, block.sheet.ocr
+            document.turn_to(block.sheet.number, block.sheet.ocr)
             tables.take_down(block)
             continue
         first = block[0]
-        body.page, body.ocr = first.page, any(line.page in scanned for line in block)
+        document.turn_to(first.page, any(line.page in scanned for line in block))
         if not (text := spelling.joined(line.text for line in block)):
             continue
         tables.note(text, block[-1].page)
         if first.height > paragraphs.large and _may_be_a_heading(text):
-            body.heading(text)
+            document.heading(text)
             if first.page == 1 and not garbled(text):
                 cover.heading(text, first.height)
         elif bullet := BULLET.match(text):
             is_numbered = any(character.isalnum() for character in bullet[0])
-            body.item(text if is_numbered else text[bullet.end() :])
+            document.item(text if is_numbered else text[bullet.end() :])
         else:
-            _paragraph(block, text, body)
+            _paragraph(block, text, document)
             if first.page == 1:
                 cover.paragraph(text)
-    body.title = cover.title
+    document.title = cover.title
 
 
 def _may_be_a_heading(text: str) -> bool:
     return len(text) < 200 and bool(re.search(r"[^\W\d]{3}", text)) and text[-1] != "."
 
 
-def _paragraph(lines: Paragraph, text: str, body: Body) -> None:
+def _paragraph(lines: Paragraph, text: str, document: Document) -> None:
     """A sentence that runs over a page is cited by the page on which it opens."""
     if lines[0].page == lines[-1].page:
-        body.paragraph(text)
+        document.paragraph(text)
         return
     pages = [line.page for line in lines for character in line.text if character.isalnum()]
     by_page: dict[int, list[str]] = {}
@@ -67,5 +67,5 @@ def _paragraph(lines: Paragraph, text: str, body: Body) -> None:
         by_page.setdefault(page, []).append(sentence)
         position += sum(map(str.isalnum, sentence))
     for page, sentences in by_page.items():
-        body.page = page
-        body.paragraph(" ".join(sentences))
+        document.turn_to(page, document.where.ocr)
+        document.paragraph(" ".join(sentences))

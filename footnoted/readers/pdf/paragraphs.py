@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from footnoted.readers.body import BULLET
 from footnoted.readers.colours import BAR
+from footnoted.readers.document import BULLET
 from footnoted.readers.pdf.runs import CLAUSE_NUMBER
 from footnoted.readers.pdf.shapes import BREAK_HYPHEN, STRUCK, UNSPACED, Line, flows_on, is_finished
 from footnoted.readers.pdf.tables import Table

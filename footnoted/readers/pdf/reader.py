@@ -10,9 +10,9 @@ from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers import pictures
-from footnoted.readers.body import Body, check_length
+from footnoted.readers.characters import garbled
+from footnoted.readers.document import Document, check_length
 from footnoted.readers.file import File
-from footnoted.readers.garbling import garbled
 from footnoted.readers.pdf import ocr
 from footnoted.readers.pdf.annotations import Annotations, with_entries
 from footnoted.readers.pdf.drawings import Drawings
@@ -40,32 +40,32 @@ _FONT = re.compile(rb"/Length1|/Subtype\s*/(?:OpenType|CIDFontType0C)")
 _JUNK_TITLE = re.compile(r"(?i)^(?:untitled|microsoft |powerpoint|slide \d|\S*$)|\.\w{3,4}$")
 
 
-def read_pdf(file: File) -> Body:
+def read_pdf(file: File) -> Document:
     pypdfium2: Any = import_module("pypdfium2")
     data = _without_bombs(file.data)
-    body = Body()
+    document = Document()
     with _PDFIUM:
         try:
-            with closing(pypdfium2.PdfDocument(data)) as document:
-                title = document.get_metadata_value("Title") if len(document) else ""
-                if document.count_attachments():
-                    body.leave_out("attached files")
-                pages = _Pages(document, data)
-                unread = _read_scans(document, pages, file)
+            with closing(pypdfium2.PdfDocument(data)) as pdf:
+                title = pdf.get_metadata_value("Title") if len(pdf) else ""
+                if pdf.count_attachments():
+                    document.leave_out("attached files")
+                pages = _Pages(pdf, data)
+                unread = _read_scans(pdf, pages, file)
         except pypdfium2.PdfiumError as error:
             if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
                 raise UnreadableError("locked with a password") from None
             raise
-        take_down(pages.sheets, body)
-    if not body.sentences and not body.garbled:
+        take_down(pages.sheets, document)
+    if not document.length:
         remark = "OCR found no text either" if pictures.can_be_read() else pictures.CURE
         raise UnreadableError(f"scanned: no text layer ({remark})")
     if pages.struck:
-        body.leave_out(f"struck-out text on {_named(pages.struck)}")
+        document.leave_out(f"struck-out text on {_named(pages.struck)}")
     if pages.hidden:
-        body.leave_out(f"hidden text on {_named(pages.hidden)}")
+        document.leave_out(f"hidden text on {_named(pages.hidden)}")
     if pages.illustrated:
-        body.leave_out(f"pictures on {_named(pages.illustrated)}")
+        document.leave_out(f"pictures on {_named(pages.illustrated)}")
     if unread:
         if not pictures.can_be_read():
             cure = pictures.CURE
@@ -73,15 +73,15 @@ def read_pdf(file: File) -> Body:
             cure = (
                 "split the file to have more read" if file.is_local else "save the file and give it to --docs"
             )
-        body.leave_out(f"scanned {_named(unread)} ({cure})")
+        document.leave_out(f"scanned {_named(unread)} ({cure})")
     if not _JUNK_TITLE.search(title[:300]) and not garbled(title):
-        body.title = title
-    return body
+        document.title = title
+    return document
 
 
 class _Pages:
-    def __init__(self, document: Any, data: bytes) -> None:
-        if len(document) > MAX_PDF_PAGES:
+    def __init__(self, pdf: Any, data: bytes) -> None:
+        if len(pdf) > MAX_PDF_PAGES:
             raise UnreadableError(f"too large: over {MAX_PDF_PAGES:,} pages")
         self.sheets: list[Sheet] = []
         self.scanned: list[int] = []  # The pages that are pictures with no text.
@@ -90,10 +90,10 @@ class _Pages:
         self.hidden: list[int] = []
         self._characters = 0
         self._has_layers, self._has_layered_forms = may_have_layers(data), may_have_layered_forms(data)
-        document.init_forms()
-        self._form = document.formenv.raw if document.formenv else None
-        for number in range(1, len(document) + 1):
-            with closing(document[number - 1]) as page:
+        pdf.init_forms()
+        self._form = pdf.formenv.raw if pdf.formenv else None
+        for number in range(1, len(pdf) + 1):
+            with closing(pdf[number - 1]) as page:
                 self.sheets.append(self._sheet(page, number))
 
     def _sheet(self, page: Any, number: int) -> Sheet:
@@ -140,7 +140,7 @@ class _Pages:
         return layer
 
 
-def _read_scans(document: Any, pages: _Pages, file: File) -> list[int]:
+def _read_scans(pdf: Any, pages: _Pages, file: File) -> list[int]:
     """Put what OCR reads in the place of the scanned pages. Gives those that stay unread."""
     if not pictures.can_be_read() or not pages.scanned:
         return pages.scanned
@@ -153,7 +153,7 @@ def _read_scans(document: Any, pages: _Pages, file: File) -> list[int]:
         ask_for_memory(ocr.MEMORY)
     for done, number in enumerate(chosen):
         ocr.announce(file, done, len(chosen))
-        with closing(document[number - 1]) as page:
+        with closing(pdf[number - 1]) as page:
             scale = min(ocr.LONGEST_SIDE / max(*page.get_size(), 1), 300 / 72)
             sheet = ocr.sheet_of(page.render(scale=scale).to_pil().convert("RGB"), number)
         # On a cover or a slide, OCR finds only the text that is there already, and less surely.

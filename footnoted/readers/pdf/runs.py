@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from itertools import groupby, pairwise
 
-from footnoted.readers.body import BULLET
+from footnoted.readers.document import BULLET
 from footnoted.readers.html.formulas import subscript, superscript
 from footnoted.readers.pdf.shapes import BREAK_HYPHEN, STRUCK, Line, Word
 from footnoted.readers.pdf.tilt import level_line, level_page

@@ -1,31 +1,31 @@
 """Spreadsheets and CSV: each visible sheet's tables, cited by sheet and row."""
 
-from footnoted.readers.body import Body, check_length
+from footnoted.readers.document import Document, check_length
 from footnoted.readers.sheets.delimited import csv_grids
 from footnoted.readers.tables.finding import take_down_sheet
 from footnoted.readers.tables.grid import Sheet, Workbook
 from footnoted.text import counted, one_line
 
 
-def read_csv(text: str) -> Body:
+def read_csv(text: str) -> Document:
     check_length(len(text))
     return read_workbook(csv_grids(text))
 
 
-def read_workbook(book: Workbook) -> Body:
-    body = Body()
+def read_workbook(book: Workbook) -> Document:
+    document = Document()
     if book.hidden_sheets:
-        body.leave_out(counted(book.hidden_sheets, "hidden sheet"))
+        document.leave_out(counted(book.hidden_sheets, "hidden sheet"))
     for sheet in (sheet for sheet in book.sheets if sheet.rows):
         name = one_line(sheet.name)
-        body.place = f"Sheet {name}" if name else ""
-        body.heading(name)
-        take_down_sheet(sheet, body, f"Sheet {name}, row" if name else "Row")
+        document.go_to(f"Sheet {name}" if name else "")
+        document.heading(name)
+        take_down_sheet(sheet, document, f"Sheet {name}, row" if name else "Row")
         if hidden := hidden_parts(sheet):
-            body.leave_out(f"{hidden} of sheet {name}")
+            document.leave_out(f"{hidden} of sheet {name}")
     for reason in book.omissions:
-        body.leave_out(reason)
-    return body
+        document.leave_out(reason)
+    return document
 
 
 def hidden_parts(sheet: Sheet) -> str:

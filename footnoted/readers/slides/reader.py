@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
 from footnoted.readers.office.charts import take_down_chart
@@ -26,29 +26,29 @@ class _Shape:
     box: Box
 
 
-def read_slides(data: bytes) -> Body:
-    archive, body = Archive(data), Body()
+def read_slides(data: bytes) -> Document:
+    archive, document = Archive(data), Document()
     main = archive.related_of_kind("", "officeDocument")
     root, parts = archive.tree(main), archive.related(main)
     size = root.find("{*}sldSz")
     extent = (float(size.get("cx")), float(size.get("cy"))) if size is not None else (1e9, 1e9)
     shared_tree, hidden = cache(archive.tree), 0
     for number, entry in enumerate(root.iterfind("{*}sldIdLst/{*}sldId"), 1):
-        slide = _Slide(archive, parts[link_id(entry)][1], body, shared_tree)
+        slide = _Slide(archive, parts[link_id(entry)][1], document, shared_tree)
         if slide.root.get("show") in ("0", "false"):
             hidden += 1
         else:
             slide.take_down(number, extent)
     if hidden:
-        body.leave_out(counted(hidden, "hidden slide"))
-    return body
+        document.leave_out(counted(hidden, "hidden slide"))
+    return document
 
 
 class _Slide:
     def __init__(
-        self, archive: Archive, part: str, body: Body, shared_tree: Callable[[str], Element]
+        self, archive: Archive, part: str, document: Document, shared_tree: Callable[[str], Element]
     ) -> None:
-        self._archive, self._part, self._body = archive, part, body
+        self._archive, self._part, self._document = archive, part, document
         self._related = archive.related(part)
         self._scale = ""
         self.root = archive.tree(part)
@@ -59,32 +59,32 @@ class _Slide:
         self._hiding = SlideColours(self._layout, shared_tree(theme)).hiding
 
     def take_down(self, number: int, extent: tuple[float, float]) -> None:
-        body = self._body
+        document = self._document
         shapes = []
         for shape in self._shapes(self.root.find("{*}cSld/{*}spTree")):
             if all(end >= 0 and start < limit for (start, end), limit in zip(shape.box, extent, strict=True)):
                 shapes.append(shape)
             elif any(text.text for text in shape.element.iter("{*}t")):
-                body.leave_out("text beside the edge of a slide")
+                document.leave_out("text beside the edge of a slide")
 
         titles = [shape for shape in shapes if role_of(shape.element) == "title"]
         title = " ".join(self._text(shape.element) for shape in titles).replace(UNKNOWN, "…").strip()
         # "In millions" may stand anywhere on the slide.
         texts = (self._text(shape.element) for shape in shapes if tag_of(shape.element) == "sp")
         self._scale = next((text for text in texts if len(text) < 100 and states_scale(text)), "")
-        body.start_part(f"Slide {number}")
-        body.heading(title)
-        body.title = body.title or (title if number == 1 else "")
+        document.start_part(f"Slide {number}")
+        document.heading(title)
+        document.title = document.title or (title if number == 1 else "")
         for shape in _in_reading_order([shape for shape in shapes if shape not in titles]):
             self._shape(shape.element)
 
-        body.place = f"Slide {number}, speaker's notes"
+        document.go_to(f"Slide {number}, speaker's notes")
         notes = self._archive.tree(self._archive.related_of_kind(self._part, "notesSlide"))
         for element in notes.iter("{*}sp"):
             if role_of(element) not in (*_FURNITURE, "ftr"):
-                take_down_paragraphs(element, self._body)
+                take_down_paragraphs(element, self._document)
         if any(kind == "comments" for kind, _ in self._related.values()):
-            body.leave_out("comments")
+            document.leave_out("comments")
 
     def _shapes(self, parent: Element) -> Iterator[_Shape]:
         for element in parent:
@@ -92,9 +92,9 @@ class _Slide:
             if tag == "AlternateContent":
                 yield from self._shapes(element[0])
             elif properties is not None and properties.get("hidden") in _YES:
-                self._body.leave_out("struck-out or hidden text")
+                self._document.leave_out("struck-out or hidden text")
             elif tag == "pic":
-                self._body.leave_out("pictures")
+                self._document.leave_out("pictures")
             elif tag in ("sp", "grpSp", "graphicFrame") and role_of(element) not in _FURNITURE:
                 has_content = tag != "sp" or any(text.text for text in element.iter("{*}t"))
                 yield from [_Shape(element, self._layout.box(element))] * has_content
@@ -105,18 +105,18 @@ class _Slide:
             for shape in _in_reading_order(list(self._shapes(element))):
                 self._shape(shape.element)
         elif tag == "sp":
-            take_down_paragraphs(element, self._body, self._hiding)
+            take_down_paragraphs(element, self._document, self._hiding)
         elif (table := element.find(".//{*}tbl")) is not None:
-            take_down_sheet(self._table(table), self._body, caption=self._scale)
+            take_down_sheet(self._table(table), self._document, caption=self._scale)
         elif (link := element.find(".//{*}chart")) is not None:
-            take_down_chart(self._archive.tree(self._related[link_id(link)][1]), self._body, self._scale)
+            take_down_chart(self._archive.tree(self._related[link_id(link)][1]), self._document, self._scale)
         elif (link := element.find(".//{*}relIds")) is not None:  # SmartArt.
-            take_down_paragraphs(self._archive.tree(self._related[link_id(link, "dm")][1]), self._body)
+            take_down_paragraphs(self._archive.tree(self._related[link_id(link, "dm")][1]), self._document)
         else:
-            self._body.leave_out("embedded objects")
+            self._document.leave_out("embedded objects")
 
     def _text(self, element: Element) -> str:
-        return text_of(element, self._body, self._hiding)
+        return text_of(element, self._document, self._hiding)
 
     def _table(self, table: Element) -> Sheet:
         sheet = Sheet()

@@ -7,7 +7,6 @@ from itertools import pairwise
 from footnoted.language.sentences import split_sentences
 from footnoted.text import shorten
 
-NO_HEADER = "no header"  # Stands in place of the column names, so that nobody takes a guess for them.
 MAX_CAPTION = 400
 MAX_TITLE_LINES = 5
 

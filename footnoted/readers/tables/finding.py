@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from footnoted.readers.body import Body
-from footnoted.readers.html.tables import NO_HEADER
+from footnoted.readers.document import Block, Document, Row, RowKind
 from footnoted.readers.html.tree import UNKNOWN
-from footnoted.readers.tables.cells import are_successive_periods
+from footnoted.readers.tables.cells import MAX_TITLE_LINES, are_successive_periods, caption_from
 from footnoted.readers.tables.grid import Sheet
 from footnoted.readers.tables.headers import column_names, find_header, may_be_header
 from footnoted.readers.tables.lines import Line, is_figure, is_name, is_period, visible_lines
@@ -29,7 +28,7 @@ class _Table:
     rows: list[Line] = field(default_factory=list)
 
 
-def take_down_sheet(sheet: Sheet, body: Body, place: str = "", caption: str = "") -> None:
+def take_down_sheet(sheet: Sheet, document: Document, place: str = "", caption: str = "") -> None:
     """`place` is what a citation puts before a row's number. Without it, rows are not numbered."""
     above: list[Line] = []  # The sheet's own titles, which hold for every table on it.
     for count, table in enumerate(_tables(visible_lines(sheet))):
@@ -37,7 +36,7 @@ def take_down_sheet(sheet: Sheet, body: Body, place: str = "", caption: str = ""
             above = table.titles[: apart[-1]]
         for part in _side_by_side(table):
             titles = [caption, *(_text(line) for line in [*above, *part.titles])]
-            _take_down(part, _caption(titles), body, place)
+            _take_down(part, _caption(titles), document, place)
 
 
 def _tables(lines: list[Line]) -> Iterator[_Table]:
@@ -180,39 +179,51 @@ def _between(lines: Sequence[Line], left: int, right: int) -> list[Line]:
     return own
 
 
-def _take_down(table: _Table, caption: str, body: Body, place: str) -> None:
-    def cite(line: Line) -> None:
+def caption_above(document: Document) -> str:
+    """For a table that comes next, out of the paragraphs since the last table or heading."""
+    above: list[str] = []
+    for block in reversed(document.blocks[-MAX_TITLE_LINES:]):
+        if not isinstance(block, Block) or block.kind == "heading":
+            break
+        above.insert(0, block.text.strip())
+    return caption_from(above)
+
+
+def _take_down(found: _Table, caption: str, document: Document, place: str) -> None:
+    for _, same in groupby(found.titles, _text):
+        line = next(same)
         if place:
-            body.place = f"{place} {line.number}"
+            document.go_to(f"{place} {line.number}")
+        document.paragraph(_text(line))
 
-    for _, same in groupby(table.titles, _text):
-        cite(line := next(same))
-        body.paragraph(_text(line))
-
-    columns = sorted(_columns([*table.header, *table.rows]))
+    columns = sorted(_columns([*found.header, *found.rows]))
     if not columns:
         return
-    all_names = column_names(table.header, columns[-1] + 1)
-    names = [_shown(all_names[at]) for at in columns] if table.header else []
-    if names:
-        cite(table.header[0])
-        body.row(names, caption, [])
+    all_names = column_names(found.header, columns[-1] + 1)
+    table = document.start_table(caption, [_shown(all_names[at]) for at in columns] if found.header else [])
+    if place:
+        document.go_to(place)
 
-    group = ""
-    repeated = [line.cells for line in table.header]
-    for count, line in enumerate(table.rows):
-        cite(line)
+    def add(line: Line, kind: RowKind, groups: Sequence[str] = ()) -> None:
         is_full = len(line.cells) == len(columns) == columns[-1] + 1
         cells = list(map(_shown, line.cells if is_full else map(line.cell, columns)))
+        cells = [_text(line)] if kind == "label" else cells
+        document.add_row(table, Row(cells, kind, groups, line.number if place else 0))
+
+    for line in found.header:
+        add(line, "header")
+    groups: Sequence[str] = ()
+    repeated = [line.cells for line in found.header]
+    for count, line in enumerate(found.rows):
         if line.gap:
-            group = ""
-        if line.filled == 1 and len(columns) > 1 and _is_label(line, count, table.rows):
-            body.paragraph(group := _text(line))
+            groups = ()
+        if line.filled == 1 and len(columns) > 1 and _is_label(line, count, found.rows):
+            groups = [_text(line)]
+            add(line, "label")
         elif line.cells not in repeated:
-            parts = [caption, shorten(group, 100), "" if names else NO_HEADER]
-            body.row(cells, " — ".join(filter(None, parts)), names)
-            if group and names_a_total(cells[0]):
-                group = ""
+            add(line, "data", groups)
+            if groups and names_a_total(line.cell(columns[0])):
+                groups = ()
 
 
 def _is_label(line: Line, count: int, rows: Sequence[Line]) -> bool:

@@ -5,23 +5,23 @@ The findings join the document's sentences, so that they are picked, cited and a
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import takewhile
 from typing import NamedTuple
 
 from footnoted.evidence.records import Finding, Sentence
 from footnoted.language.sentences import MAX_SENTENCE
-from footnoted.readers.tables.cells import NO_HEADER
+from footnoted.readers.characters import clean
+from footnoted.readers.document import Row
 from footnoted.readers.tables.numbers import Numbers, decimal_marks, numbers_in
 from footnoted.readers.tables.subtotals import groups_in
-from footnoted.text import counted, one_line, shorten
+from footnoted.text import counted, shorten
 
 LONG = 40  # Rows.
 MOST_COLUMNS = 200
 MOST_TIES = 3
 ROW_CHARACTERS = 160
-PAGE_FURNITURE = 8  # Sentences between the last row of one page and the first of the next.
 
 _TOTAL = (
     r"(?:grand |sub-? ?)?totals?|sum|average|avg|mean|median|min(?:imum)?|max(?:imum)?|overall|all"
@@ -36,15 +36,7 @@ _MAY_BE_NAME = re.compile("max|min|all|summa", re.I)
 @dataclass
 class _Table:
     header: list[str]
-    caption: str
-    rows: list[str] = field(default_factory=list)  # Cells with tabs between, which takes least memory.
-    spans: list[range] = field(default_factory=list)  # Each row's sentences. A garbled row has none.
-
-    def narrow_caption(self, caption: str) -> None:
-        """Keep what all rows share, so that no finding on the whole table is put under one group's name."""
-        if caption != self.caption:
-            parts = caption.split(" — ")
-            self.caption = " — ".join(part for part in self.caption.split(" — ") if part in parts)
+    rows: list[list[str]]
 
 
 class _Found(NamedTuple):
@@ -55,79 +47,39 @@ class _Found(NamedTuple):
     row: int | None = None  # The first that holds the extreme.
 
 
-class Tables:
-    """A document's tables, gathered row by row as any reader takes them down."""
-
-    def __init__(self) -> None:
-        self._tables: list[_Table] = []
-        self.has_ended = False
-
-    def add(
-        self, cells: list[str], caption: str, header: list[str], taken: list[Sentence], first: int
-    ) -> None:
-        """The row was just taken down, as the sentences from `first` on."""
-        if header == [NO_HEADER]:
-            header, caption = [], f"{caption} {NO_HEADER}"
-        if not header and NO_HEADER not in caption:  # A header row itself, or the fields of one record.
-            return
-        if not any(map(str.isalnum, "".join(cells))):  # A rule, or a row of dashes.
-            return
-        if self.has_ended or not (self._tables and _goes_on(self._tables[-1], header, taken, first)):
-            self.has_ended = False
-            if self._tables and len(self._tables[-1].rows) <= LONG:
-                self._tables.pop()
-            self._tables.append(_Table(header, caption))
-        self._tables[-1].narrow_caption(caption)
-        self._tables[-1].rows.append("\t".join(cells))
-        self._tables[-1].spans.append(range(first, len(taken)))
-
-    def with_findings(self, sentences: list[Sentence]) -> list[Sentence]:
-        """The sentences with each long table's rows marked, and its findings after them."""
-        result: list[Sentence] = []
-        done = 0
-        for table in self._tables:
-            positions = [at for span in table.spans for at in span]
-            if len(table.rows) <= LONG or not positions:
-                continue
-            findings, size = _findings(table)
-            number = sentences[positions[0]].paragraph + 1
-            for at in positions:
-                sentences[at] = replace(sentences[at], table=number, table_rows=size)
-            result += sentences[done : positions[-1] + 1]
-            done = positions[-1] + 1
-            first, last = sentences[positions[0]], sentences[positions[-1]]
-            whole = replace(first, place=_span(first.place, last.place), lead_in=_lead_in(table))
-            for found in findings:
-                # A finding is cited by the row that it names.
-                span = table.spans[found.row] if found.row is not None else None
-                model = sentences[span[0]] if span else whole
-                finding = replace(
-                    model,
-                    text=f"[Found by code in all {size:,} rows] {found.text}",
-                    paragraph=-len(result),  # That of no other sentence.
-                    finding=found.kind,
-                    column=found.column,
-                    extreme=found.extreme,
-                    holder=model.text.partition("|")[0].strip() if span else "",
-                )
-                if span or found.row is None:  # A garbled row is not brought back in a finding.
-                    result.append(finding)
-        return result + sentences[done:]
+def add_findings(
+    sentences: list[Sentence], data: Sequence[tuple[Row, range]], names: list[str], lead_in: str
+) -> None:
+    """Mark the rows, whose sentences are the last ones, as those of a long table, and add its findings."""
+    data = [(row, span) for row, span in data if any(map(str.isalnum, "".join(row.cells)))]  # No rules.
+    positions = [at for _, span in data for at in span]
+    if len(data) <= LONG or not positions:
+        return
+    findings, size = _findings(_Table(names, [row.cells for row, _ in data]))
+    number = sentences[positions[0]].paragraph + 1
+    for at in positions:
+        sentences[at] = replace(sentences[at], table=number, table_rows=size)
+    first, last = sentences[positions[0]], sentences[positions[-1]]
+    whole = replace(first, place=_span(first.place, last.place), lead_in=lead_in)
+    for found in findings:
+        # A finding is cited by the row that it names.
+        span = data[found.row][1] if found.row is not None else None
+        model = sentences[span[0]] if span else whole
+        finding = replace(
+            model,
+            text=f"[Found by code in all {size:,} rows] {found.text}",
+            paragraph=-len(sentences),  # That of no other sentence.
+            finding=found.kind,
+            column=found.column,
+            extreme=found.extreme,
+            holder=model.text.partition("|")[0].strip() if span else "",
+        )
+        if span or found.row is None:  # A garbled row is not brought back in a finding.
+            sentences.append(finding)
 
 
 def names_a_total(label: str) -> bool:
     return bool(_MAY_BE_TOTAL.match(label))
-
-
-def _goes_on(table: _Table, header: list[str], taken: list[Sentence], first: int) -> bool:
-    """The same header makes the same table, across the names of its groups and the ends of its pages."""
-    end = table.spans[-1].stop
-    if header != table.header or first == end or not 0 < end < first < len(taken):
-        return header == table.header
-    before, now = taken[end - 1], taken[first]
-    is_next_page = before.page is not None and now.page == before.page + 1 and first - end <= PAGE_FURNITURE
-    has_own_header = any(" | " in sentence.text for sentence in taken[end:first])
-    return is_next_page or (before.heading == now.heading and first - end <= 3 and not has_own_header)
 
 
 def _span(first: str, last: str) -> str:
@@ -135,14 +87,10 @@ def _span(first: str, last: str) -> str:
     return first if first == last else f"{first} to {last.rpartition(' ')[2]}"
 
 
-def _lead_in(table: _Table) -> str:
-    return shorten(" — ".join(filter(None, [table.caption, " | ".join(table.header)])), MAX_SENTENCE)
-
-
 def _findings(table: _Table) -> tuple[list[_Found], int]:
     """With the number of rows that they cover."""
-    width = max(row.count("\t") for row in table.rows) + 1
-    marks = decimal_marks(cell for row in table.rows[:1000] for cell in row.split("\t"))
+    width = max(map(len, table.rows))
+    marks = decimal_marks(clean(cell) for row in table.rows[:1000] for cell in row)
     candidates = ((at, numbers_in(_column(table, at), marks)) for at in range(min(width, MOST_COLUMNS)))
     columns = {at: numbers for at, numbers in candidates if numbers}
     totals, unplaced = _total_rows(table, columns)
@@ -174,7 +122,7 @@ def _about_column(
     extremes: dict[Finding, Decimal] = {"highest": max(values.values()), "lowest": min(values.values())}
     for kind, extreme in extremes.items():
         holders = [row for row, value in values.items() if value == extreme]
-        cell = table.rows[holders[0]].split("\t")[at]
+        cell = clean(table.rows[holders[0]][at])
         is_outermost = abs(extreme) == max(map(abs, extremes.values()))
         if is_outermost and any(row in unplaced for row in holders):
             reason = "the table has subtotals, and not all of them can be told from its other rows"
@@ -185,13 +133,13 @@ def _about_column(
 
 
 def _column(table: _Table, at: int) -> list[str]:
-    rows = (row.split("\t", at + 1) for row in table.rows)
-    return [cells[at] if at < len(cells) else "" for cells in rows]
+    return [clean(cells[at]) if at < len(cells) else "" for cells in table.rows]
 
 
 def _with_rows(opening: str, table: _Table, holders: Sequence[int]) -> str:
     rows = [
-        shorten(one_line(table.rows[row].replace("\t", " | ")), ROW_CHARACTERS) for row in holders[:MOST_TIES]
+        shorten(clean(" | ".join(table.rows[row]).rstrip("| ")), ROW_CHARACTERS)
+        for row in holders[:MOST_TIES]
     ]
     if len(holders) == 1:
         return f"{opening}, in the row: {rows[0]}"
@@ -207,7 +155,7 @@ def _total_rows(table: _Table, columns: dict[int, Numbers]) -> tuple[set[int], s
     With them come the rows outside every group of a table that is mostly groups. These may be totals too.
     """
     last = len(table.rows) - 1
-    rows = enumerate([cell for cell in row.split("\t", 3)[:3] if cell] for row in table.rows)
+    rows = enumerate([cell for cell in row[:3] if cell] for row in table.rows)
     labels = {row: cells for row, cells in rows if any(map(names_a_total, cells))}
     named, likely = {row for row, cells in labels.items() if _IS_TOTAL.fullmatch(cells[0])}, set(labels)
     # One "Total" or "Max" in the thick of a table may be a company or a person.

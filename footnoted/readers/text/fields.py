@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document, Row
 from footnoted.readers.office.runs import on_one_line
 from footnoted.readers.tables.finding import take_down_sheet
 from footnoted.readers.tables.grid import Sheet
@@ -25,34 +25,35 @@ class Field:
     table: Sheet | None = None  # Cells that are known by their places. `value` is then its title.
 
 
-def take_down_fields(owner: Field, body: Body, path: Sequence[str] = ()) -> None:
+def take_down_fields(owner: Field, document: Document, path: Sequence[str] = ()) -> None:
     """Short values make one row. What lies deeper is introduced by the first two of them."""
     short = [one for one in owner.fields if _is_short(one)]
     caption = _caption(path)
-    body.start_part(_place(path))
-    body.row([_named(one) for one in short], caption, [])
+    document.start_part(_place(path))
+    if short:
+        document.add_row(document.start_table(caption, []), Row([_named(one) for one in short], "record"))
     if label := ", ".join(shorten(_named(one), 60) for one in short[:2]):
         path = [*path[:-1], f"{''.join(path[-1:])} ({label})"]
 
     others = (one for one in owner.fields if not _is_short(one))
     for name, group in groupby(others, lambda one: one.name):
         members = list(group)
-        if _take_down_table(members, body, [*path, name]):
+        if _take_down_table(members, document, [*path, name]):
             continue
         for number, member in enumerate(members, 1):
             own = [*path, f"{name} {number}".strip() if len(members) > 1 and member.fields else name]
             if member.fields:
-                take_down_fields(member, body, own)
+                take_down_fields(member, document, own)
             elif member.table:
-                body.start_part(_place(own))
+                document.start_part(_place(own))
                 place = f"{_place(own)}, row" if _place(own) else "Row"
-                take_down_sheet(member.table, body, place, member.value or _caption(own))
+                take_down_sheet(member.table, document, place, member.value or _caption(own))
             else:
-                body.start_part(_place(own), _caption(own))
-                body.paragraph(member.value)
+                document.start_part(_place(own), _caption(own))
+                document.paragraph(member.value)
 
 
-def _take_down_table(members: Sequence[Field], body: Body, path: Sequence[str]) -> bool:
+def _take_down_table(members: Sequence[Field], document: Document, path: Sequence[str]) -> bool:
     """Records that are alike make a table, so that code can find their highest and lowest."""
     if len(members) < 2 or not all(member.fields for member in members):
         return False
@@ -64,12 +65,12 @@ def _take_down_table(members: Sequence[Field], body: Body, path: Sequence[str]) 
     names = list(dict.fromkeys(name for record in records for name in record))
     if len(names) > MOST_COLUMNS or 2 * sum(map(len, records)) <= len(names) * len(records):
         return False
-    caption = _caption(path)
-    body.start_part(_place(path))
-    body.row([_cell(name) for name in names], caption, [])
+    document.start_part(_place(path))
+    table = document.start_table(_caption(path), list(map(on_one_line, names)))
+    document.add_row(table, Row(table.names, "header"))
+    document.go_to(f"{shorten(path[-1], 60)}, record" if path[-1] else "Record")
     for number, record in enumerate(records, 1):
-        body.start_part(f"{shorten(path[-1], 60)}, record {number}" if path[-1] else f"Record {number}")
-        body.row([_cell(record.get(name, "")) for name in names], caption, names)
+        document.add_row(table, Row([on_one_line(record.get(name, "")) for name in names], number=number))
     return True
 
 
@@ -90,11 +91,7 @@ def _is_short(one: Field) -> bool:
 
 
 def _named(one: Field) -> str:
-    return _cell(f"{one.name}: {one.value}" if one.name else one.value)
-
-
-def _cell(value: str) -> str:
-    return on_one_line(value).replace("|", "¦")
+    return on_one_line(f"{one.name}: {one.value}" if one.name else one.value)
 
 
 def _place(path: Sequence[str]) -> str:

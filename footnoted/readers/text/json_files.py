@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.body import Body, check_length
+from footnoted.readers.document import Document, check_length
 from footnoted.readers.office.runs import on_one_line
 from footnoted.readers.tables.grid import Sheet
 from footnoted.readers.text.fields import Field, take_down_fields
@@ -13,13 +13,13 @@ from footnoted.readers.text.fields import Field, take_down_fields
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
 
-def read_json(text: str) -> Body:
+def read_json(text: str) -> Document:
     check_length(len(text))
-    values, body = list(json_values(text)), Body()
+    values, document = list(json_values(text)), Document()
     top = values[0] if len(values) == 1 else values
     fields = list(_fields("", top))
-    take_down_fields(fields[0] if isinstance(top, dict) and fields else Field("", fields=fields), body)
-    return body
+    take_down_fields(fields[0] if isinstance(top, dict) and fields else Field("", fields=fields), document)
+    return document
 
 
 def json_values(text: str) -> Iterator[Any]:

@@ -5,8 +5,8 @@ import unicodedata
 from html import escape
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.body import Body, check_length
 from footnoted.readers.colours import BAR, lost_in
+from footnoted.readers.document import Document, check_length
 from footnoted.readers.html.markup import UNREAD_PICTURES, blocks_of, parse, take_down
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.text import latex_commands as known
@@ -27,24 +27,26 @@ _TOKEN = re.compile(
 )
 
 
-def read_latex(text: str) -> Body:
+def read_latex(text: str) -> Document:
     check_length(len(text))
-    body = Body()
-    converter = _Converter(text, body)
+    document = Document()
+    converter = _Converter(text, document)
     blocks = blocks_of(parse(converter.document()))
-    body.title = next((block.text for block in blocks if block.element.tag == "h1"), "").replace(UNKNOWN, "")
-    take_down(blocks, body, "")
-    body.omissions = [UNKNOWN_COMMANDS if one == UNREAD_PICTURES else one for one in body.omissions]
-    return body
+    document.title = next((block.text for block in blocks if block.element.tag == "h1"), "").replace(
+        UNKNOWN, ""
+    )
+    take_down(blocks, document, "")
+    document.omissions = [UNKNOWN_COMMANDS if one == UNREAD_PICTURES else one for one in document.omissions]
+    return document
 
 
 class _Converter:
-    def __init__(self, text: str, body: Body) -> None:
+    def __init__(self, text: str, document: Document) -> None:
         tokens = (found[0] for found in _TOKEN.finditer(text))
         # The next token is the last, so that a macro's tokens are put back cheaply.
         self._tokens = [token for token in tokens if not token.startswith(("%", "\\iffalse"))][::-1]
         self._allowance = MAX_EXPANSIONS + 10 * len(self._tokens)
-        self._body = body
+        self._document = document
         self._colours = Colours("".join(reversed(self._tokens)))
         self._macros: dict[str, tuple[int, list[str]]] = {}
         self._environments: list[str] = []
@@ -99,7 +101,7 @@ class _Converter:
         if not (behind := self._colours.hiding) or html.strip() in ("", "<p>", "<br>"):
             return html
         stand_in, reason = lost_in(behind, html)
-        self._body.leave_out(reason)
+        self._document.leave_out(reason)
         return stand_in.strip() or "<del></del>"
 
     def _next_cell(self, tags: str) -> str:
@@ -183,7 +185,7 @@ class _Converter:
             arguments = [part if part.isalnum() else f"({part})" for part in arguments]
         html = template.format(*arguments)
         if name in known.OMISSIONS:
-            self._body.leave_out(known.OMISSIONS[name])
+            self._document.leave_out(known.OMISSIONS[name])
         if name == "title":
             self._title = html
         elif name in ("footnote", "thanks"):
@@ -200,7 +202,7 @@ class _Converter:
             self._argument()
         self._in_math = self._in_math or name in known.FORMULAS
         if name in known.DRAWINGS:
-            self._body.leave_out("pictures")
+            self._document.leave_out("pictures")
             return "<div hidden>"
         if name == "frame" and self._tokens[-1:] == ["{"]:
             return f"<div><h2>{self._html(self._argument())}</h2>"

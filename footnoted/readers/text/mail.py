@@ -10,7 +10,7 @@ from itertools import groupby
 from urllib.parse import quote
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.file import File
 from footnoted.readers.html.markup import blocks_of, parse, take_down
 from footnoted.readers.html.tree import Block
@@ -29,12 +29,12 @@ _COMPARISON = re.compile(r">=?\d")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _QUOTED = "quoted from an earlier message"
 
-ReadAttachment = Callable[[File], Body]
+ReadAttachment = Callable[[File], Document]
 
 
-def read_mail(data: bytes, read_attachment: ReadAttachment) -> Body:
+def read_mail(data: bytes, read_attachment: ReadAttachment) -> Document:
     """A mailbox is dated by its last message."""
-    body = Body()
+    document = Document()
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     is_mailbox = bool(_BORDER.match(data))
     for number, raw in enumerate(_BORDER.split(data)[1:] if is_mailbox else [data], 1):
@@ -43,39 +43,39 @@ def read_mail(data: bytes, read_attachment: ReadAttachment) -> Body:
         try:
             message = message_from_bytes(raw, policy=policy.default)
             if re.fullmatch("...[89a-f]", _header(message, "X-Mozilla-Status"), re.I):
-                body.leave_out("deleted messages")  # Thunderbird keeps them until it compacts the file.
+                document.leave_out("deleted messages")  # Thunderbird keeps them until it compacts the file.
                 continue
-            _Reader(body, read_attachment).message(message, name)
+            _Reader(document, read_attachment).message(message, name)
         except (ValueError, LookupError, AttributeError, RecursionError):  # One must not cost the others.
-            body.leave_out(f"the rest of {name.lower()}, which is damaged")
+            document.leave_out(f"the rest of {name.lower()}, which is damaged")
         else:
-            body.date = max(body.date, _date(message))
-            body.title = "" if is_mailbox else _header(message, "Subject")
-    return body
+            document.date = max(document.date, _date(message))
+            document.title = "" if is_mailbox else _header(message, "Subject")
+    return document
 
 
 class _Reader:
-    def __init__(self, body: Body, read_attachment: ReadAttachment) -> None:
-        self._body, self._read_attachment = body, read_attachment
+    def __init__(self, document: Document, read_attachment: ReadAttachment) -> None:
+        self._document, self._read_attachment = document, read_attachment
 
     def message(self, message: Message, name: str, depth: int = 0) -> None:
-        body, date, sender = self._body, _date(message), _header(message, "From")
+        document, date, sender = self._document, _date(message), _header(message, "From")
         who = shorten(next(filter(None, [*parseaddr(sender), sender]), ""), 60)
         place = ", ".join(filter(None, [name, who and f"from {who}", date]))
         subject = shorten(_header(message, "Subject"), 100)
         # The heading is evidence, so a claim may say who wrote a sentence and when.
         about = ", ".join(filter(None, [who and f"from {who}", date]))
         heading = f"{subject} ({about})".strip() if about else subject
-        body.start_part(place, heading)
+        document.start_part(place, heading)
         fields = {field: shorten(_header(message, field), 200) for field in ("Subject", "From", "To", "Cc")}
         fields["Date"] = date
-        body.paragraph("; ".join(f"{field}: {value}" for field, value in fields.items() if value))
+        document.paragraph("; ".join(f"{field}: {value}" for field, value in fields.items() if value))
 
         for part in _parts(message):
             kind, file_name = part.get_content_type(), one_line(part.get_filename() or "")
-            body.start_part(place, heading)
+            document.start_part(place, heading)
             if kind in ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"):
-                body.leave_out("encrypted messages")
+                document.leave_out("encrypted messages")
             elif part.is_multipart() and depth < MAX_DEPTH:
                 self.message(list(part.walk())[1], f"{name}, attached message", depth + 1)
             elif kind == "text/html" and not file_name:
@@ -83,7 +83,7 @@ class _Reader:
             elif kind == "text/plain" and not file_name:
                 self._plain(_unflowed(part), place, subject, heading)
             elif part.get_content_maintype() == "image":
-                body.leave_out("pictures")
+                document.leave_out("pictures")
             elif kind not in _SIGNATURES:
                 self._attachment(part, file_name, place)
 
@@ -100,21 +100,21 @@ class _Reader:
         for is_quoted, group in groupby(lines, lambda pair: pair[0]):
             part = read_plain("\n".join(re.sub(r"^(?:> ?)+(?!\d)", "", line) for _, line in group))
             if is_quoted:
-                self._body.include(part, f"{place}, {_QUOTED}", f"{subject} ({_QUOTED})")
+                self._document.include(part, f"{place}, {_QUOTED}", f"{subject} ({_QUOTED})")
             else:
-                self._body.include(part, place, heading)
+                self._document.include(part, place, heading)
 
     def _html(self, html: str, place: str, subject: str) -> None:
         blocks = blocks_of(parse(html))
         cut = next((at for at in range(len(blocks)) if _opens_earlier(blocks[at : at + 2])), len(blocks))
         marked = [(at >= cut or _is_quoted(block), block) for at, block in enumerate(blocks)]
         for is_quoted, group in groupby(marked, lambda pair: pair[0]):
-            part = Body()
+            part = Document()
             take_down([block for _, block in group], part, "")
             if is_quoted:
-                self._body.include(part, f"{place}, {_QUOTED}", f"{subject} ({_QUOTED})")
+                self._document.include(part, f"{place}, {_QUOTED}", f"{subject} ({_QUOTED})")
             else:
-                self._body.include(part, place)
+                self._document.include(part, place)
 
     def _attachment(self, part: Message, name: str, place: str) -> None:
         shown = shorten(name, 80) or f"of type {part.get_content_type()}"
@@ -122,10 +122,10 @@ class _Reader:
         try:
             attached = self._read_attachment(File(_bytes(part), f"file:///{quote(name, safe='')}", label))
         except UnreadableError as error:
-            self._body.leave_out(f"attachment {shown} ({error})")
+            self._document.leave_out(f"attachment {shown} ({error})")
         else:
             attached.omissions = [f"{reason} in attachment {shown}" for reason in attached.omissions]
-            self._body.include(attached, f"{place}, attachment {shown}", shown)
+            self._document.include(attached, f"{place}, attachment {shown}", shown)
 
 
 def _parts(message: Message) -> Iterator[Message]:

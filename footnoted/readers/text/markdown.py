@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.body import Body, check_length, iso_date
+from footnoted.readers.document import Document, check_length, iso_date
 from footnoted.readers.html.markup import blocks_of, parse, take_down
 from footnoted.readers.html.walls import refuse_stand_in
 
@@ -19,28 +19,28 @@ _ENDS_WITH_SOURCE = re.compile(r"(?:https?://|\b10\.\d{4,9}/)\S+$")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w+:.{0,5000}?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
 
 
-def read_markdown(text: str, url: str) -> Body:
+def read_markdown(text: str, url: str) -> Document:
     check_length(len(text))
     if sum(map(text.count, "\n|*_[`<>&\\")) > MAX_MARKS:
         raise UnreadableError(f"too large: over {MAX_MARKS:,} lines and Markdown marks")
-    body = Body()
+    document = Document()
     text = re.sub(r"\r\n?", "\n", text.replace("\0", ""))
     if front := _FRONT_MATTER.match(text):
         fields = {
             name.lower(): value.strip(" \"'") for name, value in re.findall(r"(?m)^(\w+):(.*)", front[1])
         }
-        body.title, body.date = fields.get("title", ""), iso_date(fields.get("date", ""))
+        document.title, document.date = fields.get("title", ""), iso_date(fields.get("date", ""))
         text = text[front.end() :]
 
     # Read as mark-up, 2*3*4 would become 234, and a line that opens with a year would lose it.
     text = re.sub(r"(?<=\d)\*(?=\d)", "\ufdd0", text)
     text = re.sub(r"(?m)^(\d{4})\. ", "\\1\ufdd1 ", text)
     blocks = blocks_of(parse(_parser().render(text).replace("\ufdd0", "*").replace("\ufdd1", ".")))
-    body.title = body.title or next((block.text for block in blocks if block.element.tag == "h1"), "")
-    take_down(blocks, body, url)
+    document.title = document.title or next((block.text for block in blocks if block.element.tag == "h1"), "")
+    take_down(blocks, document, url)
     if url.startswith("http"):  # A scraper may have met a wall too.
-        refuse_stand_in(body)
-    return body
+        refuse_stand_in(document)
+    return document
 
 
 @functools.cache

@@ -4,51 +4,51 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.html.markup import blocks_of, parse, take_down
 from footnoted.readers.text.json_files import json_values
 from footnoted.readers.text.markdown import read_markdown
 
 
-def read_notebook(text: str) -> Body:
-    body = Body()
+def read_notebook(text: str) -> Document:
+    document = Document()
     heading = ""
     for number, cell in enumerate(next(json_values(text))["cells"], 1):
         source = _text(cell.get("source"))
         part = read_markdown(source, "") if cell.get("cell_type") == "markdown" else _lines(source)
-        body.title = body.title or part.title
-        body.include(part, f"Cell {number}", heading)
-        heading = part.sentences[-1].heading or heading if part.sentences else heading
+        document.title = document.title or part.title
+        document.include(part, f"Cell {number}", heading)
+        heading = part.where.heading or heading
         for output in cell.get("outputs", []):
-            body.include(_output(output), f"Cell {number}, output", heading)
-    return body
+            document.include(_output(output), f"Cell {number}, output", heading)
+    return document
 
 
-def _output(output: Mapping[str, Any]) -> Body:
+def _output(output: Mapping[str, Any]) -> Document:
     forms = output.get("data", {})
-    body = Body()
+    document = Document()
     if html := _text(forms.get("text/html")).strip():
-        take_down(blocks_of(parse(html)), body, "")
-    if body.sentences:
-        return body
+        take_down(blocks_of(parse(html)), document, "")
+    if document.length:
+        return document
     if "text/markdown" in forms:
         return read_markdown(_text(forms["text/markdown"]), "")
     if any(form.startswith("image/") for form in forms):
-        body.leave_out("pictures")
+        document.leave_out("pictures")
     elif "ename" in output:
         return _lines(f"{output['ename']}: {output.get('evalue', '')}")
     else:
         return _lines(_text(output.get("text") or forms.get("text/plain")))
-    return body
+    return document
 
 
-def _lines(text: str) -> Body:
+def _lines(text: str) -> Document:
     """Code and printed text are not wrapped prose. Printed columns must not run into one number."""
-    body = Body()
+    document = Document()
     for line in re.sub(r"\x1b\[[\d;]{0,20}m", "", text).split("\n"):
         # A progress bar writes over its own line.
-        body.paragraph(re.sub(r"(?<=\d)(?: {2,}|\t)\s*+(?=\d)", " | ", line.rstrip().rpartition("\r")[2]))
-    return body
+        document.paragraph(re.sub(r"(?<=\d)(?: {2,}|\t)\s*+(?=\d)", " | ", line.rstrip().rpartition("\r")[2]))
+    return document
 
 
 def _text(source: str | list[str] | None) -> str:

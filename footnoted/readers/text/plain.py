@@ -3,19 +3,24 @@
 import re
 from itertools import groupby
 
-from footnoted.readers.body import BULLET, Body, check_length
+from footnoted.readers.document import BULLET, Document, check_length
+from footnoted.readers.tables.finding import caption_above, take_down_sheet
+from footnoted.readers.tables.grid import Sheet
 
 
-def read_plain(text: str) -> Body:
+def read_plain(text: str) -> Document:
     check_length(len(text))
-    body = Body()
+    document = Document()
     lines = (found[1] for found in re.finditer(r"([^\r\n\f]*+)(?:\r\n|[\r\n\f]|$)", text))
     for kind, group in groupby(lines, _kind):
         if kind == "table":
-            body.table(line.split("\t") for line in group)
+            sheet = Sheet()
+            for number, line in enumerate(group, 1):
+                sheet.add_row(number, [cell.strip() for cell in line.split("\t")])
+            take_down_sheet(sheet, document, caption=caption_above(document))
         elif kind == "prose":
-            _read_prose(list(group), body)
-    return body
+            _read_prose(list(group), document)
+    return document
 
 
 def _kind(line: str) -> str:
@@ -24,19 +29,19 @@ def _kind(line: str) -> str:
     return "table" if "\t" in line.strip() and not BULLET.match(line) else "prose"
 
 
-def _read_prose(lines: list[str], body: Body) -> None:
+def _read_prose(lines: list[str], document: Document) -> None:
     width = max(len(line.rstrip()) for line in lines)
     paragraph: list[str] = []
     for line in lines:
         if paragraph and re.fullmatch(r"={3,}|-{3,}", line.strip()):
-            body.heading(" ".join(paragraph))
+            document.heading(" ".join(paragraph))
             paragraph = []
             continue
         if paragraph and (BULLET.match(line) or not _wraps(paragraph[-1], line, width)):
-            _add(" ".join(paragraph), body)
+            _add(" ".join(paragraph), document)
             paragraph = []
         paragraph.append(line.strip())
-    _add(" ".join(paragraph), body)
+    _add(" ".join(paragraph), document)
 
 
 def _wraps(line: str, following: str, width: int) -> bool:
@@ -45,10 +50,10 @@ def _wraps(line: str, following: str, width: int) -> bool:
     return word[0].islower() or line.endswith(",") or (width >= 40 and len(line) + len(word) >= 0.8 * width)
 
 
-def _add(text: str, body: Body) -> None:
+def _add(text: str, document: Document) -> None:
     if bullet := BULLET.match(text):
-        body.item(text if bullet[0][0].isalnum() else text[bullet.end() :])
+        document.item(text if bullet[0][0].isalnum() else text[bullet.end() :])
     elif text.startswith(("# ", "## ", "### ")):
-        body.heading(text.lstrip("#"))
+        document.heading(text.lstrip("#"))
     else:
-        body.paragraph(text)
+        document.paragraph(text)

@@ -3,7 +3,7 @@
 import re
 from importlib import import_module
 
-from footnoted.readers.body import Body, check_length
+from footnoted.readers.document import Document, check_length
 from footnoted.readers.html.markup import blocks_of, parse, take_down
 
 # Nothing in a document may open another file or an address, and no docutils.conf applies.
@@ -30,25 +30,25 @@ _FROM_ELSEWHERE = re.compile(r"(?:literal)?include|raw|auto\w+")
 _NAVIGATION = ("toctree", "index", "highlight", "contents", "currentmodule", "module")
 
 
-def read_rst(text: str) -> Body:
+def read_rst(text: str) -> Document:
     from docutils.core import publish_parts
 
     check_length(len(text))
-    body = Body()
-    text = _DIRECTIVE.sub(lambda found: _plain_directive(found, body), _ROLE.sub(_plain_role, text))
+    document = Document()
+    text = _DIRECTIVE.sub(lambda found: _plain_directive(found, document), _ROLE.sub(_plain_role, text))
     html = publish_parts(text, writer="html5", settings_overrides=_SETTINGS)["body"]
     root = parse(html)
     # Docutils shows its complaint in the place of what it could not read.
     for complaint in root.xpath("//*[@class='system-message' or @class='system-messages']"):
         complaint.set("hidden", "")
-        body.leave_out("parts with faulty mark-up")
+        document.leave_out("parts with faulty mark-up")
     blocks = blocks_of(root)
-    body.title = next((block.text for block in blocks[:3] if block.element.tag in ("h1", "h2")), "")
-    take_down(blocks, body, "")
-    return body
+    document.title = next((block.text for block in blocks[:3] if block.element.tag in ("h1", "h2")), "")
+    take_down(blocks, document, "")
+    return document
 
 
-def _plain_directive(found: re.Match[str], body: Body) -> str:
+def _plain_directive(found: re.Match[str], document: Document) -> str:
     """Docutils drops what it does not know, which is all that Sphinx adds. Their content is text to us."""
     indent, name, argument, options = found.groups()
     if name in _CODE:
@@ -56,7 +56,7 @@ def _plain_directive(found: re.Match[str], body: Body) -> str:
     if name in _NAVIGATION:
         return f"{indent}.. {name}"  # Which is a comment.
     if _FROM_ELSEWHERE.fullmatch(name) or re.search(":(?:file|url|loading):", options):
-        body.leave_out("what it takes in from other files or as raw mark-up")
+        document.leave_out("what it takes in from other files or as raw mark-up")
         return f"{indent}.. {name}"
     if name in import_module("docutils.parsers.rst.languages.en").directives:
         return found[0]

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from footnoted.errors import UnreadableError
 from footnoted.language.sentences import split_sentences
-from footnoted.readers.body import Body, check_length
+from footnoted.readers.document import Document, check_length
 from footnoted.readers.html.markup import blocks_of, parse, take_down
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Element, attributes_of, parse_xml, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, without_unknown
+from footnoted.readers.sentences import sentences_of
 from footnoted.readers.tables.grid import Merge, Sheet
 from footnoted.readers.text.fields import Field, take_down_fields
 
@@ -35,62 +36,62 @@ _TITLES = ("label", "caption", "title", "head")
 _HTML = re.compile(r"</(?:p|div|li|a|b|i|em|strong|span|su[pb]|s|del)>|<br ?/?>")
 
 
-def read_xml(text: str) -> Body:
+def read_xml(text: str) -> Document:
     check_length(len(text))
     if "<?mso-application" in text[:500] or "urn:schemas-microsoft-com:office:spreadsheet" in text[:1000]:
         # Read as plain XML, it would give up its hidden parts and lose its formats.
         raise UnreadableError("an Office file saved as XML: save it as .docx or .xlsx")
-    body = Body()
+    document = Document()
     try:
         root = parse_xml(text.strip().encode(errors="ignore"), "utf-8")
     except SyntaxError as error:  # Which lxml's error is one of.
         raise UnreadableError(f"broken: not valid XML at line {error.lineno}") from error
-    take_down_fields(Field("", fields=list(_fields(root, body))), body)
-    return body
+    take_down_fields(Field("", fields=list(_fields(root, document))), document)
+    return document
 
 
-def _fields(element: Element, body: Body) -> Iterator[Field]:
+def _fields(element: Element, document: Document) -> Iterator[Field]:
     name = tag_of(element)
     # In a record, a "formula" or a "strike" is a value like any other.
     is_formula = name in _FORMULAS and (len(element) or "\\" in (element.text or ""))
     if is_formula or name == "del":
-        body.leave_out("formulas" if is_formula else "struck-out or hidden text")
+        document.leave_out("formulas" if is_formula else "struck-out or hidden text")
         return
-    if name in ("table", "informaltable") and (sheet := _table(element, body)).rows:
+    if name in ("table", "informaltable") and (sheet := _table(element, document)).rows:
         beside = [*element.itersiblings(preceding=True)][::-1] if _is_wrapped(element) else []
-        titles = (_text(one, body) for one in [*beside, *element] if tag_of(one) in _TITLES)
-        yield Field(name, without_unknown(" ".join(titles), body), table=sheet)
-        yield from _asides(element, body)
+        titles = (_text(one, document) for one in [*beside, *element] if tag_of(one) in _TITLES)
+        yield Field(name, without_unknown(" ".join(titles), document), table=sheet)
+        yield from _asides(element, document)
         return
     attributes = attributes_of(element)
     attributes.pop("schemaLocation", None)
     if not (_has_text(element) or name in _PARAGRAPHS):
         fields = [Field(key, value) for key, value in attributes.items()]
-        fields += [field for child in element if tag_of(child) for field in _fields(child, body)]
+        fields += [field for child in element if tag_of(child) for field in _fields(child, document)]
         yield Field(name, fields=fields)
         return
 
     if not len(element) and _HTML.search(element.text or ""):  # As a feed holds its articles.
-        take_down(blocks_of(parse(element.text)), page := Body(), "")
+        take_down(blocks_of(parse(element.text)), page := Document(), "")
         for reason in page.omissions:
-            body.leave_out(reason)
-        yield from (Field(name, sentence.text, is_prose=True) for sentence in page.sentences)
+            document.leave_out(reason)
+        yield from (Field(name, sentence.text, is_prose=True) for sentence in sentences_of(page)[0])
         return
-    text = without_unknown(_text(element, body), body)
+    text = without_unknown(_text(element, document), document)
     if name in (*_PARAGRAPHS, "fn", "footnote") or len(split_sentences(text[:1000])) > 2:
         yield Field(name, text, is_prose=True)
     elif attributes:  # Such as a unit or a currency.
         yield Field(name, fields=[Field("value", text), *(Field(*pair) for pair in attributes.items())])
     else:
         yield Field(name, text)
-    yield from _asides(element, body)
+    yield from _asides(element, document)
 
 
-def _asides(element: Element, body: Body) -> Iterator[Field]:
+def _asides(element: Element, document: Document) -> Iterator[Field]:
     """Notes and tables follow the text that holds them."""
     for child in element:
         if (name := tag_of(child)) not in (*_STRUCK, *_FORMULAS):
-            yield from _fields(child, body) if name in _ASIDES else _asides(child, body)
+            yield from _fields(child, document) if name in _ASIDES else _asides(child, document)
 
 
 def _has_text(element: Element) -> bool:
@@ -101,7 +102,7 @@ def _is_wrapped(table: Element) -> bool:
     return table.getparent() is not None and tag_of(table.getparent()) == "table-wrap"
 
 
-def _table(table: Element, body: Body) -> Sheet:
+def _table(table: Element, document: Document) -> Sheet:
     """Empty unless it is laid out in cells, as in HTML or in the CALS tables of DocBook and DITA."""
     sheet = Sheet()
     columns = {spec.get("colname"): at for at, spec in enumerate(table.iter("{*}colspec"))}
@@ -120,7 +121,7 @@ def _table(table: Element, body: Body) -> Sheet:
                 left = merge.right + 1 if merge.left <= left <= merge.right else left
             right = max(columns.get(cell.get("nameend", ""), 0), left + _count(cell, "colspan", "cols") - 1)
             bottom = number + _count(cell, "rowspan", "rows") - 1 + _count(cell, "morerows", default=0)
-            cells += [""] * (left - len(cells)) + [_text(cell, body)] + [""] * (right - left)
+            cells += [""] * (left - len(cells)) + [_text(cell, document)] + [""] * (right - left)
             if right > left or bottom > number:
                 hanging.append(Merge(number, left, bottom, right))
                 sheet.merges.append(hanging[-1])
@@ -133,8 +134,8 @@ def _count(cell: Element, *names: str, default: int = 1) -> int:
     return next((min(int(text), 1000) for name in names if (text := cell.get(name, "")).isdecimal()), default)
 
 
-def _text(element: Element, body: Body) -> str:
-    return joined(_runs(element, PLAIN), body.leave_out)
+def _text(element: Element, document: Document) -> str:
+    return joined(_runs(element, PLAIN), document.leave_out)
 
 
 def _runs(element: Element, look: Look) -> Iterator[tuple[str, Look]]:

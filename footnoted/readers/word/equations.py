@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from footnoted.readers.body import raised
+from footnoted.readers.characters import raised
 from footnoted.readers.symbols import UNKNOWN
 from footnoted.readers.word.elements import Element, find, is_on, name_of, value
 

@@ -1,6 +1,6 @@
 """OpenDocument texts, as they read with all tracked changes accepted."""
 
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.office.archive import Element, attributes_of, tag_of
 from footnoted.readers.office.opendocument import DRAWINGS, Styles, TableReader, open_document
 from footnoted.readers.office.runs import PLAIN, Look, without_unknown
@@ -11,28 +11,28 @@ from footnoted.readers.word.odt_numbering import Numbering
 _NOT_TEXT = ("tracked-changes", "annotation", "forms", "table-of-content", "title", "desc")
 
 
-def read_odt(data: bytes) -> Body:
-    archive, body = open_document(data), Body()
+def read_odt(data: bytes) -> Document:
+    archive, document = open_document(data), Document()
     content, shared = archive.tree("content.xml"), archive.tree("styles.xml")
-    styles = Styles(body.leave_out)
+    styles = Styles(document.leave_out)
     styles.learn(shared)
     styles.learn(content)
     for change in content.iterfind(".//{*}changed-region/{*}deletion"):
         styles.deletions.add(attributes_of(change.getparent()).get("id", ""))
-        body.leave_out("tracked deletions")
-    reader = _Reader(body, styles, Numbering([shared, content]))
+        document.leave_out("tracked deletions")
+    reader = _Reader(document, styles, Numbering([shared, content]))
     for text in content.iterfind("{*}body/{*}text"):
         reader.blocks(text)
     if reader.notes:
-        body.heading("Footnotes")
+        document.heading("Footnotes")
     for note in reader.notes:
         reader.blocks(note)
-    return body
+    return document
 
 
 class _Reader:
-    def __init__(self, body: Body, styles: Styles, numbering: Numbering) -> None:
-        self._body, self._styles, self._numbering = body, styles, numbering
+    def __init__(self, document: Document, styles: Styles, numbering: Numbering) -> None:
+        self._document, self._styles, self._numbering = document, styles, numbering
         self.notes: list[Element] = []
         self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
 
@@ -41,7 +41,7 @@ class _Reader:
         for element in parent:
             tag, attributes = tag_of(element), attributes_of(element)
             if attributes.get("display") in ("none", "condition") and tag == "section":
-                self._body.leave_out("struck-out or hidden text")
+                self._document.leave_out("struck-out or hidden text")
             elif tag in ("p", "h"):
                 self._paragraph(element, depth, label)
                 label = ""
@@ -51,26 +51,26 @@ class _Reader:
             elif tag == "table":
                 self._table(element)
             elif tag in ("image", "object"):
-                self._body.leave_out("pictures" if tag == "image" else "embedded objects")
+                self._document.leave_out("pictures" if tag == "image" else "embedded objects")
             elif tag not in _NOT_TEXT:
                 self.blocks(element, depth)
 
     def _paragraph(self, element: Element, depth: int, label: str) -> None:
-        body, attributes = self._body, attributes_of(element)
+        document, attributes = self._document, attributes_of(element)
         is_heading = tag_of(element) == "h"
         if is_heading and not depth:
             label = self._numbering.heading(element)
-        if text := without_unknown(self._styles.text([element], self._around(element)), body):
+        if text := without_unknown(self._styles.text([element], self._around(element)), document):
             text = f"{label} {text}"
         style = attributes.get("style-name", "")
         if "Title" in (style, self._styles.properties(style).get("parent-style-name")):
-            body.title, is_heading = body.title or text.strip(), True
+            document.title, is_heading = document.title or text.strip(), True
         if is_heading:
-            body.heading(text)
+            document.heading(text)
         elif depth:
-            body.item(text, depth)
+            document.item(text, depth)
         else:
-            body.paragraph(text)
+            document.paragraph(text)
         if text:
             self._above = [] if is_heading else [*self._above[-5:], text.strip()]
         self._asides(element)
@@ -98,7 +98,7 @@ class _Reader:
             if next(element.iterancestors("{*}table")) is table:
                 reader.add(element)
         if reader.has_comments:
-            self._body.leave_out("comments")
-        take_down_sheet(reader.sheet, self._body, caption=caption_from(self._above))
+            self._document.leave_out("comments")
+        take_down_sheet(reader.sheet, self._document, caption=caption_from(self._above))
         self._above = []
         self._asides(table)

@@ -3,7 +3,7 @@
 import re
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.body import Body
+from footnoted.readers.document import Document
 from footnoted.readers.office.archive import Archive, link_id
 from footnoted.readers.office.charts import take_down_chart
 from footnoted.readers.office.drawn_text import take_down_paragraphs
@@ -23,33 +23,33 @@ _UNREAD = {
 }
 
 
-def read_word(data: bytes) -> Body:
-    archive, body = Archive(data), Body()
+def read_word(data: bytes) -> Document:
+    archive, document = Archive(data), Document()
     main = archive.named(r"word/document\d*\.xml")[0]
-    document = _part(archive, main, body)
+    content = _part(archive, main, document)
     styles = Styles(archive.tree("word/styles.xml"))
     margins = list(map(archive.tree, archive.named(r"word/(head|foot)er\d*\.xml")))
-    runs = Runs(styles, Backgrounds(styles, document, margins), body)
-    reader = _Reader(archive, main, styles, runs, body)
-    reader.read(document)
+    runs = Runs(styles, Backgrounds(styles, content, margins), document)
+    reader = _Reader(archive, main, styles, runs, document)
+    reader.read(content)
     for name, heading in (("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")):
-        notes = _part(archive, name, body)
+        notes = _part(archive, name, document)
         if notes.find(".//{*}t") is not None:
-            body.heading(heading)
+            document.heading(heading)
             reader.read(notes)
-    if not body.sentences and archive.named("word/media/.*"):
+    if not document.length and archive.named("word/media/.*"):
         raise UnreadableError("scanned: no text layer")
-    return body
+    return document
 
 
 class _Reader:
-    def __init__(self, archive: Archive, main: str, styles: Styles, runs: Runs, body: Body) -> None:
+    def __init__(self, archive: Archive, main: str, styles: Styles, runs: Runs, document: Document) -> None:
         self._archive = archive
         self._related = {key: part for key, (_, part) in archive.related(main).items()}
         self._styles = styles
         self._numbering = Numbering(archive.tree("word/numbering.xml"))
         self._runs = runs
-        self._body = body
+        self._document = document
         self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
 
     def read(self, root: Element) -> None:
@@ -67,13 +67,13 @@ class _Reader:
         # Contracts set whole clauses in heading styles, to have them numbered.
         is_heading = style.startswith(("heading", "title")) or settings.get("outlineLvl", "9") != "9"
         if is_heading and not (depth is not None and text.endswith((".", ";", ":"))):
-            self._body.heading(text)
-            self._body.title = self._body.title or (text if style == "title" else "")
+            self._document.heading(text)
+            self._document.title = self._document.title or (text if style == "title" else "")
             self._above = []
         elif depth is not None or style.startswith(("list bullet", "list number")):
-            self._body.item(text, (depth or 0) + 1)
+            self._document.item(text, (depth or 0) + 1)
         elif not style.startswith("toc"):
-            self._body.paragraph(text)
+            self._document.paragraph(text)
         if text:
             self._above.append(text)
         self._insets(paragraph)
@@ -87,9 +87,9 @@ class _Reader:
                 case "tbl":
                     self._table(inset)
                 case "chart":
-                    take_down_chart(self._linked(inset, "id"), self._body, caption_from(self._above))
+                    take_down_chart(self._linked(inset, "id"), self._document, caption_from(self._above))
                 case _:  # SmartArt.
-                    take_down_paragraphs(self._linked(inset, "dm"), self._body)
+                    take_down_paragraphs(self._linked(inset, "dm"), self._document)
 
     def _linked(self, link: Element, name: str) -> Element:
         return self._archive.tree(self._related.get(link_id(link, name), ""))
@@ -112,7 +112,7 @@ class _Reader:
             self.read(table)  # It only arranges the page.
             return
         rows = list(rows_of(table, self._cell_text, self._is_bold))
-        take_down_table(rows, caption_from(self._above), self._body)
+        take_down_table(rows, caption_from(self._above), self._document)
         self._above = []
         for row in inside(table, "tr"):
             self._insets(row)
@@ -139,10 +139,10 @@ def _holds_long_text(table: Element) -> bool:
     return any(sum(map(len, cell.itertext("{*}t"))) > 100 for cell in table.iter("{*}tc"))
 
 
-def _part(archive: Archive, name: str, body: Body) -> Element:
+def _part(archive: Archive, name: str, document: Document) -> Element:
     root = archive.tree(name)
     for element in root.iter(*(f"{{*}}{tag}" for tag in _UNREAD)):
-        body.leave_out(_UNREAD[name_of(element)])
+        document.leave_out(_UNREAD[name_of(element)])
     _remove_what_is_not_text(root)
     return root
 

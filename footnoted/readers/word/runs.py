@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import groupby
 
-from footnoted.readers.body import Body
 from footnoted.readers.colours import lost_in
+from footnoted.readers.document import Document
 from footnoted.readers.html.formulas import subscript, superscript
 from footnoted.readers.office.runs import on_one_line
 from footnoted.readers.symbols import UNKNOWN, as_shown, codes_of
@@ -42,10 +42,10 @@ class _Kind(Enum):
 
 
 class Runs:
-    def __init__(self, styles: Styles, backgrounds: Backgrounds, body: Body) -> None:
+    def __init__(self, styles: Styles, backgrounds: Backgrounds, document: Document) -> None:
         self._styles = styles
         self._backgrounds = backgrounds
-        self._body = body
+        self._document = document
 
     def text(self, paragraph: Element, settings: Settings) -> str:
         # Word cuts runs anywhere, even inside an exponent, so neighbours of one kind are joined first.
@@ -74,7 +74,7 @@ class Runs:
             case _Kind.LOWERED:
                 return subscript(text, before, after)
             case _Kind.STRUCK:
-                self._body.leave_out("struck-out text")
+                self._document.leave_out("struck-out text")
                 if re.search(r"\s", text):
                     return " " * (before.isalnum() and after.isalnum())
                 return UNKNOWN * between_digits  # One figure that was corrected, or two?
@@ -94,14 +94,14 @@ class Runs:
             look = self._styles.of_run(element, settings)
             if is_on(look.get("vanish")):
                 if (element.findtext("{*}t") or "").strip():
-                    self._body.leave_out("hidden text")
+                    self._document.leave_out("hidden text")
                 continue
             text = self._characters(element, look)
             if text.strip() and (behind := self._backgrounds.hiding(element, look)):
                 text, reason = lost_in(behind, text)
                 if self._backgrounds.may_lie_on_a_drawing(element, look):
                     text, reason = UNKNOWN, "sentences with white text that may lie on a picture"
-                self._body.leave_out(reason)
+                self._document.leave_out(reason)
                 yield _Kind.PLAIN, text
             elif text:
                 yield _kind(look, text), text
@@ -112,7 +112,7 @@ class Runs:
         look = self._styles.of_run(run, settings)
         text = self._characters(run, look)
         if _kind(look, text) is _Kind.STRUCK:
-            self._body.leave_out("struck-out text")
+            self._document.leave_out("struck-out text")
             return " "
         return "" if is_on(look.get("vanish")) or self._backgrounds.hiding(run, look) else text
 
@@ -133,7 +133,7 @@ class Runs:
                 case "instrText" if symbol := _SYMBOL_FIELD.match(child.text or ""):
                     text += as_shown(chr(int(symbol[1])), symbol[2] or look.get("ascii", ""))
                 case "instrText" | "object" if _is_old_equation(child):
-                    self._body.leave_out("sentences with an equation in an old format")
+                    self._document.leave_out("sentences with an equation in an old format")
                     text += UNKNOWN
                 case _:
                     text += _CHARACTERS.get(name, "")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from footnoted.readers.body import Body
-from footnoted.readers.tables.cells import NO_HEADER, are_successive_periods, is_amount, is_figure, is_period
+from footnoted.readers import document as whole
+from footnoted.readers.document import Document
+from footnoted.readers.tables.cells import are_successive_periods, is_amount, is_figure, is_period
 from footnoted.readers.word.elements import Element, inside, is_on, value, whole_number
-from footnoted.text import shorten
 
 MAX_COLUMNS = 63  # As in Word.
 MAX_HEADER_ROWS = 5
@@ -60,32 +60,32 @@ def rows_of(
         above = cells
 
 
-def take_down_table(rows: list[Row], caption: str, body: Body) -> None:
+def take_down_table(rows: list[Row], caption: str, document: Document) -> None:
     at = 0
     while at < len(rows) - 1 and rows[at].is_one_line:
-        body.paragraph(rows[at].cells[0])
+        document.paragraph(rows[at].cells[0])
         caption = f"{caption} {rows[at].cells[0]}".strip()
         at += 1
 
     names: list[str] = []
     subheading = ""
-    first = at
+    first, table = at, None
     while at < len(rows):
         row = rows[at]
         if _opens_table(rows, at) if at == first else _opens_another_table(rows, at, names):
             header = _header(rows, at)
             names = _names(header)
-            body.start_table()
+            table = document.start_table(caption, names)
             subheading = subheading if rows[at - 1].is_one_line else ""
-            body.row(names, caption, [])
+            document.add_row(table, whole.Row(names, "header"))
             at += len(header)
             continue
+        table = table or document.start_table(caption, [])
         if row.is_one_line and (len(row.starts) == 1 or row.is_bold or row.cells[0].endswith(":")):
             subheading = row.cells[0]
-            body.row([subheading], caption, [])
+            document.add_row(table, whole.Row([subheading], "label"))
         else:
-            context = " — ".join(shorten(part, 400) for part in (caption, subheading) if part)
-            body.row(row.cells, context, names or [NO_HEADER])
+            document.add_row(table, whole.Row(row.cells, groups=[subheading] if subheading else []))
             if row.cells[0].lower().startswith("total"):
                 subheading = ""
         at += 1
@@ -145,7 +145,7 @@ def _goes_on_with_header(row: Row, above: Row) -> bool:
 
 def _names(header: list[Row]) -> list[str]:
     columns = zip_longest(*(_spread(row, header[-1]) for row in header), fillvalue="")
-    return [shorten(" ".join(dict.fromkeys(filter(None, parts))), 150) for parts in columns]
+    return [" ".join(dict.fromkeys(filter(None, parts))) for parts in columns]
 
 
 def _spread(row: Row, lowest: Row) -> list[str]:

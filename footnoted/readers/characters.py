@@ -1,10 +1,14 @@
-"""Sentences that were read in the wrong encoding, here or by a program before."""
+"""Characters as they are quoted: cleaned, raised, or garbled by a wrong encoding."""
 
 import re
+import unicodedata
 from functools import cache
 
-from footnoted.text import CODE_PAGES
+from footnoted.text import CODE_PAGES, one_line
 
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\U000e0000-\U000e007f]")
+_LIGATURE = re.compile("[\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]")
+_ICONS = re.compile("^[\ue000-\uf8ff] ?| [\ue000-\uf8ff]$")
 _TRAIL = "[¡-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _GARBLED = re.compile(
     "[\ufffd\ufffe\ue000-\uf8ff]"  # Lost characters, and glyphs with no meaning outside their font.
@@ -15,6 +19,20 @@ _GARBLED = re.compile(
     "|[a-z][ÃĂĹ]|ï»¿|п[═-╬]|(?:[خدذر][¡-©¬-º¼-¿]){2}|[縺繧繝].?[縺繧繝]"  # UTF-8 that has lost bytes.
 )
 _TWO_BEYOND_ASCII = re.compile("[^\0-\x7f]{2}")
+
+
+def clean(text: str) -> str:
+    if not text.isascii():
+        text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+        text = _ICONS.sub("", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip())
+    return one_line(text)
+
+
+def raised(text: str) -> str:
+    """Superscript as text, so that 10⁶ is not quoted as 106, nor a footnote mark as a digit."""
+    if re.fullmatch(r"[0-9+−–-]+", text):
+        return text.translate(str.maketrans("0123456789+−–-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻"))
+    return f"^{text}" if text[:1].isdigit() else text
 
 
 def garbled(text: str) -> bool:

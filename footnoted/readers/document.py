@@ -1,0 +1,205 @@
+"""What every reader gives: blocks of text and tables in reading order. `sentences` makes quotes of them."""
+
+import datetime
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+from urllib.parse import urldefrag, urljoin
+
+from footnoted.errors import UnreadableError
+from footnoted.evidence.records import Link
+from footnoted.readers.characters import clean, garbled
+from footnoted.text import one_line, shorten
+
+MAX_CHARACTERS = 100_000_000
+MAX_SENTENCES = 2_000_000
+MAX_LINKS = 100
+
+BULLET = re.compile(r"\s*(?:[•◦▪‣●○■\uf0a7\uf0b7]\s*|(?:[-*–]|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+)")
+
+# What stands around a document's own text. Research leaves it out, and a document under check is read whole.
+Furniture = Literal["", "menu", "margin", "aside", "hidden"]
+# A label heads the rows below it, or remarks on the table. A record's cells each hold their own name.
+RowKind = Literal["data", "header", "label", "record"]
+
+
+class Span(NamedTuple):
+    """A stretch of a text. A note's mark may be of no length, where the file stores none."""
+
+    kind: Literal["link", "note", "raised", "code"]
+    start: int
+    end: int
+    target: str = ""  # A link's address, or the `id` of a note's block.
+
+
+class Marked(str):
+    """Text with its links and marks. It may stand wherever text does, in a block or in a cell."""
+
+    spans: Sequence[Span]
+
+    def __new__(cls, text: str, spans: Sequence[Span] = ()) -> "Marked":
+        marked = super().__new__(cls, text)
+        marked.spans = spans
+        return marked
+
+
+def spans_of(text: str) -> Sequence[Span]:
+    return text.spans if isinstance(text, Marked) else ()
+
+
+class Where(NamedTuple):
+    heading: str = ""
+    page: int | None = None
+    place: str = ""  # Where a citation points when there is no page: "Slide 4".
+    ocr: bool = False
+
+
+@dataclass(slots=True)
+class Block:
+    kind: Literal["heading", "paragraph", "item", "code", "note"]
+    text: str
+    level: int = 0  # A heading's rank, or how many lists an item stands in.
+    number: int = 0  # A numbered item's.
+    id: str = ""  # What links and note marks call it.
+    anchor: int = -1  # In a Word file, the position of its paragraph.
+    furniture: Furniture = ""
+    where: Where = field(default=Where())
+
+
+@dataclass(slots=True)
+class Row:
+    """A cell's place is its row's `where`, `number` and its own position among `cells`."""
+
+    cells: list[str]  # By column. Empty cells at the end may be missing.
+    kind: RowKind = "data"
+    groups: Sequence[str] = ()  # The labels that it stands under, outermost first.
+    number: int = 0  # As its sheet counts rows.
+    repeats: Collection[int] = ()  # The columns that only repeat a merged cell from the left or from above.
+    anchor: int = -1  # In a Word file, the position of its first paragraph.
+    where: Where = field(default=Where())
+
+    @property
+    def place(self) -> str:
+        """A million rows share one `where`, whose place is then such as "Sheet Prices, row"."""
+        return f"{self.where.place} {self.number}" if self.number else self.where.place
+
+
+@dataclass(slots=True)
+class Table:
+    """A whole table, also if it runs over pages. It stands where it starts."""
+
+    caption: str = ""  # Its title and its scale.
+    names: list[str] = field(default_factory=list)  # Of its columns. Without a sure header there are none.
+    rows: list[Row] = field(default_factory=list)
+    furniture: Furniture = ""
+
+
+class Document:
+    """Readers fill it in reading order. Text is kept as they give it, so that its spans stay true."""
+
+    def __init__(self) -> None:
+        self.kind = ""  # Its format, as the report names it.
+        self.title = self.date = self.publisher = self.doi = ""
+        self.authors: list[str] = []
+        self.blocks: list[Block | Table] = []
+        self.links: dict[str, Link] = {}  # Those that research may follow.
+        self.omissions: list[str] = []
+        self.where = Where()  # Of what is added next.
+        self.length = 0  # In characters, without furniture.
+        self._characters = self._pieces = 0
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
+
+    def start_part(self, place: str, heading: str = "") -> None:
+        """A slide, message or chapter, to which the heading of the one before does not apply."""
+        self.where = Where(shorten(clean(heading), 200), place=place)
+
+    def go_to(self, place: str) -> None:
+        self.where = self.where._replace(place=place)
+
+    def turn_to(self, page: int, ocr: bool) -> None:
+        self.where = self.where._replace(page=page, ocr=ocr)
+
+    def add(self, block: Block) -> None:
+        if not (block.text.strip() or spans_of(block.text)):
+            return
+        if block.kind == "heading" and not block.furniture and (text := clean(block.text)):
+            self.where = self.where._replace(heading="" if garbled(text) else shorten(text, 200))
+        block.where = self.where
+        self.blocks.append(block)
+        self._count(len(block.text), block.furniture)
+
+    def heading(self, text: str) -> None:
+        self.add(Block("heading", text))
+
+    def paragraph(self, text: str) -> None:
+        self.add(Block("paragraph", text))
+
+    def item(self, text: str, depth: int = 1) -> None:
+        self.add(Block("item", text, depth))
+
+    def start_table(self, caption: str, names: list[str], furniture: Furniture = "") -> Table:
+        self.blocks.append(table := Table(caption, names, furniture=furniture))
+        return table
+
+    def add_row(self, table: Table, row: Row) -> None:
+        if any(row.cells):
+            row.where = self.where
+            table.rows.append(row)
+            self._count(sum(map(len, row.cells)), table.furniture)
+
+    def include(self, other: "Document", place: str, heading: str | None = None) -> None:
+        """Take in a part that another reader read, such as an attachment."""
+        self.start_part(place, self.where.heading if heading is None else heading)
+        moved: dict[Where, Where] = {}
+        for block in other.blocks:
+            parts: Sequence[Row | Block] = block.rows if isinstance(block, Table) else [block]
+            for part in parts:
+                part.where = moved.setdefault(part.where, _inside(self.where, part.where))
+        self.blocks += other.blocks
+        self.omissions = list(dict.fromkeys([*self.omissions, *other.omissions]))
+        self._count(other.length, pieces=other._pieces)
+
+    def leave_out(self, reason: str) -> None:
+        """Tell the report's reader of a part that was not read, such as "scanned pages 4-6"."""
+        if reason not in self.omissions:
+            self.omissions.append(reason)
+
+    def link(self, base: str, target: str, text: str) -> None:
+        if len(self.links) < MAX_LINKS and (text := clean(text)):
+            with suppress(ValueError):
+                url = urldefrag(urljoin(base, one_line(target))).url
+                if url.startswith(("http://", "https://")) and url != urldefrag(base).url:
+                    self.links.setdefault(url, Link(url, shorten(text, 150)))
+
+    def _count(self, characters: int, furniture: Furniture = "", pieces: int = 1) -> None:
+        self.length += 0 if furniture else characters
+        self._characters += characters
+        self._pieces += pieces
+        check_length(self._characters, self._pieces)
+
+
+def _inside(outer: Where, inner: Where) -> Where:
+    own = f"p. {inner.page}" if inner.page else inner.place[:1].lower() + inner.place[1:]
+    return Where(inner.heading or outer.heading, None, ", ".join(filter(None, (outer.place, own))), inner.ocr)
+
+
+def check_length(characters: int, sentences: int = 0) -> None:
+    if characters > MAX_CHARACTERS:
+        raise UnreadableError(f"too large: over {MAX_CHARACTERS:,} characters of text")
+    if sentences > MAX_SENTENCES:
+        raise UnreadableError(f"too large: over {MAX_SENTENCES:,} sentences or rows")
+
+
+def iso_date(text: str) -> str:
+    """The day with which a year-first time stamp opens, or nothing."""
+    found = re.match(r"\s*(1[5-9]\d\d|20\d\d)(?:[-/](\d\d?)[-/](\d\d?)|(\d\d)(\d\d))(?!\d)", text)
+    try:
+        day = datetime.date(*map(int, filter(None, found.groups()))).isoformat() if found else ""
+    except ValueError:
+        return ""
+    return "" if day == "1970-01-01" else day  # What a site prints when it has no date.

@@ -1,0 +1,127 @@
+"""The sentences that research quotes, made from a document of any format. A table's row is one sentence."""
+
+import re
+from collections.abc import Iterator
+
+from footnoted.evidence.records import Sentence
+from footnoted.language.sentences import MAX_SENTENCE, split_run_on, split_sentences
+from footnoted.readers.characters import clean, garbled
+from footnoted.readers.document import Block, Document, Row, Table, Where, check_length
+from footnoted.readers.tables.cells import shorten_middle
+from footnoted.readers.tables.long_tables import LONG, add_findings
+from footnoted.text import one_line, shorten
+
+NO_HEADER = "(no header row)"  # Stands in place of the column names, so that nobody takes a guess for them.
+MAX_NAME = 150  # Of a column or a group, as each row carries it. Its own row is quoted whole.
+MAX_CONTEXT = 1_150  # What a row can carry. The caption gives way to the column names.
+
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+
+
+def sentences_of(document: Document) -> tuple[list[Sentence], int]:
+    """With the number of those that were left out as garbled."""
+    made = _Sentences()
+    for block in document.blocks:
+        if block.furniture:
+            continue
+        if isinstance(block, Table):
+            made.add_table(block)
+        else:
+            made.add_block(block)
+    return made.sentences, made.garbled
+
+
+class _Sentences:
+    def __init__(self) -> None:
+        self.sentences: list[Sentence] = []
+        self.garbled = 0
+        self._paragraph = -1
+        self._characters = 0
+        self._lead_ins = [""]  # The last line of prose, then the last item at each depth of a list.
+        self._place = ""
+
+    def add_block(self, block: Block) -> None:
+        if block.kind == "heading" or block.where.place != self._place:
+            self._lead_ins, self._place = [""], block.where.place
+        depth = block.level if block.kind == "item" else 0
+        above = self._lead_ins[:depth]
+        lead_in = shorten(" ".join(filter(None, above)), MAX_SENTENCE)
+        known = len(self.sentences)
+        # An endless paragraph is taken in parts, so that the limits stop it before it fills the memory.
+        for part in split_run_on(block.text, 50_000):
+            self._add(split_sentences(clean(part)), lead_in, block.where, block.where.place)
+        if len(self.sentences) > known and block.kind != "heading":
+            self._lead_ins = [*above, *[""] * (depth - len(above)), self.sentences[-1].text]
+
+    def add_table(self, table: Table) -> None:
+        caption, whole_names = clean(table.caption), list(map(_shown, table.names))
+        names = [shorten_middle(name, MAX_NAME) for name in whole_names]
+        data: list[tuple[Row, range]] = []  # Each with the positions of its sentences.
+        last: Row | None = None
+        context = ""
+        for row in table.rows:
+            first = len(self.sentences)
+            if row.kind == "data":
+                if not data or row.groups != data[-1][0].groups:
+                    context = _context(caption, row, names)
+                self._add_row(row, list(map(_shown, row.cells)), context, names)
+                data.append((row, range(first, len(self.sentences))))
+            elif row.kind != "header":
+                self._add_row(row, list(map(_shown, row.cells)), caption, [])
+            elif not (last and last.kind == "header"):  # A header of several rows is quoted as one.
+                self._add_row(row, list(whole_names), caption, [])
+            last = row
+        self._lead_ins = [""]
+        if len(data) > LONG:
+            lead_in = " — ".join(filter(None, [caption, " | ".join(names) or NO_HEADER]))
+            add_findings(self.sentences, data, names, shorten(lead_in, MAX_SENTENCE))
+
+    def _add_row(self, row: Row, cells: list[str], context: str, names: list[str]) -> None:
+        """A row too long for one sentence is cut between cells, and each part keeps its names."""
+        while cells and not cells[-1]:
+            cells.pop()
+        for start, end in _parts(cells):
+            own = names if end - start == len(cells) else names[start:end]
+            parts = [context, shorten(cells[0], 80) if start else "", " | ".join(own)]
+            lead_in = " — ".join(one_line(part) for part in parts if part and not garbled(part))
+            texts = split_run_on(one_line(" | ".join(cells[start:end])))
+            self._add(texts, shorten(lead_in, 2 * MAX_SENTENCE), row.where, row.place)
+
+    def _add(self, texts: list[str], lead_in: str, where: Where, place: str) -> None:
+        readable = [text for text in texts if not garbled(text)]
+        self.garbled += len(texts) - len(readable)
+        if not (readable := [text for text in readable if _LETTER_OR_DIGIT.search(text)]):
+            return
+        self._paragraph += 1
+        if self.sentences and self.sentences[-1].lead_in == lead_in:
+            lead_in = self.sentences[-1].lead_in  # A long table's rows share one string.
+        else:
+            self._characters += len(lead_in) // 2
+        self.sentences += [
+            Sentence(text, self._paragraph, where.heading, lead_in, where.page, place, where.ocr)
+            for text in readable
+        ]
+        self._characters += sum(map(len, readable))
+        check_length(self._characters, len(self.sentences))
+
+
+def _context(caption: str, row: Row, names: list[str]) -> str:
+    groups = [shorten(clean(group), MAX_NAME) for group in row.groups]
+    room = MAX_CONTEXT - sum(len(text) + 3 for text in names + groups)
+    parts = [shorten_middle(caption, max(room, 80)), *groups, "" if names else NO_HEADER]
+    return " — ".join(filter(None, parts))
+
+
+def _parts(cells: list[str]) -> Iterator[tuple[int, int]]:
+    start = 0
+    while start < len(cells):
+        end, length = start + 1, len(cells[start])
+        while end < len(cells) and (length := length + 3 + len(cells[end])) <= MAX_SENTENCE:
+            end += 1
+        yield start, end
+        start = end
+
+
+def _shown(cell: str) -> str:
+    """A bar of the cell's own must not pass for the border between two."""
+    return clean(cell).replace("|", "¦")
