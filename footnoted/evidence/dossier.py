@@ -112,17 +112,13 @@ class Dossier:
         return self._joined[source.url]
 
     def pages(self) -> list[Page]:
-        """All that was read, but for the user's files, whose index has them."""
+        """All that was kept or quoted."""
         known = {source.url: source for source in self.sources.values()} | self.read
-        return [
-            source.as_page(self.texts[url])
-            for url, source in known.items()
-            if url in self.texts and not url.startswith("file:")
-        ]
+        return [source.as_page(self.texts[url]) for url, source in known.items() if url in self.texts]
 
     def keep(self, page: Page) -> None:
         """Hold on to a page, so that later parts can be looked up in it."""
-        if not page.url.startswith("file:") and (page.access != "snippet" or page.url not in self.texts):
+        if page.access != "snippet" or page.url not in self.texts:
             self.read[page.url] = Source.of(page, 0)
             self._keep_text(page)
 

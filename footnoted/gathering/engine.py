@@ -120,7 +120,9 @@ def open_pages(results: Results, sources: Sources, effort: Effort) -> list[Opene
     stand_ins = [hit for queue in skimmed for hit in queue[: 2 * effort.pages] if hit not in outcomes]
     for hit in hits:
         if isinstance(outcome := outcomes.get(hit), Page):
-            pages.append(Opened(hit, outcome, hit in wanted, shared.get(hit, "")))
+            pages.append(
+                Opened(hit, outcome, hit in wanted, shared.get(hit, ""), sources.is_indexed(hit.url))
+            )
         elif outcome and hit not in shared:
             results.failures.append(Failure(hit.url, str(outcome)))
             stand_ins += [] if isinstance(outcome, ExcludedError) else [hit]

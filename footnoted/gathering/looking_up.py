@@ -35,7 +35,7 @@ class PartPicker:
     has_only_documents: bool
 
     def pick(self, task: Task, pages: Sequence[Opened], background: Background) -> Picked:
-        fetched = [one.page for one in pages if not one.hit.leads]  # Documents are ranked by their index.
+        fetched = [one.page for one in pages if not one.is_indexed]
         shelf = self.shelf.holding(page for page in fetched if not (page.private and self.model.uses_web))
         coverage = {part: shelf.coverage(part) for part in task.parts}
         is_blind = max(coverage.values(), default=0) < VISIBLE
@@ -44,7 +44,7 @@ class PartPicker:
             for one in pages
             if not task.parts
             or is_foreign(one.page, f"{task.query} {background.topic}")
-            or (is_blind and not one.hit.leads)
+            or (is_blind and not one.is_indexed)
         ]
         picked = self.model.pick(task, unseen, background)
         asked_about = {reading.url for reading in picked.readings}

@@ -55,6 +55,7 @@ class Opened:
     page: Page
     is_wanted: bool = False  # Named, chosen or among the first hits, so it is read whatever its words.
     shared_with: str = ""  # The query of another task that reads it too.
+    is_indexed: bool = False  # Its source ranks its passages, so it needs no place on the shelf.
 
 
 @dataclass(frozen=True)
@@ -129,11 +130,13 @@ class Sources(Protocol):
     @property
     def uses_web(self) -> bool: ...
 
-    def searches(self, query: str, documents: int, quick: bool) -> list[Callable[[], list[Hit]]]:
+    def searches(self, query: str, limit: int, quick: bool) -> list[Callable[[], list[Hit]]]:
         """One search for each kind of source. Each may raise SearchError."""
 
     def read(self, hit: Hit) -> Page:
         """The page as a person sees it. Raises UnreadableError."""
+
+    def is_indexed(self, url: str) -> bool: ...
 
     def snippet(self, hit: Hit) -> Page:
         """The search result's own text as a page. Raises UnreadableError."""

@@ -20,7 +20,7 @@ from footnoted.model.sizes import sizes_for
 from footnoted.net.addresses import page_key, urls_in
 from footnoted.nodes.base import BatchNode, Job, Node, ResearchNode
 from footnoted.runs.state import Shared
-from footnoted.sources.lookup import Lookup
+from footnoted.sources.adapter import IndexedSource
 from footnoted.text import counted
 from footnoted.threads import parallel
 
@@ -132,16 +132,16 @@ def _room_for_passages(job: Job, tasks: list[Task], effort: Effort) -> int:
 
 def _pool_pages(batch: list[Assignment]) -> None:
     """Read every task's pages first, so that none searches again for what another has found."""
-    run, dossier = batch[0].job.run, batch[0].job.dossier
+    run = batch[0].job.run
 
     def read(one: Assignment) -> list[Page]:
         with in_task(one.query):
             opened = open_pages(one.results, run.lookup, one.effort)
-        return [page.page for page in opened if not page.hit.leads]
+        return [page.page for page in opened if not page.is_indexed]
 
-    pages = [*dossier.pages(), *(page for own in parallel(read, batch) for page in own)]
+    pages = [*_unindexed_pages(batch[0].job), *(page for own in parallel(read, batch) for page in own)]
     shelf = run.shelf.holding(page for page in pages if not (page.private and run.settings.uses_web))
-    has_only_documents = not (run.settings.uses_web or run.settings.functions)
+    has_only_documents = run.lookup.sources == run.lookup.indexed
     for one in batch:
         if isinstance(one.picker, ModelPicker):
             one.picker = PartPicker(one.picker, shelf, has_only_documents)
@@ -152,7 +152,8 @@ def _add_passages(job: Job, done: list[Findings], room: int) -> None:
     dossier, lookup = job.dossier, job.run.lookup
     for reading in (reading for found in done for reading in found.readings):
         dossier.add(reading.page, [])  # A page replaces its snippet.
-        dossier.keep(reading.page)
+        if not lookup.is_indexed(reading.page.url):
+            dossier.keep(reading.page)
     owners = {part: found for found in done for part in (found.task.query, *found.task.parts)}
     further = {query: found for found in done for query in found.further_queries}
     # What was looked up before gets only a best passage that is new.
@@ -162,8 +163,10 @@ def _add_passages(job: Job, done: list[Findings], room: int) -> None:
     for fact in dossier.facts.values():
         filed.setdefault(dossier.sources[fact.source].url, set()).add(fact.position - 1)
 
-    on_shelf = partial(job.run.shelf.holding(dossier.pages()).matches, names=topic_names(dossier.subject))
-    rankers: list[Ranker] = [on_shelf, partial(_in_documents, lookup)]
+    on_shelf = partial(
+        job.run.shelf.holding(_unindexed_pages(job)).matches, names=topic_names(dossier.subject)
+    )
+    rankers: list[Ranker] = [on_shelf, *(partial(_in_index, source) for source in lookup.indexed)]
     whole = int(WHOLE_DOCUMENTS * room) if len(owners) >= MANY_PARTS else 0
     readings: dict[tuple[int, str], Reading] = {}
     for part, passage in look_up(depths, rankers, filed, room, whole):
@@ -175,8 +178,12 @@ def _add_passages(job: Job, done: list[Findings], room: int) -> None:
             reading.picks += passage.picks
 
 
-def _in_documents(lookup: Lookup, part: str, limit: int) -> list[Match]:
-    return [Match(*passage) for passage in lookup.document_passages(part, limit)]
+def _unindexed_pages(job: Job) -> list[Page]:
+    return [page for page in job.dossier.pages() if not job.run.lookup.is_indexed(page.url)]
+
+
+def _in_index(source: IndexedSource, part: str, limit: int) -> list[Match]:
+    return [Match(*passage) for passage in source.passages(part, limit)]
 
 
 def _add_addresses_in_topic(first: Assignment) -> None:

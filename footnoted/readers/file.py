@@ -23,7 +23,7 @@ class File:
     data: bytes
     url: str
     content_type: str = ""
-    # A web page's style sheets, by address. Its reader adds each one that it misses, with None.
+    # A web page's style sheets, by address. One that could not be had is None.
     sheets: dict[str, str | None] = field(default_factory=dict)
 
     @property

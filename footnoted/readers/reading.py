@@ -2,12 +2,12 @@
 
 import mmap
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pickle import PickleBuffer
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
 from footnoted.errors import UnreadableError
@@ -21,6 +21,8 @@ from footnoted.threads import parallel
 
 if TYPE_CHECKING:
     from footnoted.readers.document import Document
+
+T = TypeVar("T")
 
 # What a download may grow to.
 MAX_PAGE_BYTES = 15_000_000
@@ -39,17 +41,31 @@ def read_bytes(data: bytes, url: str, content_type: str = "") -> Page:
     return workers.run(partial(read_here, File(data, url, content_type)), limits_for(len(data)))
 
 
-def read_download(body: IO[bytes], file: File, question: str, watcher: Watcher) -> tuple[Page, list[str]]:
-    """As `read_bytes`, with the addresses of the page's style sheets. `body` stands in for the file's data.
+def read_download(body: IO[bytes], file: File, question: str, watcher: Watcher) -> Page:
+    """As `read_bytes`, with `body` for the file's data. A `question` cuts a very long page down."""
+    return _with_download(body, file, partial(_read_abridged, question), watcher)
 
-    With a `question`, a very long page is cut down to the passages that bear on it.
-    """
+
+def sheets_of_download(body: IO[bytes], file: File, watcher: Watcher) -> list[str]:
+    return _with_download(body, file, sheets_of, watcher)
+
+
+def sheets_of(file: File) -> list[str]:
+    """The addresses of a web page's style sheets, which it is to be read with. Other files have none."""
+    from footnoted.readers.formats import HTML, format_of
+    from footnoted.readers.html.linked_sheets import linked_from
+
+    with _damage_as_reason():
+        return linked_from(file.text, file.url) if format_of(file) is HTML else []
+
+
+def _with_download(body: IO[bytes], file: File, work: Callable[[File], T], watcher: Watcher) -> T:
     size = body.seek(0, os.SEEK_END)
     body.seek(0)
     # Memory that a thread has once used for a large copy stays with the process. A mapping is given back.
     is_large = size > MAPPED_BYTES
     data = PickleBuffer(mmap.mmap(body.fileno(), size, access=mmap.ACCESS_READ)) if is_large else body.read()
-    job = partial(_read_download, data, file, question)
+    job = partial(_with_data, data, file, work)
     return workers.run(job, limits_for(size), watcher, 1 if is_large else SMALL_PAGES_AT_ONCE)
 
 
@@ -71,7 +87,12 @@ def limits_for(size: int) -> Limits:
 
 def read_here(file: File) -> Page:
     """Read in this process, with no limit on time or memory. For code that already runs in a worker."""
-    return page_of(read_document(file), file)
+    try:
+        return page_of(read_document(file), file)
+    except UnreadableError:
+        if not any(file.sheets.values()):
+            raise
+    return read_here(replace(file, sheets={}))  # Sheets may hide a whole page until its scripts have run.
 
 
 def read_document(file: File) -> "Document":
@@ -85,9 +106,13 @@ def read_document(file: File) -> "Document":
     return document
 
 
-def _read_download(data: bytes | PickleBuffer, file: File, question: str) -> tuple[Page, list[str]]:
-    page = read_here(replace(file, data=bytes(data)))
-    return abridge(page, question) if question else page, list(file.sheets)
+def _with_data(data: bytes | PickleBuffer, file: File, work: Callable[[File], T]) -> T:
+    return work(replace(file, data=bytes(data)))
+
+
+def _read_abridged(question: str, file: File) -> Page:
+    page = read_here(file)
+    return abridge(page, question) if question else page
 
 
 def _read_markdown(text: str, url: str, title: str) -> Page:

@@ -10,7 +10,7 @@ from footnoted.model.completion import Completion
 from footnoted.net.connections import certificates
 from footnoted.readers.reading import warm_up
 from footnoted.runs.state import Texts
-from footnoted.sources.lookup import Visit
+from footnoted.sources.adapter import Visit
 
 HEAD_START_SECONDS = 0.1  # For that request, which would otherwise have to share the interpreter.
 

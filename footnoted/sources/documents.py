@@ -8,18 +8,19 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 from footnoted import threads
 from footnoted.errors import LimitError, UnreadableError, UsageError
-from footnoted.events import Listener, Notice
-from footnoted.evidence.records import Failure, Page
+from footnoted.events import Listener, Notice, PageRead, Searched
+from footnoted.evidence.records import Failure, Hit, Page
 from footnoted.readers import workers
 from footnoted.readers.reading import limits_for
 from footnoted.settings import NO_MODEL
+from footnoted.sources.adapter import Ranked
 from footnoted.sources.index import cache
 from footnoted.sources.index.cache import erase_index
 from footnoted.sources.index.database import DamagedError, Database, Tables
@@ -27,9 +28,9 @@ from footnoted.sources.index.embedding import Embedder, load_embedder
 from footnoted.sources.index.listing import cannot_open, list_documents, shown
 from footnoted.sources.index.meaning import add_vectors
 from footnoted.sources.index.preparing import read_file
-from footnoted.sources.index.searching import Found, Ranked, Search
+from footnoted.sources.index.searching import Found, Search
 from footnoted.sources.index.updating import update
-from footnoted.text import counted
+from footnoted.text import counted, shorten
 
 __all__ = ["DocumentIndex", "Documents", "Found", "erase_index", "list_documents", "read_document"]
 
@@ -39,6 +40,7 @@ T = TypeVar("T")
 LEFT_FOR_RESEARCH = 0.5
 KEPT_PAGES = 200  # In memory. A batch or a table may come to open every document.
 SILENT_SECONDS = 5
+TITLED_DOCUMENTS, LISTED_DOCUMENTS = 20, 80
 
 _DAMAGE = (DamagedError, sqlite3.DatabaseError, zlib.error, ValueError, TypeError)
 
@@ -51,7 +53,55 @@ class DocumentIndex(Protocol):
     def search(self, query: str, limit: int, since: str | None = None) -> list[Found]:
         """The documents with the best passages, best first. Undated ones pass any `since`."""
 
+    def passages(self, query: str, limit: int, since: str | None = None) -> list[Ranked]:
+        """The best passages of all the documents, best first."""
+
+    def holds(self, url: str) -> bool:
+        """Whether `passages` covers this address."""
+
+    def names(self) -> list[str]: ...
+
     def close(self) -> None: ...
+
+
+class DocumentSource:
+    """An index as one run's source. A hit's `leads` are its document's best sentences."""
+
+    is_private = True
+
+    def __init__(self, index: DocumentIndex, since: str | None, emit: Listener) -> None:
+        self.name = counted(len(index), "document")
+        self._index, self._since, self._emit = index, since, emit
+        self._pages: dict[str, Page] = {}
+
+    def search(self, query: str, limit: int, quick: bool) -> list[Hit]:
+        began = time.monotonic()
+        found = self._index.search(query, limit, self._since)
+        self._pages.update((one.page.url, one.page) for one in found)
+        self._emit(Searched(query, tuple(one.page.url for one in found), time.monotonic() - began))
+        return [
+            Hit(one.page.url, one.page.title, leads=one.leads, is_close_in_meaning=one.is_close_in_meaning)
+            for one in found
+        ]
+
+    def read(self, hit: Hit) -> Page:
+        page = self._pages[hit.url]
+        self._emit(PageRead(page.url, len(page.sentences), 0.0))
+        return page
+
+    def holds(self, url: str) -> bool:
+        return self._index.holds(url)
+
+    def passages(self, query: str, limit: int) -> list[Ranked]:
+        return self._index.passages(query, limit, self._since)
+
+    def contents(self, topic: str) -> list[str]:
+        pages = [one.page for one in self._index.search(topic, TITLED_DOCUMENTS, self._since)]
+        titles = {page.publisher: page.title for page in pages if page.title not in page.publisher}
+        names = list(dict.fromkeys([*(page.publisher for page in pages), *self._index.names()]))
+        listed = [f"{name}: {shorten(titles[name], 100)}" if name in titles else name for name in names]
+        rest = len(listed) - LISTED_DOCUMENTS
+        return [*listed[:LISTED_DOCUMENTS], f"and {rest:,} more"] if rest > 0 else listed
 
 
 class Documents:
@@ -106,8 +156,14 @@ class Documents:
         return self._best(Search.results, query, limit, since)
 
     def passages(self, query: str, limit: int, since: str | None = None) -> list[Ranked]:
-        """The best passages of all the documents, best first."""
         return self._best(Search.passages, query, limit, since)
+
+    def holds(self, url: str) -> bool:
+        return url in self._addresses
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        return {Path(path).as_uri() for path in self._names}
 
     def names(self) -> list[str]:
         return list(self._names.values())

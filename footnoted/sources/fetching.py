@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -25,10 +25,9 @@ from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.net.turns import turn
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File
-from footnoted.readers.html.linked_sheets import Sheets
 from footnoted.readers.workers import Watcher
 from footnoted.sources.scope import Scope
-from footnoted.sources.style_sheets import StyleSheets, own_sheets
+from footnoted.sources.style_sheets import StyleSheets
 
 PAGE_SECONDS = 15.0
 ATTEMPTS = 3
@@ -79,16 +78,6 @@ class _Reply:
         return File(data, str(self.url), self.headers.get("content-type", ""))
 
 
-@dataclass
-class Glance:
-    """A page as it reads without the style sheets that it links to."""
-
-    page: Page
-    # Fetches them and reads the page again; None if none can be had. It is there if its host has some.
-    restyle: Callable[[], Page | None] | None = None
-    held: ExitStack = field(default_factory=ExitStack)  # The download, which is kept for that.
-
-
 class _Busy(Transient):
     def __init__(self, reply: _Reply) -> None:
         super().__init__(f"HTTP {reply.status}", retry_after(reply.headers))
@@ -113,18 +102,21 @@ class Fetcher:
         self._robots: dict[str, Protego | UnreadableError] = {}
         self._sheets = StyleSheets(self._style_sheet)
 
-    def read(self, address: str, question: str = "") -> Glance:
+    def read(self, address: str, question: str = "") -> Page:
+        """The page as its own host's style sheets show it."""
         body, reply = self._fetch(address)
-        with ExitStack() as stack:
-            stack.enter_context(body)
-            page, sheets = self._parse(body, reply, question, {})
-            if not own_sheets(page.url, sheets):
-                return Glance(page)
-            restyle = partial(self._restyle, body, reply, question, sheets)
-            # To read a large page again outlasts any pick, and its two readings would both take memory.
-            if _is_large(body):
-                return Glance(restyle() or page)
-            return Glance(page, restyle, stack.pop_all())
+        file, watcher = reply.as_file(b""), Watcher(check=lambda: self._pause(0))
+        try:
+            with body, ExitStack() as stack:
+                if not _PDF.match(reply.start):
+                    file.sheets = self._sheets.of(file.url, readers.sheets_of_download(body, file, watcher))
+                if body.seek(0, os.SEEK_END) > IN_MEMORY_BYTES:
+                    stack.enter_context(turn("large page", 1, self._pause))
+                return readers.read_download(body, file, question, watcher)
+        except UnreadableError as error:
+            if "html" in file.content_type.lower():
+                raise self._blocked(error, reply.url) from None
+            raise
 
     def download(self, address: str) -> File:
         body, reply = self._fetch(address)
@@ -147,13 +139,6 @@ class Fetcher:
             raise UnavailableError(f"could not be stored: {error.strerror}") from None
         failure = self._status_failure(reply)
         raise self._blocked(failure, reply.url) if reply.status in BLOCKS else failure
-
-    def _restyle(self, body: IO[bytes], reply: _Reply, question: str, addresses: list[str]) -> Page | None:
-        sheets = self._sheets.of(str(reply.url), addresses)
-        # If they hide all its text, they wait for a script to show it.
-        with suppress(UnreadableError):
-            return self._parse(body, reply, question, sheets)[0] if any(sheets.values()) else None
-        return None
 
     def _style_sheet(self, address: str) -> str:
         def permit(url: httpx2.URL, deadline: Deadline) -> None:
@@ -250,18 +235,6 @@ class Fetcher:
             return UnavailableError(f"HTTP {reply.status} for robots.txt")
         return Protego.parse(reply.start.decode("utf-8-sig", "replace") if reply.status in SUCCESSES else "")
 
-    def _parse(self, body: IO[bytes], reply: _Reply, question: str, sheets: Sheets) -> tuple[Page, list[str]]:
-        file = replace(reply.as_file(b""), sheets=sheets)
-        with ExitStack() as stack:
-            if _is_large(body):
-                stack.enter_context(turn("large page", 1, self._pause))
-            try:
-                return readers.read_download(body, file, question, Watcher(check=lambda: self._pause(0)))
-            except UnreadableError as error:
-                if "html" in file.content_type.lower():
-                    raise self._blocked(error, reply.url) from None
-                raise
-
     def _status_failure(self, reply: _Reply) -> UnreadableError:
         reason = f"HTTP {reply.status}"
         is_anonymous = reply.status in CONTACT_REFUSALS and not self._contact
@@ -286,10 +259,6 @@ def _join(base: httpx2.URL, address: str) -> httpx2.URL:
     except (httpx2.InvalidURL, ValueError):
         pass
     raise RefusedError("not a valid http(s) address")
-
-
-def _is_large(body: IO[bytes]) -> bool:
-    return body.seek(0, os.SEEK_END) > IN_MEMORY_BYTES
 
 
 def _declared_size(response: httpx2.Response) -> int:

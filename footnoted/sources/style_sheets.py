@@ -1,11 +1,15 @@
-"""The style sheets of a page's own host, which may hide or strike some of its text. Each is fetched once."""
+"""The style sheets that may hide or strike a page's text: from its own host, or saved in its own folder."""
 
+import os
 import threading
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 from footnoted import threads
 from footnoted.errors import UnreadableError
@@ -15,13 +19,12 @@ from footnoted.readers.html.linked_sheets import Sheets, imports_of
 SHEETS_A_PAGE = 12
 SECONDS_A_PAGE = 3.0
 KEPT_SHEETS = 500  # The rows of a table may visit thousands of sites.
-
-
-def own_sheets(page: str, addresses: list[str]) -> list[str]:
-    return [address for address in addresses if host_of(address) == host_of(page)]
+SAVED_BYTES_A_PAGE = 3_000_000
 
 
 class StyleSheets:
+    """Fetches each sheet once."""
+
     def __init__(self, download: Callable[[str], str]) -> None:
         self._download = download
         self._packed: dict[str, Future[bytes | None]] = {}
@@ -30,8 +33,8 @@ class StyleSheets:
     def of(self, page: str, addresses: list[str]) -> Sheets:
         """Those that arrive in time, with the ones that they import."""
         sheets: Sheets = {}
-        end = time.monotonic() + SECONDS_A_PAGE
-        while wanted := own_sheets(page, addresses)[: SHEETS_A_PAGE - len(sheets)]:
+        host, end = host_of(page), time.monotonic() + SECONDS_A_PAGE
+        while wanted := [one for one in addresses if host_of(one) == host][: SHEETS_A_PAGE - len(sheets)]:
             fetches = {address: self._fetch(address) for address in wanted}
             arrived = wait(fetches.values(), end - time.monotonic()).done
             imported = []
@@ -55,3 +58,45 @@ class StyleSheets:
             return zlib.compress(self._download(address).encode(), 1)
         except UnreadableError:  # A browser too shows the page without it.
             return None
+
+
+def saved_sheets(page: Path, addresses: list[str]) -> Sheets:
+    """Those in the page's own folder or below, with the ones that they import."""
+    sheets: Sheets = dict.fromkeys(addresses)
+    wanted, room = list(sheets), SAVED_BYTES_A_PAGE
+    for address in wanted:
+        with suppress(OSError):  # A browser too shows the page without it.
+            if (path := _path(page, address)) and (size := path.stat().st_size) <= room:
+                room -= size
+                text = sheets[address] = path.read_text("utf-8-sig", "replace")
+                imported = [one for one in imports_of(text, address) if one not in sheets]
+                sheets |= dict.fromkeys(imported)
+                wanted += imported
+    return sheets
+
+
+def states_of(page: Path, addresses: Iterable[str]) -> dict[str, str]:
+    """Of those that would be loaded. It changes when one comes, changes or goes."""
+    states = {}
+    for address in filter(lambda address: address.startswith(_folder(page)), addresses):
+        states[address] = ""
+        with suppress(OSError):
+            if path := _path(page, address):
+                status = path.stat()
+                states[address] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return states
+
+
+def _folder(page: Path) -> str:
+    return page.as_uri().rpartition("/")[0] + "/"
+
+
+def _path(page: Path, address: str) -> Path | None:
+    """Neither a link nor a coded ".." leads out of the folder, and hidden files stay unread."""
+    if address.startswith(_folder(page)):
+        with suppress(ValueError):
+            name = os.fsdecode(unquote_to_bytes(address.removeprefix(_folder(page)).partition("?")[0]))
+            path = Path(os.path.realpath(page.parent / name.lstrip("/\\")))
+            if path.is_file() and not any(part[0] == "." for part in path.relative_to(page.parent).parts):
+                return path
+    return None

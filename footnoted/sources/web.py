@@ -1,4 +1,4 @@
-"""The web as one run sees it: searches over its providers, and the pages they lead to."""
+"""The web: searches over its providers, and the pages they lead to."""
 
 import datetime
 import threading
@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from footnoted import threads
-from footnoted.errors import ExcludedError, SearchError, ServiceError, UnreadableError, UsageError
+from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit, Page
 from footnoted.net.addresses import is_web, page_key
 from footnoted.net.deadline import UnavailableError
@@ -18,7 +18,8 @@ from footnoted.net.proxies import check_proxies
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File
 from footnoted.settings import SERVICE_KEYS, Settings
-from footnoted.sources.fetching import BlockedError, Fetcher, Glance
+from footnoted.sources.adapter import Recorder, as_page
+from footnoted.sources.fetching import BlockedError, Fetcher
 from footnoted.sources.providers import BY_NAME
 from footnoted.sources.providers.base import Provider, WrongKeyError
 from footnoted.sources.scope import Scope
@@ -27,12 +28,51 @@ from footnoted.text import one_line
 T = TypeVar("T")
 Failure = SearchError | ServiceError
 
+MOST_RESULTS = 20
 KEYLESS_DEFAULT = "ddgs"
 FALL_BACKS = ("tavily", "wikipedia")
 
 
+class WebSource:
+    """The web as one run's source."""
+
+    is_private = False
+
+    def __init__(self, web: "Web", recorder: Recorder) -> None:
+        self.name = ", ".join(web.names)
+        self._web, self._recorder = web, recorder
+        self._topic = ""
+        self._queries: dict[str, set[str]] = {}  # By address, those that found it.
+
+    def set_topic(self, topic: str) -> None:
+        self._topic = topic
+        self._web.set_topic(topic)
+
+    def search(self, query: str, limit: int, quick: bool) -> list[Hit]:
+        """Many pages turn out to be unreadable, so it asks for a full list whatever the limit."""
+        return self.best(query, MOST_RESULTS, quick)
+
+    def best(self, query: str, limit: int, quick: bool = False) -> list[Hit]:
+        ask = self._web.quick_look if quick and self._web.has_answers else self._web.search
+        hits = self._recorder.search((ask.__name__, query, limit), query, partial(ask, query, limit))
+        self.note_found(hits, query)
+        return hits
+
+    def note_found(self, hits: list[Hit], query: str) -> None:
+        """A very long page is cut down to what bears on the queries that found it. Others are kept whole."""
+        for hit in hits:
+            self._queries.setdefault(hit.url, set()).add(query)
+
+    def read(self, hit: Hit) -> Page:
+        if hit.text:
+            return as_page(hit, hit.text, "provided")
+        queries = self._queries.get(hit.url)
+        question = " ".join([self._topic, *queries]) if queries else ""
+        return self._recorder.read(hit, partial(self._web.read, hit.url, question))
+
+
 class Web:
-    """One per run, and safe to share between its threads.
+    """The providers and the fetcher. Threads may share it, and so may the rows of a table.
 
     `notify` tells the user something. `pause` sleeps, and raises if the run must stop.
     """
@@ -55,10 +95,10 @@ class Web:
         self._closed = False
         self._scope = Scope(settings.site, settings.exclude_site, settings.earliest)
         self._fetcher = Fetcher(self._scope, settings.allow_host, settings.contact, self._wait)
-        self._glances: dict[str, Glance] = {}  # By address, those that are yet to be restyled.
         self._providers = [
             BY_NAME[name](settings, self._scope, self._wait, self._tell) for name in self.names
         ]
+        self.has_answers = any(provider.has_answers for provider in self._providers)
         spares = FALL_BACKS if not settings.providers and self.names == (KEYLESS_DEFAULT,) else ()
         self._fall_backs = [BY_NAME[name](settings, self._scope, self._wait, self._tell) for name in spares]
 
@@ -112,20 +152,13 @@ class Web:
 
     def read(self, url: str, question: str = "") -> Page:
         """Fetch and read a page, or raise UnreadableError with the reason."""
-        glance = self._glance(url, question)
-        return _with_sheets(glance) or glance.page
-
-    def glance(self, url: str, question: str) -> tuple[Page, bool]:
-        """As `read`, with no wait for the page's style sheets. True if it has some, and `restyle` is due."""
-        glance = self._glance(url, question)
-        if glance.restyle:
-            self._glances[url] = glance
-        return glance.page, bool(glance.restyle)
-
-    def restyle(self, url: str, question: str) -> Page | None:
-        """The page of a glance as its style sheets show it, or None if they cannot be had."""
-        held = self._glances.pop(url, None)  # A resumed run has the glance's text, but not its download.
-        return _with_sheets(held or self._glance(url, question))
+        try:
+            page = self._fetcher.read(url, question)
+        except BlockedError as block:
+            page = self._scrape(block)
+        self._scope.require(page.url, page.date)
+        page.retrieved = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        return page
 
     def download(self, url: str) -> File:
         """A page's own bytes, or UnreadableError."""
@@ -135,21 +168,8 @@ class Web:
         """Close every connection. Calls that are still waiting end with an error."""
         self._closed = True
         self._fetcher.close()
-        for glance in list(self._glances.values()):
-            glance.held.close()
         for provider in self._providers + self._fall_backs:
             provider.close()
-
-    def _glance(self, url: str, question: str) -> Glance:
-        try:
-            glance = self._fetcher.read(url, question)
-        except BlockedError as block:
-            glance = Glance(self._scrape(block))
-        if objection := self._scope.objection(glance.page.url, glance.page.date):
-            glance.held.close()
-            raise ExcludedError(objection)
-        glance.page.retrieved = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-        return glance
 
     def _search(self, provider: Provider, query: str, limit: int) -> list[Hit] | Failure:
         return self._hits(provider, partial(provider.search, query, limit))
@@ -194,12 +214,6 @@ def default_provider(settings: Settings) -> str:
         if settings.services.get(provider.requires or SERVICE_KEYS.get(provider.url_variable) or ""):
             return name
     return KEYLESS_DEFAULT
-
-
-def _with_sheets(glance: Glance) -> Page | None:
-    with glance.held:
-        page = glance.restyle() if glance.restyle else None
-    return page and replace(page, retrieved=glance.page.retrieved)
 
 
 def _understood(provider: Provider, ask: Callable[[], T]) -> T:

@@ -34,7 +34,7 @@ class Shelf:
     def __init__(self, results, private=()):
         self.results, self.private, self.queries = results, private, []
 
-    def searches(self, query, documents, quick):
+    def searches(self, query, limit, quick):
         def search():
             self.queries.append(query)
             if query not in self.results:
@@ -50,6 +50,9 @@ class Shelf:
         if name not in TEXTS:
             raise UnreadableError("HTTP 404")
         return Page(hit.url, name, [Sentence(TEXTS[name])], private=hit.private)
+
+    def is_indexed(self, url):
+        return False
 
     def snippet(self, hit):
         raise UnreadableError("empty")

@@ -1,7 +1,9 @@
 """What the style sheets of a page's own host hide is not quoted."""
 
+import json
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from loopback import Response
@@ -64,8 +66,11 @@ def fetched(server):
         (LINK, css("p {display: none}"), True),  # Until a script shows the page.
         (LINK, css(".note {display: none}".ljust(fetching.MAX_SHEET_BYTES + 1)), True),
         ('<link rel="stylesheet" href="http://[">', HIDES, True),
+        ('<base href="/more/"><LINK title="a > b" REL=stylesheet href=b.css>', css(""), False),
+        (f"<script>'<!--'</script><!-- <script> -->{LINK}", HIDES, False),
+        (f"<!-- {LINK} --><noscript>{LINK}</noscript>", HIDES, True),
     ],
-    ids=range(18),
+    ids=range(21),
 )
 def test_a_page_reads_as_its_sheets_show_it(web, site, head, sheet, is_seen):
     more = {"/more/a.css": css('@import "/site.css"; @import "b.css";'), "/more/b.css": HIDES}
@@ -73,10 +78,9 @@ def test_a_page_reads_as_its_sheets_show_it(web, site, head, sheet, is_seen):
     assert text == (f"{SEEN} {HIDDEN}" if is_seen else SEEN)
 
 
-def test_a_large_page_is_read_with_its_sheets_at_once(web, site):
+def test_a_large_page_is_read_with_its_sheets(web, site):
     server = site({"/": page(LINK + f"<!--{' ' * fetching.IN_MEMORY_BYTES}-->"), "/site.css": HIDES})
-    glanced, has_sheets = web.glance(server.url + "/", "")
-    assert (glanced.text, has_sheets) == (SEEN, False)
+    assert web.read(server.url + "/").text == SEEN
 
 
 def test_no_sheet_comes_from_another_host_or_against_robots_txt(web, site):
@@ -138,6 +142,22 @@ def test_a_resumed_run_fetches_neither_page_nor_sheet_again(world):
     del world.script["facts"]
     assert [fact.quote for fact in footnoted.resume(out="runs").facts] == [SEEN]
     assert sorted(world.fetched) == ["/a", "/site.css"]
+
+
+def test_a_page_that_was_recorded_without_its_sheets_is_fetched_again(world):
+    world.script["facts"] = Response(status=503)
+    with pytest.raises(OutageError):
+        research(world, f'<p>{SEEN}<p class="note">{HIDDEN}', out="runs")
+    [record] = Path("runs").rglob("page-*.json")
+    visit = json.loads(record.read_text("utf-8")) | {"has_sheets": True}  # As format 2 has it.
+    visit["page"]["sentences"].append({"text": HIDDEN})
+    record.write_text(json.dumps(visit), "utf-8")
+    del world.script["facts"]
+
+    report = footnoted.resume(out="runs")
+
+    assert [fact.quote for fact in report.facts] == [SEEN] and world.fetched.count("/a") == 2
+    assert not any(HIDDEN in prompt for prompt in world.prompts())
 
 
 def test_an_audit_reads_the_page_as_the_run_did(world):

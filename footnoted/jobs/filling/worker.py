@@ -22,6 +22,7 @@ from footnoted.model.budget import Budget
 from footnoted.runs.run import Run
 from footnoted.runs.store import CALLS, recorded_in, require_room
 from footnoted.settings import Settings
+from footnoted.sources.adapter import Ranked
 from footnoted.sources.documents import Found, read_document
 from footnoted.sources.lookup import Borrowed
 from footnoted.text import one_line, shorten
@@ -76,6 +77,15 @@ class Files:
 
     def search(self, query: str, limit: int, since: str | None = None) -> list[Found]:
         return [Found(page, ()) for page in self.pages]
+
+    def passages(self, query: str, limit: int, since: str | None = None) -> list[Ranked]:
+        return []
+
+    def holds(self, url: str) -> bool:
+        return False
+
+    def names(self) -> list[str]:
+        return [Path(path).name for path in self._paths]
 
     def close(self) -> None:
         pass

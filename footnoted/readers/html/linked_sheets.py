@@ -1,18 +1,41 @@
 """The style sheets that a page links to or imports. The reader fetches none: it asks, and is given them."""
 
 import re
+from contextlib import suppress
 from urllib.parse import urldefrag, urljoin
 
 from footnoted.readers.html.styles import fits_screen, without_comments
-from footnoted.readers.html.tree import Element, replace_content
+from footnoted.readers.html.tree import Element, parse, replace_content
 
-# Texts by address. The reader adds each address that it misses, with None.
+# Texts by address. One that could not be had is None.
 Sheets = dict[str, str | None]
 
 _SHEETS = "(descendant::style | descendant::link)[not(ancestor::noscript or ancestor::template)]"
+# The tags that bring in sheets, and what may hold such tags without effect.
+_SHEET_TAGS = re.compile(
+    r"""<(?:!--(?:[^-]++|-(?!->))*+|(script|noscript|template|textarea)\b(?:[^<]++|<(?!/\1))*+"""
+    r"""|(?P<tag>style\b(?:[^<]++|<(?!/style))*+(?:</style\s*>)?|(?:link|base)\b(?:"[^"]*+"|'[^']*+'|[^>])*+>?))""",
+    re.IGNORECASE,
+)
 _IMPORT = re.compile(
     r"""@import\s*+(?:url\(\s*+)?+["']?+([^"'()\s]{1,2000}+)["']?+\s*+\)?+([^;{}]{0,200});"""
 )
+
+
+def linked_from(html: str, url: str) -> list[str]:
+    """The addresses of a page's sheets. Only the tags that can name one are parsed."""
+    tags = [f"<{found['tag']}" for found in _SHEET_TAGS.finditer(html) if found["tag"]]
+    root = parse("".join(tag for tag in tags if tag[:6].lower() != "<style" or "@import" in tag))
+    wanted: Sheets = {}
+    with_sheets(root, base_of(root, url), wanted)
+    return list(wanted)
+
+
+def base_of(root: Element, url: str) -> str:
+    """What the page's relative addresses start from."""
+    with suppress(ValueError):
+        return urljoin(url, str(root.xpath("string(descendant::base/@href)")))
+    return url
 
 
 def with_sheets(root: Element, base: str, sheets: Sheets) -> Element:

@@ -1,14 +1,12 @@
 """Web pages: what a page says about itself, and its main text as a person would read it."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
-from urllib.parse import urljoin
 
 from footnoted.readers.document import Document
 from footnoted.readers.html.furniture import cut_menus
 from footnoted.readers.html.genres import Genre, genre_of
-from footnoted.readers.html.linked_sheets import Sheets, with_sheets
+from footnoted.readers.html.linked_sheets import Sheets, base_of, with_sheets
 from footnoted.readers.html.main_text import main_text
 from footnoted.readers.html.markup import blocks_of, take_down
 from footnoted.readers.html.metadata import describe
@@ -30,11 +28,7 @@ def read_html(text: str, url: str, sheets: Sheets | None = None) -> Document:
     if declares_paywall(first):
         document.leave_out(PAYWALL)
     genre = genre_of(first, url)
-    base = url
-    with suppress(ValueError):
-        base = urljoin(url, first.xpath("string(head/base/@href)"))
-
-    given = {} if sheets is None else sheets
+    base, given = base_of(first, url), dict(sheets or {})
     styled = (with_sheets(part, base, given) for part in chain([first], parts))
     take_down(_main_blocks(styled, genre, url.startswith("file:"), document), document, base)
     refuse_stand_in(document)

@@ -3,7 +3,6 @@
 import json
 import sys
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from pathlib import Path
@@ -14,11 +13,11 @@ from footnoted.language.words import terms
 from footnoted.readers.file import File
 from footnoted.readers.html.linked_sheets import Sheets
 from footnoted.readers.passages import passages_of, text_of
-from footnoted.readers.reading import read_here
+from footnoted.readers.reading import read_here, sheets_of
 from footnoted.readers.secrets import why_withheld
 from footnoted.sources.index.listing import cannot_open, shown
 from footnoted.sources.index.naming import Name, names_of, spaced
-from footnoted.sources.index.saved_sheets import load_sheets, states_of
+from footnoted.sources.style_sheets import saved_sheets, states_of
 
 MAX_FILE_BYTES = 500_000_000
 
@@ -51,12 +50,8 @@ def read_file(path: Path, was_named: bool = True) -> tuple[Page, Sheets]:
         raise ClosedFileError(cannot_open(error)) from error
     if not was_named and (reason := why_withheld(file)):
         raise UnreadableError(f"{reason}: name it to have it read")
-    page = read_here(file)
-    load_sheets(path, file.sheets)
-    if any(file.sheets.values()):
-        with suppress(UnreadableError):  # A page may be hidden whole until its scripts have run.
-            page = read_here(file)
-    return page, file.sheets
+    file.sheets = saved_sheets(path, sheets_of(file))
+    return read_here(file), file.sheets
 
 
 def prepare(path: str, cited_as: str, was_named: bool) -> Prepared:

@@ -10,6 +10,7 @@ from footnoted.language.languages import may_be_english
 from footnoted.language.ranking import take_turns
 from footnoted.language.words import terms
 from footnoted.readers.passages import best_sentence
+from footnoted.sources.adapter import Ranked
 from footnoted.sources.index import meaning
 from footnoted.sources.index.database import SPAN, Tables
 from footnoted.sources.index.embedding import Embedder
@@ -21,8 +22,6 @@ LEADING_PASSAGES = 60
 LEADING_SHARE = 0.4  # Of the score of the document's best passage.
 NAMED_GAIN = 1.0  # What the passages of a document that the query names gain, as a share of their score.
 PASSAGES_BY_MEANING = 2  # In these, the model weighs each sentence, which takes time.
-
-Ranked = tuple[Page, range, float]  # A passage, as positions in its page, with its score.
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from footnoted.readers.worker_process import Progress
 from footnoted.sources.index.database import Tables
 from footnoted.sources.index.listing import Entry
 from footnoted.sources.index.preparing import ClosedFileError, Prepared, prepare
-from footnoted.sources.index.saved_sheets import states_of
+from footnoted.sources.style_sheets import states_of
 
 SAVE_SECONDS = 0.1
 FEW_FILES = 20  # For so few, starting more workers takes longer than reading, unless one is slow.
