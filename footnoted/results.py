@@ -112,7 +112,7 @@ class ReportResult:
         console.print(Markdown(printable(text)), width=min(console.width, 100))
 
     def view(self) -> str:
-        from footnoted.report.formats.page import owners_view
+        from footnoted.report.page.view import owners_view
 
         return owners_view(self.report)
 

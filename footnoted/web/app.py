@@ -188,7 +188,7 @@ class Api:
 
 def _own_files() -> dict[str, bytes]:
     """By name, so that no request ever becomes a path. The reader's two are those of the exported page."""
-    reader = [files("footnoted.report.formats") / name for name in ("page.css", "page.js")]
+    reader = [files("footnoted.report.page") / "templates" / name for name in ("page.css", "page.js")]
     found = [*reader, *(files("footnoted.web") / "static").iterdir()]
     return {file.name: file.read_bytes() for file in found if file.name.rpartition(".")[2] in MEDIA_TYPES}
 

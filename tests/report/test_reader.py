@@ -14,8 +14,8 @@ from test_formats import FORMATS, REPORT, read
 import footnoted
 from footnoted.evidence.records import Fact, ReportedClaim
 from footnoted.report.body import Citations
-from footnoted.report.formats.page import owners_view
 from footnoted.report.formats.rendering import render
+from footnoted.report.page.view import owners_view
 from footnoted.report.phrases import Phrases
 from footnoted.report.references import references
 

@@ -97,7 +97,7 @@ def test_a_dropped_document_is_verified(page, world):
     press(page, "Verify")
 
     page.click(".sentence.contradicted")
-    assert page.inner_text(".card mark") == "The harbour at Leith handled 412 ships in 2021."
+    assert page.inner_text(".note:target blockquote") == "The harbour at Leith handled 412 ships in 2021."
 
 
 def test_a_dropped_sheet_is_filled(page, world):

@@ -190,7 +190,7 @@ class Table(list[dict[str, Any]]):
         import_module(f"{__package__}.to_terminal").show(self)
 
     def view(self) -> str:
-        return str(import_module(f"{__package__}.to_html").view(self))
+        return str(import_module(f"{__package__}.to_html").view(self, FileLinks()))
 
     def render(self, format: str) -> bytes:
         return bytes(import_module(f"{__package__}.to_{format}").render(self))

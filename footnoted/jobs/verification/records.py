@@ -148,7 +148,7 @@ class Verification:
         import_module(f"{__package__}.to_terminal").show(self)
 
     def view(self) -> str:
-        return str(import_module(f"{__package__}.to_html").view(self))
+        return str(import_module(f"{__package__}.to_html").view(self, FileLinks()))
 
     def render(self, format: str) -> bytes:
         return bytes(import_module(f"{__package__}.to_{format}").render(self))

@@ -10,7 +10,7 @@ from footnoted.report.file_links import Folder
 from footnoted.report.formats.bibliography import bibtex, ris
 from footnoted.settings import FORMATS
 
-_MODULES = {"html": "page", "docx": "word", "pdf": "pdf"}
+_MODULES = {"html": "page.view", "docx": "formats.word", "pdf": "formats.pdf"}
 _BIBLIOGRAPHIES = {"bib": bibtex, "ris": ris}
 
 
@@ -30,5 +30,5 @@ def render(report: Report, format: str, folder: Folder = None) -> bytes:
     require([format])
     if format in _BIBLIOGRAPHIES:
         return _BIBLIOGRAPHIES[format](report).encode()
-    content: bytes = import_module(f"{__package__}.{_MODULES[format]}").render(parse(report, folder))
+    content: bytes = import_module(f"footnoted.report.{_MODULES[format]}").render(parse(report, folder))
     return content

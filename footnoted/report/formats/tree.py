@@ -1,6 +1,6 @@
 """A report's Markdown as a small tree that holds only what is safe to show."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from urllib.parse import unquote
@@ -42,9 +42,9 @@ class Node:
     number: int = 0  # A heading's level, from 1, or a list's first number.
     align: str = ""
     rtl: bool = False
-    # Finished HTML that the page sets around it.
-    before: str = ""
-    after: str = ""
+    # What the owner's page sets around it. They are no part of the report, so `walk` leaves them out.
+    before: list["Node"] = field(default_factory=list)
+    after: list["Node"] = field(default_factory=list)
 
     def walk(self) -> Iterator["Node"]:
         yield self
@@ -66,8 +66,9 @@ class Document:
 
     @property
     def byline(self) -> str:
-        model = self.report.model * (self.report.model != NO_MODEL)
-        edited = Phrases(self.report.language)("edited after its claims were checked") * self.report.is_edited
+        model = "" if self.report.model == NO_MODEL else self.report.model
+        say = Phrases(self.report.language)
+        edited = say("edited after its claims were checked") if self.report.is_edited else ""
         return clean(" · ".join(filter(None, [self.report.date, model, edited])))
 
 
@@ -114,7 +115,7 @@ def clean(text: str) -> str:
     return regex.sub(r"\p{Noncharacter_Code_Point}", "", printable(text))
 
 
-def may_link(url: str, files: set[str]) -> bool:
+def may_link(url: str, files: Container[str]) -> bool:
     """Whether an address is on the web or is one of `files`, the report's own documents."""
     return url.lower().startswith(("http://", "https://")) or unquote(url.partition("#")[0]) in files
 

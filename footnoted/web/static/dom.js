@@ -19,11 +19,7 @@ export function fill(element, ...children) {
 export const title = (words) => h(words.length > 70 ? "h1.long" : "h1", { dir: "auto" }, shorten(words, 280));
 export const shorten = (words, most) => (words.length > most ? `${words.slice(0, most - 1)}…` : words);
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const capitalised = (words) => words.charAt(0).toUpperCase() + words.slice(1).replaceAll("_", " ");
 export const button = (words, onclick, kind = "") => h(`button.button${kind}`, { type: "button", onclick }, words);
-
-/** A link if the address is on the web. A page from a server cannot open a file. */
-export const sourceLink = (url, words) => (/^https?:\/\//i.test(url) ? h("a", { href: url }, words) : null);
 
 export function dollars(cost) {
   if (cost === null) return "cost unknown";

@@ -4,19 +4,16 @@ import { start } from "./ask.js";
 import { button, dialog, dollars, duration, go, guarded, h, problemLine, shorten } from "./dom.js";
 import { capField } from "./fields.js";
 import { confirmDelete } from "./history.js";
-import { tableView } from "./table.js";
-import { verificationView } from "./verification.js";
 
 const FORMATS = {
   html: "Web page", docx: "Word", pdf: "PDF", md: "Markdown", bib: "BibTeX", ris: "RIS, for Zotero",
   xlsx: "Excel", csv: "CSV", json: "Evidence file",
 };
-const VIEWS = { research: reportView, verify: verificationView, table: tableView };
 
-async function reportView(run) {
+async function viewOf(run) {
   const [{ html }, runs] = await Promise.all([get(`/runs/${run.id}/reader`), get("/runs")]);
   // The server escapes every word of it, as it does for the exported page.
-  const reader = h("div", { innerHTML: html }).firstChild;
+  const reader = h("div", { innerHTML: html }).firstElementChild;
   const link = (words, other) =>
     h("p.about.thread", { lang: "en" }, words, h("a", { href: `/runs/${other.id}`, dir: "auto" }, shorten(other.topic, 100)));
   reader.querySelector("header").append(
@@ -67,7 +64,7 @@ function downloads(run, problem) {
 }
 
 export async function resultScreen(run) {
-  const [view, problem] = [await VIEWS[run.job](run), problemLine()];
+  const [view, problem] = [await viewOf(run), problemLine()];
   const { usage } = run.report ?? run.result;
   const spent = [usage.seconds > 0 && duration(usage.seconds), usage.calls > 0 && dollars(usage.cost)];
   view.querySelector(".byline").append(spent.filter(Boolean).map((words) => ` · ${words}`).join(""));

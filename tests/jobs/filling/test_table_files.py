@@ -124,7 +124,7 @@ def test_a_workbook_has_numbers_notes_links_and_evidence_and_no_formula(filled):
 def test_a_page_holds_each_cells_evidence_as_text(filled):
     page = lxml.html.fromstring(filled.render("html").decode())
     assert page.xpath("//td/@data-number") == ["1450", "-5", "80.5", "12"]
-    assert page.xpath("//details//blockquote/text()")[-2:] == [HOSTILE, "It is 6."]
+    assert page.xpath("//details//blockquote//text()")[-2:] == [HOSTILE, "It is 6."]
     assert len(page.xpath("//script")) == 1 and all(url.startswith("https:") for url in page.xpath("//@href"))
 
 

@@ -1,13 +1,18 @@
 // Hover, focus or tap a citation to open its card. Without this script, a citation jumps to its quote.
-// Anything with data-card opens the template whose data-for has the same value.
+// Anything with data-card opens a copy of what is inside the element whose data-for has the same value.
 const GAP = 12;
 const card = Object.assign(document.createElement("div"), { className: "card", role: "dialog", tabIndex: 0 });
 let current = null; // What opened the card.
 let hovered = null;
 let timer;
 
-const template = (name) => document.querySelector(`template[data-for="${CSS.escape(name)}"]`);
-const contentOf = (name) => template(name)?.content.cloneNode(true) ?? "";
+const template = (name) => document.querySelector(`[data-for="${CSS.escape(name)}"]`);
+
+function contentOf(name) {
+  const range = new Range();
+  if (template(name)) range.selectNodeContents(template(name).content ?? template(name));
+  return range.cloneContents();
+}
 
 function openerAt(event) {
   const opener = event.target.closest?.("[data-card]");
@@ -76,6 +81,22 @@ function close() {
   hide();
 }
 
+// Sorts a filled table by a column: numbers by size, then text. Cells without a value stay last either way.
+function sortBy(header) {
+  const body = header.closest("table").tBodies[0];
+  const direction = header.ariaSort === "ascending" ? -1 : 1;
+  for (const other of header.parentElement.cells) other.ariaSort = null;
+  header.ariaSort = direction > 0 ? "ascending" : "descending";
+
+  const collator = new Intl.Collator(undefined, { numeric: true });
+  const kind = (cell) => ("number" in cell ? 0 : cell.value ? 1 : 2);
+  const rows = [...body.rows].map((row) => ({ row, cell: { ...row.cells[header.cellIndex].dataset } }));
+  rows.sort(({ cell: a }, { cell: b }) =>
+    kind(a) - kind(b) || direction * (kind(a) ? collator.compare(a.value, b.value) : a.number - b.number));
+  body.replaceChildren();
+  body.append(...rows.map(({ row }) => row));
+}
+
 // Only a pointer that moves: text that scrolls under a resting one must not change the card.
 document.addEventListener("pointermove", (event) => {
   const opener = openerAt(event);
@@ -98,6 +119,7 @@ document.addEventListener("click", (event) => {
     show(opener);
     if (event.detail === 0) card.focus({ preventScroll: true }); // By Enter, which goes into the card.
   } else if (event.target.closest(".card .close")) close();
+  else if (event.target.closest("th .sort")) sortBy(event.target.closest("th"));
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") close();

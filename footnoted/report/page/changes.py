@@ -3,15 +3,12 @@
 from bisect import bisect
 
 from footnoted.evidence.records import ReportedClaim
-from footnoted.report.formats.page_claims import Place, letters
-from footnoted.report.formats.page_markup import card_head, line, text
 from footnoted.report.formats.tree import Document, Node, parse_markdown
+from footnoted.report.page.places import Place, letters
 
-ANCHOR = ":changes"
 
-
-def show_changes(document: Document, places: list[Place]) -> str:
-    """Put the changes into the tree, and return a section that lists them, with their cards."""
+def mark_changes(document: Document, places: list[Place]) -> list[ReportedClaim]:
+    """Put the changes into the tree, each numbered by its place among the claims that are returned."""
     report = document.report
     drafted = sorted((one for one in places if one.claim.position), key=lambda one: one.claim.position)
     cells, additions = _cells(document.body), dict[int, list[Node]]()
@@ -20,7 +17,7 @@ def show_changes(document: Document, places: list[Place]) -> str:
 
     for place in places:
         if place.claim.repaired:
-            place.citations[-1].after = _button(place.claim, numbers[id(place.claim)])
+            place.citations[-1].after.append(Node("repaired", number=numbers[id(place.claim)]))
     for claim in sorted(report.removed, key=lambda claim: claim.position):
         if claim.position:
             _put_back(claim, numbers[id(claim)], drafted, cells, document.body, additions)
@@ -29,17 +26,7 @@ def show_changes(document: Document, places: list[Place]) -> str:
         *additions.get(-1, []),
         *(node for top, block in enumerate(blocks) for node in (block, *additions.get(top, []))),
     ]
-
-    items = "".join(f"<li><b>{_title(claim)}</b>{_account(claim)}</li>" for claim in changed)
-    cards = "".join(
-        f'<template data-for="change-{number}">'
-        f"{card_head(_title(claim), '', 'Close')}{_account(claim)}</template>"
-        for number, claim in enumerate(changed)
-    )
-    heading = f'<h2 id="{ANCHOR}">Removed and repaired</h2>'
-    return f'<section class="changes" lang="en" dir="ltr">{heading}<ol>{items}</ol></section>{cards}' * bool(
-        changed
-    )
+    return changed
 
 
 def _put_back(
@@ -52,8 +39,8 @@ def _put_back(
 ) -> None:
     """Into its cell or paragraph or, if that went too, as a paragraph of its own after a child of `body`."""
 
-    def struck(words: str) -> str:
-        return f'<span class="removed"> <del>{text(_plain(words))}</del> {_button(claim, number)} </span>'
+    def struck(words: str) -> list[Node]:
+        return [Node("removed", text=parse_markdown(words, inline=True).plain(), number=number)]
 
     parts = claim.text.split(": ")
     for count in range(1, len(parts)):
@@ -89,25 +76,3 @@ def _cells(body: Node) -> dict[str, Node]:
         for row in table.children[1:]
         for column, cell in zip(table.children[0].children, row.children, strict=True)
     }
-
-
-def _title(claim: ReportedClaim) -> str:
-    return "Removed by checking" if claim.status == "removed" else "Repaired by checking"
-
-
-def _button(claim: ReportedClaim, number: int) -> str:
-    word = "removed" if claim.status == "removed" else "repaired"
-    return f'<button class="change {word}" lang="en" data-card="change-{number}">{word}</button>'
-
-
-def _account(claim: ReportedClaim) -> str:
-    gone = [claim.drafted, claim.text * (claim.status == "removed")]
-    return (
-        "".join(f'<p dir="auto"><del>{text(_plain(words))}</del></p>' for words in gone if words)
-        + line("now", _plain(claim.text) * (claim.status != "removed"))
-        + line("about", f"Why: {claim.reason or 'no reason was recorded'}")
-    )
-
-
-def _plain(markdown: str) -> str:
-    return parse_markdown(markdown, inline=True).plain()

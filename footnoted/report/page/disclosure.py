@@ -7,8 +7,8 @@ from urllib.parse import unquote
 import regex
 
 from footnoted.evidence.records import QUOTE_GAP, Fact, Report, Round, Search, Source
-from footnoted.report.formats.page_claims import Place, facts_of, letters
 from footnoted.report.formats.tree import Document
+from footnoted.report.page.places import Place, facts_of, letters
 
 
 def disclosed(document: Document, places: list[Place]) -> Report:
@@ -88,7 +88,7 @@ def _fact(fact: Fact, shown: Shown, is_guarded: bool) -> Fact | None:
 def _source(source: Source, shown: Shown) -> Source:
     return Source(
         source.id,
-        source.url * shown.address(source),
+        source.url if shown.address(source) else "",
         shown.only(source.title),
         kind=source.kind,
         date=shown.only(source.date),
