@@ -211,3 +211,19 @@ def test_the_policy_stops_the_page_from_loading_anything(visit, serve):
     )
     assert server.requests == [] and any("Content Security Policy" in line for line in page.trouble)
     page.trouble.clear()
+
+
+@pytest.mark.parametrize("device", ["desktop", "phone"])
+def test_the_writers_marks_explain_themselves_and_a_sources_dagger_is_left_alone(visit, device):
+    claims = [
+        ReportedClaim("Lagoons need no estuary.", status="background"),
+        ReportedClaim("Require 77 checks.", status="inference", proposed=["77"]),
+    ]
+    text = f"Lagoons need no estuary.† Require 77‡ checks of `x†`.\n\n{MARKDOWN}\n\nA source's note†."
+    page = visit(replace(REPORT, markdown_report=text, claims=claims, language="de"), device)
+
+    assert page.locator(".sign").all_inner_texts() == ["estuary.†", "77‡"]
+    page.click("text=estuary.†")
+    assert "Allgemeinwissen" in page.inner_text(".card")
+    page.click("text=77‡")
+    assert "die der Verfasser vorschlägt" in page.inner_text(".card")

@@ -3,10 +3,10 @@
 `render` makes a page to pass on. `owners_view` makes the same for `serve`, with nothing held back.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
+import regex
 from markupsafe import Markup
 
 from footnoted.evidence.claims import BACKGROUND
@@ -25,6 +25,8 @@ from footnoted.report.phrases import Phrases, code_of, in_any_language
 
 WHOLE_TITLE = 280  # Characters. A longer question is folded away under its start.
 INFERENCE = "An inference is a conclusion that was judged to follow from the quotes; no source states it."
+
+_WORD = rf"[^\s{BACKGROUND}{PROPOSED}\p{{Han}}\p{{Hiragana}}\p{{Katakana}}\p{{Thai}}]{{0,40}}"
 
 
 def render(document: Document) -> bytes:
@@ -115,16 +117,16 @@ def _explain_marks(document: Document, say: Phrases) -> dict[str, tuple[str, str
 def _is_before_the_quotes(block: Node) -> bool:
     is_legend = block.tag == "p" and block.plain().startswith(tuple(f"{sign} " for sign in MEANINGS))
     anchors = (node.target for node in block.walk() if node.tag == "anchor")
-    return not is_legend and not any(re.fullmatch(r"q\d[\d-]*", anchor) for anchor in anchors)
+    return not is_legend and not any(regex.fullmatch(r"q\d[\d-]*", anchor) for anchor in anchors)
 
 
 def _set_apart(sign: str, card: str, blocks: Sequence[Node]) -> bool:
-    """Give the sign a node of its own wherever it stands. Returns whether it stands anywhere."""
+    """Give the sign a node wherever it stands, with its word for a finger to hit. Returns whether it does."""
     leaves = [node for block in blocks for node in block.walk() if node.tag == "text" and sign in node.text]
     for leaf in leaves:
+        pieces = regex.split(f"({_WORD}{sign})", leaf.text)
         leaf.children = [
-            Node("sign" if piece == sign else "text", text=piece, target=card)
-            for piece in re.split(f"({sign})", leaf.text)
+            Node("sign" if at % 2 else "text", text=piece, target=card) for at, piece in enumerate(pieces)
         ]
         leaf.tag, leaf.text = "span", ""
     return bool(leaves)
