@@ -1,7 +1,7 @@
 // A finished run: its result, with what can be done with it.
 import { download, get, post } from "./api.js";
 import { start } from "./ask.js";
-import { button, dialog, dollars, duration, go, guarded, h, problemLine, shorten } from "./dom.js";
+import { button, dialog, dollars, duration, go, guarded, h, problemLine, shorten, title } from "./dom.js";
 import { capField } from "./fields.js";
 import { confirmDelete } from "./history.js";
 
@@ -14,6 +14,7 @@ async function viewOf(run) {
   const [{ html }, runs] = await Promise.all([get(`/runs/${run.id}/reader`), get("/runs")]);
   // The server escapes every word of it, as it does for the exported page.
   const reader = h("div", { innerHTML: html }).firstElementChild;
+  if (!run.report) reader.querySelector("h1").replaceWith(title(run.topic)); // Pasted text has no name of its own.
   const link = (words, other) =>
     h("p.about.thread", { lang: "en" }, words, h("a", { href: `/runs/${other.id}`, dir: "auto" }, shorten(other.topic, 100)));
   reader.querySelector("header").append(

@@ -120,6 +120,7 @@ document.addEventListener("click", (event) => {
     if (event.detail === 0) card.focus({ preventScroll: true }); // By Enter, which goes into the card.
   } else if (event.target.closest(".card .close")) close();
   else if (event.target.closest("th .sort")) sortBy(event.target.closest("th"));
+  else if (event.target.matches(".all-rows")) event.target.closest(".filled").classList.add("whole");
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") close();
