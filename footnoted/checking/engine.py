@@ -4,21 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from footnoted.checking.evidence import Evidence
-from footnoted.checking.judge import Case, Judge, Ruling
+from footnoted.checking.judge import Case, Judge, Screening
 from footnoted.checking.screening import Screen
-from footnoted.evidence.claims import Claim, Status, Verdict
+from footnoted.evidence.claims import Claim, Ruling, Status, Verdict
 
 NEEDS_A_JUDGE = "background and proposed figures stand only on a judge's verdict"
 
 
 def check_claims(
-    claims: Sequence[Claim], evidence: Evidence, judge: Judge, beside: Sequence[Claim] = ()
+    claims: Sequence[Claim],
+    evidence: Evidence,
+    judge: Judge,
+    beside: Sequence[Claim] = (),
+    screen: Screening | None = None,
 ) -> list[Verdict]:
     """One verdict a claim, in order. `beside` are claims of the same text that already stand.
 
-    The judge sees only what code accepted, so it can reject a claim but never reprieve one.
+    The judge sees only what code accepted, so it can reject a claim but never reprieve one. Without a
+    `screen`, code holds the claims to what a report of ours promises.
     """
-    screen = Screen(evidence, [*claims, *beside])
+    screen = screen or Screen(evidence, [*claims, *beside])
     screened = [screen.claim(claim) for claim in claims]
     passed = sorted([*beside, *(one.claim for one in screened if isinstance(one, Case))], key=lambda c: c.id)
     paragraphs: dict[int, list[Claim]] = {}
@@ -31,14 +36,18 @@ def check_claims(
         if isinstance(one, Case)
     ]
     rulings = judge.rule(cases, evidence) if cases else {}
-    return [_verdict(one, rulings.get(one.claim.id)) if isinstance(one, Case) else one for one in screened]
+
+    def ruled(case: Case) -> Verdict:
+        ruling = rulings.get(case.claim.id)
+        return replace(_verdict(case, ruling), ruling=ruling)
+
+    return [ruled(one) if isinstance(one, Case) else one for one in screened]
 
 
 def _verdict(case: Case, ruling: Ruling | None) -> Verdict:
     claim, ids = case.claim, tuple(fact.id for fact in case.facts)
     if fault := _fault(case, ruling):
-        is_denied = bool(ruling and ruling.contradicted)
-        return Verdict(claim, "removed", ids, fault, contradicted=is_denied, is_judges=True)
+        return Verdict(claim, "removed", ids, fault, is_judges=True)
 
     status: Status
     if ruling is None:

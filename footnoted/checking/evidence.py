@@ -1,17 +1,22 @@
 """The evidence that claims are checked against: the picked facts, and the whole text of their sources."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 
 from footnoted.checking.rules import Grounds
 from footnoted.checking.working import Calculation
 from footnoted.evidence.quoting import evidence_of, quote_fact
 from footnoted.evidence.records import Fact, Sentence, Source
+from footnoted.language.figures import values_in
 from footnoted.language.ranking import Index
-from footnoted.language.words import terms
+from footnoted.language.words import terms, words
 
 CANDIDATES = 8
+
+_HAS_FIGURE = re.compile(r"\d|[一二三四五六七八九十百千万]|teen|ty\b|hundred|thousand|illion|half", re.I)
 
 
 class Evidence:
@@ -35,6 +40,7 @@ class Evidence:
         self._sentences = {id: texts.get(source.url, ()) for id, source in self.sources.items()}
         self._texts: dict[int, str] = {}
         self._findings: dict[tuple[int, int], dict[int, Sentence]] = {}
+        self._figures: dict[int, dict[str, list[int]]] = {}
         self._last_id = max([last_id, *(int(id[1:]) for id in self.facts)])
 
     def passage(self, fact: Fact) -> str:
@@ -85,6 +91,17 @@ class Evidence:
         places = [(source, at) for source, at in found if within is None or source in within][:CANDIDATES]
         return [self.quote(source, [at]) for source, at in places]
 
+    def holders(self, source: int, text: str, ranking: Sequence[int]) -> list[int]:
+        """Positions of the sentences that may hold a figure or quotation of the text, the ranked first."""
+        sentences = self._sentences[source]
+        if source not in self._figures:
+            self._figures[source] = _by_leading_digits(sentences)
+        found = {at for value in values_in(text) for at in self._figures[source].get(_as_rounded(value), ())}
+        for phrase in re.findall(r"[\"“„«‘]([^\"“”«»…]{4,200})", text):
+            opening = " ".join(words(phrase)[:4])
+            found.update(at for at, one in enumerate(sentences) if opening in " ".join(words(one.text)))
+        return list(dict.fromkeys([*(at for at in ranking if at in found), *sorted(found)]))
+
     def quote(self, source: int, positions: Iterable[int]) -> Fact:
         return replace(quote_fact(self._sentences[source], positions), source=source)
 
@@ -117,3 +134,19 @@ class Evidence:
 
 def _identity(fact: Fact) -> tuple[int, str, str]:
     return fact.source, fact.lead_in, fact.quote
+
+
+def _by_leading_digits(sentences: Sequence[Sentence]) -> dict[str, list[int]]:
+    """These survive rounding and a change of scale: 66,608 and 66.6 billion share theirs."""
+    places: dict[str, list[int]] = {}
+    for at, sentence in enumerate(sentences):
+        for value in map(abs, values_in(sentence.text) if _HAS_FIGURE.search(sentence.text) else ()):
+            rounded = (f"{value:.{digits}e}".partition("e")[0] for digits in range(3))
+            for key in {*rounded, f"{value:e}"[0], f"{value:.9e}"[:3]}:
+                places.setdefault(key, []).append(at)
+    return places
+
+
+def _as_rounded(value: Decimal) -> str:
+    digits = min(3, len(value.normalize().as_tuple().digits))
+    return f"{abs(value):.{digits - 1}e}".partition("e")[0]

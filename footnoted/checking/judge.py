@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 from footnoted.checking.evidence import Evidence
-from footnoted.evidence.claims import Claim
+from footnoted.evidence.claims import Claim, Ruling, Verdict
 from footnoted.evidence.records import Fact
 
 
@@ -30,22 +30,17 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Ruling:
-    supported: bool
-    kind: Literal["fact", "inference", "label", "background"] = "fact"
-    contradicted: bool = False
-    why: str = ""
-    is_slight: bool = False  # The quotes back its main point, but not all that it adds.
-    rests_on: tuple[int, ...] = ()  # For a judgement, the claims that it is drawn from.
-
-
-@dataclass(frozen=True)
 class Repair:
     """A claim that is open to revision: one that failed or, without a fault, its neighbour."""
 
     claim: Claim
     facts: tuple[Fact, ...]
     fault: str = ""
+
+
+class Screening(Protocol):
+    def claim(self, claim: Claim) -> Case | Verdict:
+        """What the judge is to be asked, or code's own verdict."""
 
 
 class Judge(Protocol):

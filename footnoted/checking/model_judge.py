@@ -8,9 +8,9 @@ from math import ceil
 from typing import TypeVar
 
 from footnoted.checking.evidence import Evidence
-from footnoted.checking.judge import Case, Repair, Ruling
+from footnoted.checking.judge import Case, Repair
 from footnoted.errors import UnusableReplyError
-from footnoted.evidence.claims import BACKGROUND, Claim
+from footnoted.evidence.claims import BACKGROUND, Claim, Ruling
 from footnoted.evidence.records import Fact
 from footnoted.language.proposals import PROPOSED
 from footnoted.language.words import opens_with_pronoun, terms

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from footnoted.calls import Calls
 from footnoted.checking.evidence import Evidence
-from footnoted.checking.judge import Case, Judge, Repair, Ruling
+from footnoted.checking.judge import Case, Judge, Repair
 from footnoted.errors import LimitError, UnusableReplyError
-from footnoted.evidence.claims import Claim
+from footnoted.evidence.claims import Claim, Ruling
 from footnoted.evidence.records import QUOTE_GAP, Fact, Setback, Source
 from footnoted.language.sentences import split_sentences
 from footnoted.language.words import opens_with_pronoun, words

@@ -40,17 +40,33 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Ruling:
+    """A judge's answer on one claim."""
+
+    supported: bool
+    kind: Literal["fact", "inference", "label", "background"] = "fact"
+    contradicted: bool = False
+    why: str = ""
+    is_slight: bool = False  # The quotes back its main point, but not all that it adds.
+    rests_on: tuple[int, ...] = ()  # For a judgement, the claims that it is drawn from.
+
+
+@dataclass(frozen=True)
 class Verdict:
     claim: Claim
     status: Status
     facts: tuple[str, ...] = ()  # What it rests on. Code may have found these.
     reason: str = ""  # Why it failed, or why it was repaired.
     calculations: tuple[str, ...] = ()  # Each figure that code redid: "2.7 = 31,089 / 11,435".
-    contradicted: bool = False
     repaired: bool = False
     is_judges: bool = False  # The judge failed it, not code.
     proposed: tuple[str, ...] = ()  # Its figures that are the writer's own, or that follow from such.
     rests_on: tuple[int, ...] = ()  # The claims without which it cannot stand.
+    ruling: Ruling | None = None
+
+    @property
+    def contradicted(self) -> bool:
+        return not self.stands and bool(self.ruling and self.ruling.contradicted)
 
     @property
     def stands(self) -> bool:

@@ -17,17 +17,20 @@ FOLLOWING_SHARE = 0.6  # What follows a good passage often completes it, whateve
 
 
 class _Indexed:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, by_sentence: bool) -> None:
         self.page, self.language = page, page.language
-        self.passages = split_into_passages(page)
-        self.index = Index((f"{page.title} {searchable(page, one)}" for one in self.passages), self.language)
+        # A claim's own words pick out its sentences. A part needs passages, in their setting.
+        sentences = [[at] for at in range(len(page.sentences))] if by_sentence else []
+        self.passages = sentences or split_into_passages(page)
+        title, self._following_share = ("", 0.0) if by_sentence else (page.title, FOLLOWING_SHARE)
+        self._headings = [page.sentences[passage[0]].heading for passage in self.passages]
+        self.index = Index((f"{title} {searchable(page, one)}" for one in self.passages), self.language)
 
     def scores(self, part: str, rarities: dict[str, float]) -> dict[int, float]:
         scores = self.index.scores(part, rarities)
-        headings = [self.page.sentences[passage[0]].heading for passage in self.passages] if scores else []
-        for number, score in list(scores.items()):
-            if headings[number + 1 : number + 2] == [headings[number]]:
-                scores[number + 1] = max(scores.get(number + 1, 0), FOLLOWING_SHARE * score)
+        for number, score in list(scores.items()) if self._following_share else ():
+            if self._headings[number + 1 : number + 2] == [self._headings[number]]:
+                scores[number + 1] = max(scores.get(number + 1, 0), self._following_share * score)
         return scores
 
     def is_about(self, name: str) -> bool:
@@ -39,17 +42,18 @@ class _Indexed:
 class Shelf:
     """It never changes, so tasks may share one. Each page is indexed once, for all the shelves of a run."""
 
-    def __init__(self) -> None:
+    def __init__(self, by_sentence: bool = False) -> None:
+        self._by_sentence = by_sentence
         self._pages: dict[str, _Indexed] = {}
         self._indexed: dict[tuple[str, str], _Indexed] = {}
 
     def holding(self, pages: Iterable[Page]) -> "Shelf":
         """A shelf with these pages too. A snippet never replaces its page."""
-        shelf = Shelf()
+        shelf = Shelf(self._by_sentence)
         shelf._pages, shelf._indexed = dict(self._pages), self._indexed
         for page in pages:
             if (key := (page.url, page.access)) not in self._indexed:
-                self._indexed[key] = _Indexed(page)
+                self._indexed[key] = _Indexed(page, self._by_sentence)
             if page.access != "snippet" or page.url not in shelf._pages:
                 shelf._pages[page.url] = self._indexed[key]
         return shelf
@@ -64,6 +68,12 @@ class Shelf:
             found += [(weight * score, one, number) for number, score in scores if score >= least]
         found.sort(key=lambda entry: (-entry[0], entry[1].page.url, entry[2]))
         return [Match(one.page, one.passages[number], score) for score, one, number in found[:limit]]
+
+    def ranking(self, text: str) -> list[int]:
+        """On a shelf of one page, the positions of all that has anything of the text, best first."""
+        ((one, rarities),) = self._rarities(text)
+        scores = one.scores(text, rarities)
+        return [at for number in sorted(scores, key=lambda n: (-scores[n], n)) for at in one.passages[number]]
 
     def coverage(self, part: str) -> float:
         """From 0 to 1, the most of a part that one passage holds. Its rare words weigh most."""

@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 
 from footnoted.checking.engine import check_claims
 from footnoted.checking.evidence import Evidence
-from footnoted.checking.judge import NoJudge, Ruling
+from footnoted.checking.judge import NoJudge
 from footnoted.checking.revision import check_and_revise
-from footnoted.evidence.claims import Claim
+from footnoted.evidence.claims import Claim, Ruling
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Page, Sentence

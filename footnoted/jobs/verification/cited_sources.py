@@ -7,10 +7,9 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from footnoted.errors import LimitError, UnreadableError
-from footnoted.evidence.records import Hit, Page, Sentence, Setback, Source
+from footnoted.evidence.records import Hit, Page, Sentence, Setback
 from footnoted.jobs.verification.records import Citation, Statement
 from footnoted.jobs.verification.references import is_reference_title
-from footnoted.jobs.verification.verdicts import Reach
 from footnoted.language.words import words
 from footnoted.net.addresses import is_web, page_key
 from footnoted.runs.run import Run
@@ -25,13 +24,23 @@ _LOOKS_CITED = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Reach:
+    """Where a statement can be looked up."""
+
+    sources: tuple[int, ...] = ()
+    unread: tuple[str, ...] = ()  # Why other sources that it cites could not be read.
+    may_accuse: bool = True  # False if it only may be citing these.
+    limit: str = ""  # The limit that kept its sources from being read or searched.
+
+
 @dataclass
 class CitedSources:
     run: Run
     own_address: str  # The document is no evidence for itself.
-    sources: dict[str, Source] = field(default_factory=dict)  # By address.
-    texts: dict[str, list[Sentence]] = field(default_factory=dict)
-    _outcomes: dict[Citation, Source | str | LimitError] = field(default_factory=dict)
+    pages: dict[int, Page] = field(default_factory=dict)  # By the id of their source.
+    _ids: dict[str, int] = field(default_factory=dict)  # By address.
+    _outcomes: dict[Citation, int | str | LimitError] = field(default_factory=dict)
     _addresses: dict[str, str] = field(default_factory=dict)  # One spelling for each page.
     _documents_limit: str = ""
 
@@ -69,25 +78,24 @@ class CitedSources:
         citations = [
             one
             for one in statement.citations
-            if isinstance(self._outcomes[one], Source) or not one.may_be_cross_reference
+            if isinstance(self._outcomes[one], int) or not one.may_be_cross_reference
         ]
         statement = replace(statement, citations=tuple(citations))
         outcomes = [self._outcomes[citation] for citation in citations]
-        read = [outcome for outcome in outcomes if isinstance(outcome, Source)]
+        read = [outcome for outcome in outcomes if isinstance(outcome, int)]
         unread = [outcome for outcome in outcomes if isinstance(outcome, str)]
         unread += [
-            f"{source.title} was read only in part, without {', '.join(source.omissions)}"
-            for source in read
-            if self._is_partial(source)
+            f"{page.title} was read only in part, without {', '.join(page.omissions)}"
+            for page in (self.pages[id] for id in read)
+            if _is_partial(page)
         ]
         may_accuse = statement.is_cited
         is_named = any(citation.urls or citation.name for citation in statement.citations)
-        if self.run.lookup.documents and not (may_accuse and is_named) and not statement.is_question:
+        needs_no_source = statement.is_question or (statement.own and not statement.is_cited)
+        if self.run.lookup.documents and not (may_accuse and is_named) and not needs_no_source:
             found = self._documents(f"{statement.about} {statement.text}", DOCUMENTS_A_CLAIM)
             read, unread, may_accuse = [*read, *map(self._file, found)], [], True
-        return Reach(
-            tuple(dict.fromkeys(source.id for source in read)), tuple(dict.fromkeys(unread)), may_accuse
-        )
+        return Reach(tuple(dict.fromkeys(read)), tuple(dict.fromkeys(unread)), may_accuse)
 
     def _read(self, citation: Citation) -> Page | str | LimitError:
         """The source, or why it cannot be had. A limit is no fault of the source's."""
@@ -112,11 +120,6 @@ class CitedSources:
             return f"“{name}” is not among the files of --docs"
         return f"“{name}” has no web address. If you have it as a file, pass it with --docs"
 
-    def _is_partial(self, source: Source) -> bool:
-        """A teaser before a paywall, or a file with scanned pages; not an article without its comments."""
-        is_short = len(self.texts[source.url]) < TEASER_SENTENCES
-        return bool(source.omissions) and (is_short or source.kind == "PDF")
-
     def _named_document(self, citation: Citation) -> Page | None:
         """A document's links never open a file by themselves: it must be one that the user gave."""
         named = f" {' '.join(words(f'{_file_name(citation)} {citation.name}'))} "
@@ -137,11 +140,16 @@ class CitedSources:
         ]
         return map(self.run.lookup.read, hits[:limit])
 
-    def _file(self, page: Page) -> Source:
-        if page.url not in self.sources:
-            self.texts[page.url] = without_bibliography(page.sentences)
-            self.sources[page.url] = Source.of(page, len(self.sources) + 1)
-        return self.sources[page.url]
+    def _file(self, page: Page) -> int:
+        id = self._ids.setdefault(page.url, len(self._ids) + 1)
+        if id not in self.pages:
+            self.pages[id] = replace(page, sentences=without_bibliography(page.sentences))
+        return id
+
+
+def _is_partial(page: Page) -> bool:
+    """A teaser before a paywall, or a file with scanned pages; not an article without its comments."""
+    return bool(page.omissions) and (len(page.sentences) < TEASER_SENTENCES or page.kind == "PDF")
 
 
 def without_bibliography(sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from footnoted.checking.evidence import Evidence
 from footnoted.config import load_settings
 from footnoted.errors import UnreadableError, UsageError
 from footnoted.events import Checking, Completed, Listener
@@ -35,8 +34,6 @@ COPY = "calls/document"  # Kept until the run ends, so that resuming does not ne
 MOST_BYTES = 30_000_000
 MOST_STATEMENTS = 5_000
 MOST_SOURCES = 1_000
-# The document is data. None of its words may stand where the judge looks for its task.
-QUESTION = "Whether a document says what its sources say."
 
 
 @dataclass(frozen=True)
@@ -146,8 +143,7 @@ def _verify(
         reaches = cited.reaches(document.statements)
         _require_room_to_pay(settings, folder)  # The sources may have taken the last of it.
         run.emit(Checking(len(document.statements)))
-        evidence = Evidence(QUESTION, [], cited.sources.values(), cited.texts)
-        claims = judge_statements(document.statements, reaches, evidence, run)
+        claims = judge_statements(document.statements, reaches, cited.pages, run)
 
         notices = [describe(setback, Phrases("")) for setback in run.setbacks.all()]
         notices += [f"Not verified: {part}." for part in document.omissions]

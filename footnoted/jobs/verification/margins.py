@@ -8,6 +8,7 @@ from footnoted.jobs.verification.marks import MARKDOWN_LINK, has_mark, plain
 from footnoted.jobs.verification.records import LeftOut, Passage
 from footnoted.jobs.verification.wording import states_a_figure
 from footnoted.language.sentences import ends_sentence
+from footnoted.report.body import MEANINGS
 from footnoted.report.markdown import CLOSING_SECTIONS
 from footnoted.report.phrases import in_any_language
 
@@ -19,7 +20,7 @@ def without_margins(passages: Sequence[Passage]) -> tuple[list[Passage], list[Le
     for at, passage in enumerate(passages):
         if passage.kind == "hidden":
             left_out.append(LeftOut("hidden", passage.text))
-        elif at in ours:
+        elif at in ours or signs_explained_by(passage):
             left_out.append(LeftOut("notes", plain(passage.text)))
         elif passage.kind != "margin":
             body.append(passage)
@@ -28,6 +29,18 @@ def without_margins(passages: Sequence[Passage]) -> tuple[list[Passage], list[Le
         else:
             left_out.append(LeftOut("margin", plain(passage.text)))
     return body, [one for one in left_out if re.search(r"\w", one.text)]
+
+
+def signs_explained_by(passage: Passage) -> str:
+    """If it is the legend of a report of ours, the signs that it explains."""
+    if passage.text.lstrip("*_")[:1] not in MEANINGS:
+        return ""
+    rest, signs = plain(passage.text), ""
+    for sign, meaning in MEANINGS.items():
+        for explanation in (f"{sign} {wording}" for wording in in_any_language(meaning)):
+            if rest.startswith(explanation):
+                rest, signs = rest.removeprefix(explanation).strip(), signs + sign
+    return "" if rest else signs
 
 
 def _is_a_claim(text: str) -> bool:

@@ -72,6 +72,7 @@ class Statement:
     section: str = ""
     workings: tuple[str, ...] = ()  # The arithmetic that the document shows for its figures.
     is_topic: bool = False  # Part of the question that heads a report of ours.
+    own: Literal["", "background", "proposal"] = ""  # What a report of ours marks as its writer's own.
 
     @property
     def is_cited(self) -> bool:

@@ -13,9 +13,9 @@ from math import ceil
 from typing import TypeVar
 
 from footnoted.checking.evidence import Evidence
-from footnoted.checking.judge import Case, Repair, Ruling
+from footnoted.checking.judge import Case, Repair
 from footnoted.checking.vetting import FAILED_THE_TEST
-from footnoted.evidence.claims import Claim
+from footnoted.evidence.claims import Claim, Ruling
 from footnoted.evidence.records import Fact
 from footnoted.model.sizes import sizes_for
 from footnoted.runs.run import Run

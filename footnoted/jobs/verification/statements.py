@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from footnoted.jobs.verification.margins import without_margins
+from footnoted.evidence.claims import BACKGROUND
+from footnoted.jobs.verification.margins import signs_explained_by, without_margins
 from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, plain, tidy
 from footnoted.jobs.verification.records import Citation, LeftOut, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
 from footnoted.jobs.verification.wording import states_a_figure, states_something
 from footnoted.jobs.verification.written_marks import hold_author_years, hold_bare_numbers
 from footnoted.language.figures import values_in
+from footnoted.language.proposals import PROPOSED
 from footnoted.language.sentences import ends_sentence, split_sentences
 from footnoted.report.body import mark_pattern
 from footnoted.report.saving import HEADER
@@ -64,7 +66,11 @@ def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[St
         for passage, own in zip(body, read, strict=True)
     ]
     workings = [found for one in passages if (found := _WORKING.fullmatch(one.text))]
-    statements = [_with_workings(one, workings) for one in _statements(shown, read)]
+    signs = "".join(map(signs_explained_by, passages))
+    statements = [
+        _with_signs(_with_workings(one, workings), signs, read[one.passage])
+        for one in _statements(shown, read)
+    ]
     checked = {one.passage for one in statements}
     labels = [
         LeftOut("code" if one.kind == "code" else "label", one.text)
@@ -80,6 +86,16 @@ def _with_workings(statement: Statement, workings: Sequence[re.Match[str]]) -> S
         one for one in workings if re.search(rf"(?<![\d.,]){re.escape(one[1])}(?![.,]?\d)", statement.text)
     )
     return replace(statement, workings=tuple(one[2] for one in own))
+
+
+def _with_signs(statement: Statement, signs: str, passage: Sequence[_Sentence]) -> Statement:
+    """What a report of ours marks as its writer's own is covered by no other sentence's mark."""
+    citations = _citations([[one for one in passage if one.text == statement.text]])
+    if BACKGROUND in signs and statement.text.endswith(BACKGROUND) and not citations:
+        return replace(statement, citations=(), own="background")
+    if PROPOSED in signs and PROPOSED in statement.about + statement.text:
+        return replace(statement, citations=citations, own="proposal")
+    return statement
 
 
 def _rejoined(body: Sequence[Passage]) -> list[Passage]:
@@ -143,13 +159,14 @@ def _sentences(text: str, scanner: Scanner, references: References, split: bool)
 def _whole_sentences(text: str) -> list[str]:
     sentences: list[str] = []
     ours = mark_pattern()
-    for piece in split_sentences(text):
+    parts = re.split(rf"(?<=[.!?。！？]{BACKGROUND}) ?(?![a-z])", text)
+    for piece in (piece for part in parts for piece in split_sentences(part)):
         # In a report of ours, "(inference)" follows the full stop of the sentence that it marks.
         if sentences and (marked := re.fullmatch(rf"({ours}) ?(.+)", piece)):
             sentences[-1:] = [f"{sentences[-1]} {marked[1]}", marked[2]]
             continue
         is_remark = re.fullmatch(r"\([^()]{1,20}\)|\W+", piece)
-        if sentences and (is_remark or not ends_sentence(sentences[-1])):
+        if sentences and (is_remark or not ends_sentence(sentences[-1].removesuffix(BACKGROUND))):
             sentences[-1] += f" {piece}"
         else:
             sentences.append(piece)

@@ -1,55 +1,35 @@
-"""A verdict for each statement. An accusation needs more evidence than a pass."""
+"""A verdict for each statement: gathering ranks its sources, and checking rules on the closest sentences."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
 
 from footnoted.calls import Stage
+from footnoted.checking.engine import check_claims
 from footnoted.checking.evidence import Evidence
-from footnoted.checking.judge import Case, Judge, Repair, Ruling
-from footnoted.checking.rules import Findings, Objection, apply_rules
+from footnoted.checking.judge import Repair
+from footnoted.checking.lenient import LenientScreen
 from footnoted.errors import LimitError
-from footnoted.evidence.claims import Claim
-from footnoted.evidence.records import Fact, Setback
-from footnoted.jobs.verification.premises import Premises
+from footnoted.evidence.claims import Claim, Verdict
+from footnoted.evidence.records import Page, Setback, Source
+from footnoted.gathering.looking_up import closest_sentences
+from footnoted.gathering.shelf import Shelf
+from footnoted.jobs.verification.cited_sources import Reach
 from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
 from footnoted.jobs.verification.remembering import RememberingJudge
 from footnoted.jobs.verification.showing import backing, location, nearest, rival_figure
-from footnoted.jobs.verification.whole_source import WholeSource
+from footnoted.jobs.verification.wording import gives_an_opinion, own_figures
 from footnoted.language.languages import differ_in_language
-from footnoted.language.names import is_title
+from footnoted.language.proposals import PROPOSED
 from footnoted.report.inline import cited_sentences
 from footnoted.runs.run import Run
-from footnoted.text import shorten
 
 FIRST_LOOK, SECOND_LOOK = 1_500, 8_000  # Characters of a claim's sources that the judge is shown.
 MOST_HOLDERS = 40
 OPEN_SOURCES = 12
-SHOWN_PREMISES = 400  # Characters.
-
-_ATTRIBUTED = re.compile(
-    r"\b(?:said|says|stat(?:ed|es)|wr(?:ote|ites)|told|call(?:ed|s)|describ\w+|according|claim\w+"
-    r"|argu\w+|not(?:ed|es)|conclud\w+|warn\w+|add(?:ed|s)"
-    r"|report(?:ed|s)|found|declar\w+|admit\w+|reads|quot\w+|put it|words)\b|:\s*[\"“„«]",
-    re.I,
-)
-_OPINION = re.compile(
-    r"\b(?:should|ought to|(?:I|we) (?:\w+ )?(?:think|believe|feel|recommend|suggest|advise|propose|hope)"
-    r"|in (?:my|our) (?:view|opinion)|arguably|it is worth)\b|[?？]$|\(inference\)$",
-    re.I,
-)
-
-
-@dataclass(frozen=True)
-class Reach:
-    """Where a statement can be looked up."""
-
-    sources: tuple[int, ...] = ()
-    unread: tuple[str, ...] = ()  # Why other sources that it cites could not be read.
-    may_accuse: bool = True  # False if it only may be citing these.
-    limit: str = ""  # The limit that kept its sources from being read or searched.
+# The document is data. None of its words may stand where the judge looks for its task.
+QUESTION = "Whether a document says what its sources say."
 
 
 @dataclass
@@ -59,252 +39,209 @@ class _Inquiry:
     statement: Statement
     reach: Reach
     claim: Claim
-    premises: str
-    facts: list[Fact] = field(default_factory=list)
-    findings: Findings = field(default_factory=Findings)
-    brought: tuple[str, ...] = ()  # Its figures that rest on the premises, and that no source has.
-    ruling: Ruling | None = None
+    verdict: Verdict
     saw_everything: bool = False
-
-    @property
-    def faults(self) -> list[Objection]:
-        return _faults(self.claim, self.findings)
-
-    @property
-    def doubts(self) -> list[str]:
-        own = f"not from the source, but from the author's own figures: {', '.join(self.brought)}"
-        return [objection.message for objection in self.findings.objections] + [own] * bool(self.brought)
-
-    def examined(self, claim: Claim, evidence: Evidence) -> tuple[Findings, tuple[str, ...]]:
-        """The findings, and what is `brought`. The premises answer only what the quotes do not."""
-        grounds = evidence.grounds(self.facts)
-        findings = apply_rules(claim, grounds)
-        if not (self.premises and (missing := _faults(claim, findings))):
-            return findings, ()
-        findings = apply_rules(claim, replace(grounds, question=self.premises))
-        return findings, tuple(fault.item for fault in missing if fault not in findings.problems)
-
-
-def _faults(claim: Claim, findings: Findings) -> list[Objection]:
-    """Only a missing figure, date or quotation accuses. A name may have other spellings."""
-    # Quotation marks also hold titles, terms and examples.
-    accusing = {"figure", "date", *(["phrase"] if _ATTRIBUTED.search(claim.text) else [])}
-    return [
-        problem
-        for problem in findings.problems
-        if problem.subject in accusing and (problem.subject != "phrase" or not _is_term(problem.item))
-    ]
-
-
-def _is_term(phrase: str) -> bool:
-    return len(phrase.split()) < 3 or is_title(phrase)
 
 
 def judge_statements(
-    statements: Sequence[Statement], reaches: Sequence[Reach], evidence: Evidence, run: Run
+    statements: Sequence[Statement], reaches: Sequence[Reach], pages: Mapping[int, Page], run: Run
 ) -> list[VerifiedClaim]:
-    """`evidence` holds the sources' texts, and no facts yet."""
-    judge, search = RememberingJudge(run), _Search(evidence, run)
-    premises = Premises.of(statements)
-    inquiries = [
-        _Inquiry(
-            one,
-            reach,
-            Claim(number, one.text, (), one.workings, "sentence", one.passage, one.section, one.about),
-            premises.beside(any(evidence.sources[id].private for id in reach.sources)),
+    """`pages` are the sources that were read, by id."""
+    checker = _Checker(statements, reaches, pages, run)
+    everyone = checker.inquiries
+    checker.look(everyone, FIRST_LOOK, "write")  # That stage leaves the judge some time.
+    checker.ask_for_workings()
+    # An uncited statement is shown to the judge too, which tells an opinion from a fact.
+    checker.check([one for one in everyone if one.claim.facts or not one.reach.unread])
+
+    rejected = [one for one in everyone if one.claim.facts and one.verdict.is_judges]
+    again = [one for one in rejected if one.reach.may_accuse and not one.saw_everything]
+    checker.look(again, SECOND_LOOK, "check")
+    checker.check(again)
+    return list(map(checker.verified, everyone))
+
+
+class _Checker:
+    def __init__(
+        self, statements: Sequence[Statement], reaches: Sequence[Reach], pages: Mapping[int, Page], run: Run
+    ) -> None:
+        sources = [Source.of(page, id) for id, page in pages.items()]
+        self._evidence = Evidence(
+            QUESTION, [], sources, {page.url: page.sentences for page in pages.values()}
         )
-        for number, (one, reach) in enumerate(zip(statements, reaches, strict=True), 1)
-    ]
-    search.look(inquiries, FIRST_LOOK, "write")  # That stage leaves the judge some time.
-    _ask_for_working([one for one in inquiries if one.faults and one.reach.sources], evidence, judge, search)
-    _judge(inquiries, evidence, judge, search)
-    return [_verified(inquiry, evidence) for inquiry in inquiries]
+        self._pages, self._run, self._judge = pages, run, RememberingJudge(run)
+        self._shelf = lru_cache(OPEN_SOURCES)(lambda id: Shelf(by_sentence=True).holding([pages[id]]))
 
-
-class _Search:
-    """Looks for claims in their sources, for as long as the time limit allows."""
-
-    def __init__(self, evidence: Evidence, run: Run) -> None:
-        self._evidence, self._run = evidence, run
-        self._open_source = lru_cache(OPEN_SOURCES)(lambda id: WholeSource(id, evidence.sentences_of(id)))
+        asked, own = _premises(statements)
+        premises = {}
+        self.inquiries: list[_Inquiry] = []
+        for id, (statement, reach) in enumerate(zip(statements, reaches, strict=True), 1):
+            # The user's own files are the very place for their own figures.
+            are_own_files = any(pages[source].private for source in reach.sources)
+            premises[id] = asked if are_own_files else f"{asked}\n{own}".strip()
+            claim = _claim(id, statement)
+            self.inquiries.append(_Inquiry(statement, reach, claim, Verdict(claim, "unchecked")))
+        self._screen = LenientScreen(self._evidence, premises)
 
     def look(self, inquiries: Sequence[_Inquiry], characters: int, stage: Stage) -> None:
-        for inquiry in sorted(inquiries, key=lambda inquiry: inquiry.reach.sources):
-            if not inquiry.reach.sources:
-                continue
+        """Have each claim cite so much of its sources, for as long as the time limit allows."""
+        for inquiry in sorted((one for one in inquiries if one.reach.sources), key=lambda i: i.reach.sources):
             try:
                 self._run.calls.check(stage)
             except LimitError as limit:
                 self._run.setbacks.note(Setback("limit", str(limit), "some claims are not checked"))
                 inquiry.reach = replace(inquiry.reach, limit=str(limit))
             else:
-                _look(
-                    inquiry, characters, self._evidence, list(map(self._open_source, inquiry.reach.sources))
+                self._cite(
+                    inquiry, max(500, characters // len(inquiry.reach.sources)), characters > FIRST_LOOK
                 )
 
+    def ask_for_workings(self) -> None:
+        """A missing figure may have been computed. The model supplies the working, and never new wording."""
+        screen = self._screen
 
-def _judge(inquiries: Sequence[_Inquiry], evidence: Evidence, judge: Judge, search: _Search) -> None:
-    """What the judge doubts gets a second look, with more of its sources."""
-    # An uncited statement is shown to the judge too, which tells an opinion from a fact.
-    _rule(
-        [one for one in inquiries if not one.faults and (one.facts or not one.reach.unread)],
-        inquiries,
-        evidence,
-        judge,
-    )
+        def repair(claim: Claim) -> Repair:
+            faults = [fault.message for fault in screen.examine(claim).faults]
+            return Repair(claim, screen.facts_of(claim), "; ".join([*faults, *screen.givens(claim)]))
 
-    doubted = [one for one in inquiries if one.facts and one.ruling and not one.ruling.supported]
-    again = [one for one in doubted if not one.saw_everything and one.reach.may_accuse]
-    search.look(again, SECOND_LOOK, "check")
-    _rule(again, inquiries, evidence, judge)
+        waiting = [
+            one
+            for one in self.inquiries
+            if any(f.subject == "figure" for f in screen.examine(one.claim).faults)
+        ]
+        self.look(waiting, SECOND_LOOK // 2, "write")
+        repairs = [[repair(one.claim)] for one in waiting if not one.reach.limit]
+        wordings = self._judge.revise(repairs, self._evidence) if repairs else {}
+        for inquiry in waiting:
+            for revised in cited_sentences(wordings.get(inquiry.claim.id, ""), split=False):
+                worked = replace(inquiry.claim, workings=revised.workings)
+                if screen.examine(worked).findings.calculations:
+                    inquiry.claim = worked
 
+    def check(self, inquiries: Sequence[_Inquiry]) -> None:
+        asked = {one.claim.id: one for one in inquiries if not one.reach.limit}
+        # Nothing is deleted from this text, so a claim that code fails still stands beside its neighbours.
+        beside = [
+            one.claim
+            for one in self.inquiries
+            if one.claim.id not in asked or self._screen.examine(one.claim).faults
+        ]
+        claims = [one.claim for one in asked.values()]
+        for verdict in check_claims(claims, self._evidence, self._judge, beside, self._screen):
+            asked[verdict.claim.id].verdict = verdict
 
-def _look(inquiry: _Inquiry, characters: int, evidence: Evidence, sources: Sequence[WholeSource]) -> None:
-    """Gather the nearest passages, then any from the whole source that answer an objection of code's."""
-    claim, share = inquiry.claim, max(500, characters // len(sources))
-    hints = (citation.hint for citation in inquiry.statement.citations)
-    query = " ".join([claim.full_text, *claim.workings, *hints])
-    facts = [
-        source.quote(at) for source in sources for at in source.closest(query, share, characters > FIRST_LOOK)
-    ]
+    def verified(self, inquiry: _Inquiry) -> VerifiedClaim:
+        statement, facts = inquiry.statement, self._screen.facts_of(inquiry.claim)
+        outcome, reason = self._outcome(inquiry)
+        shown = []
+        if outcome == "supported":
+            shown = backing(inquiry.claim, facts, self._evidence)
+        elif outcome in ("contradicted", "not_found", "unsure"):
+            shown = nearest(inquiry.claim, facts, self._evidence)
+        quote, url, source = location(shown, self._evidence)
+        if outcome == "unreadable":
+            url = next((url for citation in statement.citations for url in citation.urls), "")
+        text = ": ".join(filter(None, (statement.about, statement.text)))
+        return VerifiedClaim(text, outcome, reason, quote, url, source, statement.passage)
 
-    def test(facts: Sequence[Fact]) -> set[Objection]:
-        return set(_faults(claim, apply_rules(claim, evidence.grounds(facts))))
-
-    faults = test(facts)
-    for source in sources:
-        for at in islice(source.holders(claim.full_text), MOST_HOLDERS) if faults else ():
-            if not faults:
-                break
-            if not faults <= test([source.quote(at)]):
-                facts.append(source.quote(at))
-                faults = test(facts)
-    inquiry.facts = list({fact.id: fact for fact in map(evidence.adopt, facts)}.values())
-    inquiry.findings, inquiry.brought = inquiry.examined(claim, evidence)
-    inquiry.saw_everything = all(source.characters <= share for source in sources)
-
-
-def _ask_for_working(
-    inquiries: Sequence[_Inquiry], evidence: Evidence, judge: Judge, search: _Search
-) -> None:
-    """A missing figure may have been computed. The model supplies the working, and never new wording."""
-    waiting = [one for one in inquiries if any(fault.subject == "figure" for fault in one.faults)]
-    search.look(waiting, SECOND_LOOK // 2, "write")
-    waiting = [one for one in waiting if not one.reach.limit]
-    repairs = [
-        [Repair(one.claim, tuple(one.facts), "; ".join([*(f.message for f in one.faults), *_givens(one)]))]
-        for one in waiting
-    ]
-    wordings = judge.revise(repairs, evidence) if repairs else {}
-    for inquiry in waiting:
-        for revised in cited_sentences(wordings.get(inquiry.claim.id, ""), split=False):
-            worked = replace(inquiry.claim, workings=revised.workings)
-            findings, brought = inquiry.examined(worked, evidence)
-            if findings.calculations:
-                inquiry.claim, inquiry.findings, inquiry.brought = worked, findings, brought
-
-
-def _givens(inquiry: _Inquiry) -> list[str]:
-    """The premises, for the model. Like the claim, they stand among its data."""
-    given = shorten(inquiry.premises.replace("\n", " … "), SHOWN_PREMISES)
-    return [f"the document takes as given, which needs no quote: “{given}”"] if given else []
-
-
-def _rule(asked: Sequence[_Inquiry], everyone: Sequence[_Inquiry], evidence: Evidence, judge: Judge) -> None:
-    asked = [one for one in asked if not one.reach.limit]
-    paragraphs: dict[int, list[Claim]] = {}
-    for inquiry in everyone:
-        paragraphs.setdefault(inquiry.claim.paragraph, []).append(inquiry.claim)
-    cases = [
-        Case(
-            one.claim,
-            tuple(one.facts),
-            is_cited=bool(one.facts),
-            doubts=(*one.doubts, *(_givens(one) if one.brought else ())),
-            calculations=tuple(map(str, one.findings.calculations)),
-            paragraph=tuple(paragraphs[one.claim.paragraph]),
-            is_graded=True,
+    def _cite(self, inquiry: _Inquiry, characters: int, widely: bool) -> None:
+        """The closest sentences of each source, and any from all of it that answer an objection of code's."""
+        claim, evidence, pages = inquiry.claim, self._evidence, self._pages
+        hints = (citation.hint for citation in inquiry.statement.citations)
+        query = " ".join([claim.full_text, *claim.workings, *hints])
+        rankings = {id: self._shelf(id).ranking(query) for id in inquiry.reach.sources}
+        closest = [
+            evidence.quote(id, [at])
+            for id, ranking in rankings.items()
+            for at in closest_sentences(pages[id], ranking, characters, widely)
+        ]
+        holders = (
+            evidence.quote(id, [at])
+            for id, ranking in rankings.items()
+            for at in evidence.holders(id, claim.full_text, ranking)[:MOST_HOLDERS]
         )
-        for one in asked
-    ]
-    rulings = judge.rule(cases, evidence) if cases else {}
-    for inquiry in asked:
-        inquiry.ruling = rulings.get(inquiry.claim.id)
+        inquiry.claim = self._screen.citing(claim, closest, holders)
+        inquiry.saw_everything = len(closest) == sum(len(pages[id].sentences) for id in rankings)
 
+    def _outcome(self, inquiry: _Inquiry) -> tuple[Outcome, str]:
+        """The engine's verdict in a verification's words. An accusation needs more evidence than a pass."""
+        statement, reach, verdict = inquiry.statement, inquiry.reach, inquiry.verdict
+        found, ruling = self._screen.examine(inquiry.claim), verdict.ruling
+        if reach.limit and reach.may_accuse:
+            return "unsure", f"{reach.limit} left no time to check it"
+        if verdict.facts and verdict.status in ("checked", "inference"):
+            return _passed(verdict, ", ".join(found.own_figures))
+        if statement.own == "background":
+            return "uncited", "the report marks it as general knowledge"
 
-def _verified(inquiry: _Inquiry, evidence: Evidence) -> VerifiedClaim:
-    outcome, reason = _outcome(inquiry, evidence)
-    claim = inquiry.claim
-    shown: list[Fact] = []
-    if outcome == "supported":
-        shown = backing(claim, inquiry.facts, evidence)
-    elif outcome in ("contradicted", "not_found", "unsure"):
-        shown = nearest(claim, inquiry.facts, evidence)
-    quote, url, source = location(shown, evidence)
-    cited = next((url for citation in inquiry.statement.citations for url in citation.urls), "")
-    link = url or (cited if outcome == "unreadable" else "")
-    return VerifiedClaim(claim.full_text, outcome, reason, quote, link, source, inquiry.statement.passage)
-
-
-def _outcome(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str]:
-    reach, ruling = inquiry.reach, inquiry.ruling
-    if reach.limit and reach.may_accuse:
-        return "unsure", f"{reach.limit} left no time to check it"
-    if inquiry.facts and ruling and ruling.supported:
-        brought = ", ".join(inquiry.brought)
-        if ruling.kind == "inference":
-            return (
-                "opinion",
-                "it follows from the source" + f" and the author's own figures: {brought}" * bool(brought),
-            )
-        if brought:  # Whatever a judge says, no source backs such a figure.
-            return "unsure", f"the source backs it, given the author's own figures: {brought}"
-        if ruling.kind == "label":
+        is_opinion = (ruling and ruling.kind != "fact") or statement.own or gives_an_opinion(statement.text)
+        if is_opinion and not statement.is_cited and not (found.faults and reach.may_accuse):
             return "opinion", ""
-        return "supported", "; ".join(f"redone: {one}" for one in inquiry.findings.calculations)
+        if not reach.may_accuse:
+            was_tried = reach.sources and not verdict.stands
+            return "uncited", "the nearest citation does not cover it" if was_tried else ""
+        if not (reach.sources or reach.unread):
+            return "not_found", "no file of --docs shares a word with it"
 
-    is_opinion = (ruling and ruling.kind != "fact") or _OPINION.search(inquiry.statement.text)
-    if is_opinion and not inquiry.statement.is_cited and not (inquiry.faults and reach.may_accuse):
+        accusation = None if verdict.stands else self._accusation(inquiry)
+        # What was not read may hold what was not found.
+        if reach.unread and (accusation or not inquiry.claim.facts):
+            return "unreadable", "; ".join(reach.unread)
+        if accusation:
+            return accusation
+        if ruling and ruling.is_slight:
+            return "unsure", ruling.why or "the source says nearly this"
+        return "unsure", "; ".join(found.doubts) or _why_unsure(inquiry)
+
+    def _accusation(self, inquiry: _Inquiry) -> tuple[Outcome, str] | None:
+        claim, ruling, clause = inquiry.claim, inquiry.verdict.ruling, inquiry.statement.cited_clause
+        facts, faults = self._screen.facts_of(claim), self._screen.examine(claim).faults
+        for fault in faults:
+            if rival := rival_figure(claim, fault.item, facts, self._evidence):
+                return "contradicted", f"report: {fault.item}; source: {rival}"
+        if faults := [fault for fault in faults if not clause or fault.item in clause]:
+            return "not_found", "; ".join(fault.message.replace("cited quotes", "source") for fault in faults)
+        if ruling is None:
+            return None
+        if ruling.contradicted:
+            return "contradicted", ruling.why or "the source says otherwise"
+        is_translated = differ_in_language(claim.text, " ".join(fact.quote for fact in facts))
+        if ruling.is_slight or clause or claim.proposes or (is_translated and not inquiry.saw_everything):
+            return None
+        return "not_found", ruling.why or "the source does not say it"
+
+
+def _claim(id: int, statement: Statement) -> Claim:
+    """In anyone else's document, our sign for a proposed figure leads to a footnote."""
+    text, about = (
+        words if statement.own == "proposal" else words.replace(PROPOSED, "")
+        for words in (statement.text, statement.about)
+    )
+    return Claim(id, text, (), statement.workings, "sentence", statement.passage, statement.section, about)
+
+
+def _premises(statements: Sequence[Statement]) -> tuple[str, str]:
+    """The figures that no source need hold: those of the document's questions, and of its author's case."""
+    asked = [one.text for one in statements if one.is_question]
+    own = [given for one in statements for given in own_figures(one.text, one.is_cited)]
+    with_figures = [dict.fromkeys(text for text in texts if re.search(r"\d", text)) for texts in (asked, own)]
+    return "\n".join(with_figures[0]), "\n".join(with_figures[1])
+
+
+def _passed(verdict: Verdict, own_figures: str) -> tuple[Outcome, str]:
+    if verdict.status == "inference":
+        given = f" and the author's own figures: {own_figures}" if own_figures else ""
+        return "opinion", f"it follows from the source{given}"
+    if own_figures:  # Whatever a judge says, no source backs such a figure.
+        return "unsure", f"the source backs it, given the author's own figures: {own_figures}"
+    if verdict.ruling and verdict.ruling.kind == "label":
         return "opinion", ""
-    if not reach.may_accuse:
-        was_tried = reach.sources and (ruling or inquiry.faults)
-        return "uncited", "the nearest citation does not cover it" if was_tried else ""
-    if not (reach.sources or reach.unread):
-        return "not_found", "no file of --docs shares a word with it"
-
-    accusation = _accusation(inquiry, evidence) if inquiry.facts else None
-    if accusation and accusation[0] == "contradicted" and not reach.unread:
-        return accusation
-    # What was not read may hold what was not found.
-    if reach.unread and (accusation or not inquiry.facts):
-        return "unreadable", "; ".join(reach.unread)
-    if accusation:
-        return accusation
-    if ruling and ruling.is_slight:
-        return "unsure", ruling.why or "the source says nearly this"
-    return "unsure", "; ".join(inquiry.doubts) or _why_unsure(inquiry)
+    return "supported", "; ".join(f"redone: {one}" for one in verdict.calculations)
 
 
 def _why_unsure(inquiry: _Inquiry) -> str:
-    if inquiry.ruling is None:
+    if inquiry.verdict.ruling is None:
         return "no model judged it"
     if inquiry.statement.cited_clause:
         return "its mark covers only its first clause, and the source does not say the rest"
     return "the source is in another language, and too long to be searched by its words"
-
-
-def _accusation(inquiry: _Inquiry, evidence: Evidence) -> tuple[Outcome, str] | None:
-    claim, ruling, clause = inquiry.claim, inquiry.ruling, inquiry.statement.cited_clause
-    for fault in inquiry.faults:
-        if rival := rival_figure(claim, fault.item, inquiry.facts, evidence):
-            return "contradicted", f"report: {fault.item}; source: {rival}"
-    if faults := [fault for fault in inquiry.faults if not clause or fault.item in clause]:
-        return "not_found", "; ".join(fault.message.replace("cited quotes", "source") for fault in faults)
-    if ruling is None or ruling.supported:
-        return None
-    if ruling.contradicted:
-        return "contradicted", ruling.why or "the source says otherwise"
-    is_translated = differ_in_language(claim.text, " ".join(fact.quote for fact in inquiry.facts))
-    if ruling.is_slight or clause or (is_translated and not inquiry.saw_everything):
-        return None
-    return "not_found", ruling.why or "the source does not say it"

@@ -1,4 +1,4 @@
-"""Signs that plain words state something, rather than name a work or a subject."""
+"""Signs that plain words state something, rather than name a work or a subject, and whose it is."""
 
 import regex
 
@@ -26,6 +26,19 @@ _VERB = regex.compile(
     r"\b(?:is|are|was|were|has|have|had|does|did|can|cannot|will|would|must|says|said)\b"
     r"|(?<=\w )(?<!\b(?i:an?|the|of|for|in|on|and|with|to) )\p{Ll}{2,}[^\We]ed\b"
 )
+_OPINION = regex.compile(
+    r"\b(?:should|ought to|(?:I|we) (?:\w+ )?(?:think|believe|feel|recommend|suggest|advise|propose|hope)"
+    r"|in (?:my|our) (?:view|opinion)|arguably|it is worth)\b|[?？]$|\(inference\)$",
+    regex.I,
+)
+# The figure is taken for granted in "your 200 GB", but is the very claim in "our sales rose 40%".
+_GIVEN_FIGURE = regex.compile(
+    r"\b(?:your|our|my|(?:we|I|you) have|assum(?:e|ing)|suppos(?:e|ing))"
+    r"(?: (?:an?|about|roughly|some|only|over|own|current|existing|planned))*"
+    r" (?!(?:19|20)\d\d\b)[~$€£]?\d\S*(?: [^\W\d]+)?",
+    regex.I,
+)
+_ABOUT_THEMSELVES = regex.compile(r"(?:Your|Our|My|(?:We|I|You) have|Assume|Suppose) ")
 
 
 def has_figure(text: str) -> bool:
@@ -49,3 +62,12 @@ def states_something(text: str) -> bool:
 def states_a_figure(text: str) -> bool:
     """Strong enough to count even where a title is expected, such as in a link's words."""
     return has_figure(text) and has_verb(text)
+
+
+def gives_an_opinion(text: str) -> bool:
+    return bool(_OPINION.search(text))
+
+
+def own_figures(text: str, is_cited: bool) -> list[str]:
+    """The words in which it gives figures of its author's or its reader's own case."""
+    return [text] if not is_cited and _ABOUT_THEMSELVES.match(text) else _GIVEN_FIGURE.findall(text)

@@ -167,6 +167,36 @@ def test_a_report_of_ours_keeps_its_marks_and_needs_no_model_for_its_working(mem
     ]
 
 
+OURS = """Oak rots in salt water.† Plan for 25‡ lamps. *(inference)* The pier opened in 1931 [1].
+
+Moor 7‡ boats at the pier, which is haunted [1]. Moor 8‡ boats along its 340 metres [1].
+
+| Lamps | Cost |
+|-|-|
+| 30‡ | 6,000 [1] |
+
+"""
+LEGEND = (
+    "*† General knowledge that the sources read do not cover. "
+    "‡ A figure that the writer proposes or assumes, or one that follows from it.*\n"
+)
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "none"}, {"docs": "oak.txt"}])
+def test_what_a_report_of_ours_marks_as_its_writers_own_is_not_accused(memo, options):
+    Path("oak.txt").write_text("Oak is a wood. The plan has 12 lamps.")
+    result = footnoted.verify(memo(OURS + LEGEND), **options)
+
+    assert [claim.verdict for claim in result.claims[:2]] == ["uncited", "opinion"]
+    assert [claim.text for claim in result.problems] == ["Moor 8‡ boats along its 340 metres."]
+    assert len(result.claims) == 6 and result.left_out_counts["notes"] == 1
+
+
+def test_without_our_legend_the_same_signs_excuse_nothing(memo):
+    problems = footnoted.verify(memo(OURS), model="none").problems
+    assert sorted(re.search(r"\d+", claim.text)[0] for claim in problems) == ["25", "30", "7", "8"]
+
+
 def test_the_users_own_files_must_hold_their_own_figures(world):
     Path("staff.txt").write_text("We have 240 staff.")
     report = b"# Research Query\n\nPlan for 30 new staff.\n\n---\n\nWe have 340 staff."

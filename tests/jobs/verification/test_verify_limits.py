@@ -13,7 +13,7 @@ from loopback import Response
 from standin import article, lines, name_of, prompt_of
 
 import footnoted
-from footnoted.jobs.verification.whole_source import WholeSource
+from footnoted.gathering.shelf import Shelf
 from footnoted.sources import documents
 
 
@@ -84,8 +84,8 @@ def test_a_time_limit_that_ends_the_fetching_blames_no_source_and_can_be_resumed
 
 def test_the_search_of_the_sources_keeps_to_the_time_limit(world, monkeypatch):
     write_memo(world, sources=1, claims_each=100)
-    closest = WholeSource.closest
-    monkeypatch.setattr(WholeSource, "closest", lambda *arguments: time.sleep(0.1) or closest(*arguments))
+    ranking = Shelf.ranking
+    monkeypatch.setattr(Shelf, "ranking", lambda *arguments: time.sleep(0.1) or ranking(*arguments))
 
     result = footnoted.verify("memo.md", model="none", max_time=2)
 

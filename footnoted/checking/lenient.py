@@ -1,0 +1,115 @@
+"""Code's half of checking someone else's text, where to fail a claim is to accuse its author."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from footnoted.checking.evidence import Evidence
+from footnoted.checking.judge import Case
+from footnoted.checking.rules import Findings, Objection, apply_rules
+from footnoted.evidence.claims import Claim, Verdict
+from footnoted.evidence.records import Fact
+from footnoted.language.names import is_title
+from footnoted.language.proposals import PROPOSED
+from footnoted.text import shorten
+
+SHOWN_PREMISES = 400  # Characters.
+
+_ATTRIBUTED = re.compile(
+    r"\b(?:said|says|stat(?:ed|es)|wr(?:ote|ites)|told|call(?:ed|s)|describ\w+|according|claim\w+"
+    r"|argu\w+|not(?:ed|es)|conclud\w+|warn\w+|add(?:ed|s)"
+    r"|report(?:ed|s)|found|declar\w+|admit\w+|reads|quot\w+|put it|words)\b|:\s*[\"“„«]",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Examination:
+    findings: Findings
+    faults: list[Objection]  # Each of these fails the claim. The other objections are only doubts.
+    own_figures: tuple[str, ...] = ()  # Those that the author brought along, and that no quote has.
+
+    @property
+    def doubts(self) -> list[str]:
+        doubts = [objection.message for objection in self.findings.objections]
+        if self.own_figures:
+            own = ", ".join(self.own_figures)
+            doubts.append(f"not from the source, but from the author's own figures: {own}")
+        return doubts
+
+
+class LenientScreen:
+    """It holds a claim to the facts that it cites, and never looks for a better source."""
+
+    def __init__(self, evidence: Evidence, premises: Mapping[int, str]) -> None:
+        """`premises` are, by claim id, what the author takes as given."""
+        self._evidence, self._premises = evidence, premises
+        self._examined: dict[Claim, Examination] = {}
+
+    def claim(self, claim: Claim) -> Case | Verdict:
+        found = self.examine(claim)
+        if found.faults:
+            return Verdict(claim, "removed", claim.facts, "; ".join(one.message for one in found.faults))
+        return Case(
+            claim,
+            self.facts_of(claim),
+            is_cited=bool(claim.facts),
+            may_be_fact=False,
+            doubts=(*found.doubts, *(self.givens(claim) if found.own_figures else ())),
+            calculations=tuple(map(str, found.findings.calculations)),
+            is_graded=True,
+        )
+
+    def examine(self, claim: Claim) -> Examination:
+        if claim not in self._examined:
+            self._examined[claim] = self._examine(claim) if claim.facts else Examination(Findings(), [])
+        return self._examined[claim]
+
+    def citing(self, claim: Claim, facts: Iterable[Fact], others: Iterable[Fact]) -> Claim:
+        """The claim with these facts, and with those of the `others` that answer one of code's objections."""
+
+        def faults_on(facts: list[Fact]) -> set[Objection]:
+            return set(_faults(claim, apply_rules(claim, self._evidence.grounds(facts))))
+
+        chosen, others = list(facts), iter(others)
+        faults = faults_on(chosen)
+        while faults and (other := next(others, None)):
+            if not faults <= faults_on([other]):
+                chosen.append(other)
+                faults = faults_on(chosen)
+        return replace(claim, facts=tuple(dict.fromkeys(self._evidence.adopt(fact).id for fact in chosen)))
+
+    def facts_of(self, claim: Claim) -> tuple[Fact, ...]:
+        return tuple(self._evidence.facts[id] for id in claim.facts)
+
+    def givens(self, claim: Claim) -> list[str]:
+        """The premises, for a model. Like the claim, they stand among its data."""
+        given = shorten(self._premises[claim.id].replace("\n", " … "), SHOWN_PREMISES)
+        return [f"the document takes as given, which needs no quote: “{given}”"] if given else []
+
+    def _examine(self, claim: Claim) -> Examination:
+        """The premises answer only what the quotes do not."""
+        grounds = self._evidence.grounds(self.facts_of(claim))
+        findings = apply_rules(claim, grounds)
+        missing = _faults(claim, findings)
+        if missing and self._premises[claim.id]:
+            findings = apply_rules(claim, replace(grounds, question=self._premises[claim.id]))
+        # A cell follows from the proposed figure that names its row or column.
+        faults = [] if PROPOSED in claim.about else _faults(claim, findings)
+        own = [*findings.proposed, *(fault.item for fault in missing if fault not in faults)]
+        return Examination(findings, faults, tuple(own))
+
+
+def _faults(claim: Claim, findings: Findings) -> list[Objection]:
+    """Only a missing figure, date or quotation accuses. A name may have other spellings."""
+
+    def is_quotation(phrase: str) -> bool:
+        """Quotation marks also hold titles, terms and examples."""
+        return bool(_ATTRIBUTED.search(claim.text)) and len(phrase.split()) >= 3 and not is_title(phrase)
+
+    return [
+        problem
+        for problem in findings.problems
+        if problem.subject in ("figure", "date")
+        or (problem.subject == "phrase" and is_quotation(problem.item))
+    ]
