@@ -12,6 +12,7 @@ from loopback import Response, Server
 from footnoted.checking.vetting import TEST_CLAIMS
 
 TRUTH_OF_TEST_CLAIMS = {claim: is_true for claim, _, is_true in TEST_CLAIMS}
+EVENT_STREAM = {"content-type": "text/event-stream"}
 HOSTS = ["127.0.0.1", "127.0.0.2", "127.0.0.3"] if sys.platform == "linux" else ["127.0.0.1"]
 
 
@@ -53,6 +54,23 @@ def fact_id(prompt, phrase):
 def completion(text, finish_reason="stop", prompt=""):
     usage = {"prompt_tokens": len(prompt) // 4 + 1, "completion_tokens": len(text) // 4 + 1}
     return {"choices": [{"message": {"content": text}, "finish_reason": finish_reason}], "usage": usage}
+
+
+def events(*chunks, done=True):
+    """A Response that streams these chunks."""
+    lines = [*map(json.dumps, chunks), *(["[DONE]"] if done else [])]
+    return Response("".join(f"data: {line}\n\n" for line in lines).encode(), headers=EVENT_STREAM)
+
+
+def delta(finish_reason=None, **fields):
+    return {"choices": [{"delta": fields, "finish_reason": finish_reason}]}
+
+
+def streamed(text, prompt=""):
+    """As OpenAI streams it: the text in pieces, the reason for its end, and then the usage."""
+    half, usage = len(text) // 2, completion(text, prompt=prompt)["usage"]
+    pieces = delta(content=text[:half]), delta(content=text[half:])
+    return events(*pieces, delta("stop"), {"choices": [], "usage": usage})
 
 
 def article(title, *paragraphs, date=""):
@@ -144,7 +162,8 @@ class StandIn:
         reply = reply(prompt) if callable(reply) else reply
         if isinstance(reply, Response):
             return reply
-        return completion(reply if isinstance(reply, str) else json.dumps(reply), prompt=prompt)
+        send = streamed if request.json.get("stream") else completion
+        return send(reply if isinstance(reply, str) else json.dumps(reply), prompt=prompt)
 
     def plan(self, prompt):
         topic = " ".join(re.search(r"Topic: (.*)", prompt)[1].split()[:5])

@@ -3,20 +3,24 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakValueDictionary
 
+from footnoted import threads
 from footnoted.errors import ServiceError
 from footnoted.model.catalog import Profile
-from footnoted.model.completion import Completion, read_completion, window_of_silent_cut
+from footnoted.model.completion import NO_ENDING, Completion, read_completion, window_of_silent_cut
 from footnoted.model.dialects import Dialect, Question
 from footnoted.model.failures import RateLimited, Rejection, Unanswered, failure, quoted, server_name
 from footnoted.model.pacing import Pacer, Turn
 from footnoted.model.tokens import estimate
-from footnoted.model.transport import Transport
 from footnoted.net.addresses import is_local
-from footnoted.settings import Settings
+from footnoted.settings import NO_MODEL, Settings
+
+if TYPE_CHECKING:
+    from footnoted.model.connection import Connection
 
 SECONDS_A_CALL = 600.0
 LOCAL_PATIENCE = 3  # A model on a CPU writes a few tokens a second.
@@ -50,16 +54,24 @@ _servers: WeakValueDictionary[str, _Server] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
+def load_package() -> None:
+    import_module("footnoted.model.connection")
+
+
 class Client:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._url = settings.model_url
-        self._transport = Transport(settings)
+        self._connection: Connection | None = None
+        self._opening = threading.Lock()
+        if (settings.model or "").lower() != NO_MODEL:
+            threads.start(load_package)  # While the run reads its documents or fetches its sources.
         with _lock:
             self._server = _servers.setdefault(self._url, _Server())
 
     def close(self) -> None:
-        self._transport.close()
+        if self._connection:
+            self._connection.close()
 
     def dialect(self, profile: Profile) -> Dialect:
         return self._server.dialects.get(profile.name) or Dialect.usual(self._url, profile)
@@ -79,7 +91,10 @@ class Client:
             if not isinstance(outcome, Rejection):
                 if guess:
                     self._server.dialects[profile.name] = guess
-                return self._read(outcome, question)
+                reply = self._read(outcome, question)
+                if reply.ending == NO_ENDING:  # This server's streams cannot be trusted to be whole.
+                    self._server.dialects[profile.name] = replace(self.dialect(profile), streams=False)
+                return reply
             if outcome.is_spent_cap:
                 return Completion("", True, estimate(question.prompt), question.cap)
 
@@ -100,9 +115,10 @@ class Client:
     def _exchange(self, request: dict[str, Any], turn: Turn, caller: Caller) -> Any:
         """The body of the answer, or a Rejection."""
         try:
+            connection = self._opened()
             with self._in_queue() as patience:
                 seconds = max(0.01, min(patience, caller.seconds_left()))
-                status, body, headers = self._transport.post(request, seconds)
+                status, body, headers = connection.ask(request, seconds)
         finally:
             self._server.pacer.ended(turn)
         if status >= 300:
@@ -112,6 +128,13 @@ class Client:
             return Rejection.read(code if isinstance(code, int) and code >= 400 else 500, body, headers)
         self._server.pacer.answered(turn, headers)
         return body
+
+    def _opened(self) -> "Connection":
+        from footnoted.model.connection import Connection
+
+        with self._opening:
+            self._connection = self._connection or Connection(self.settings)
+            return self._connection
 
     @contextmanager
     def _in_queue(self) -> Iterator[float]:

@@ -26,6 +26,7 @@ WHOLE = {
 }
 CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
 FILTERED = {"content_filter", "refusal", "safety", "recitation", "prohibited_content", "sensitive"}
+NO_ENDING = "missing"  # Our word, for a stream that gave no reason.
 
 
 @dataclass
@@ -47,6 +48,36 @@ class Completion:
     model: str = ""
     window: int = 0  # The window that the prompt was made for,
     full_window: int = 0  # and the one that the run began with.
+
+
+class StreamedReply:
+    """Gathers a stream's chunks. `add` raises as `read_completion` does."""
+
+    def __init__(self) -> None:
+        self._pieces: dict[str, list[str]] = {
+            "content": [],
+            "reasoning_content": [],
+            "reasoning": [],
+            "refusal": [],
+        }
+        self._ending, self._usage = "", None
+
+    @property
+    def has_begun(self) -> bool:
+        return any(map(any, self._pieces.values()))
+
+    def add(self, chunk: Any) -> None:
+        self._usage = chunk.get("usage") or self._usage
+        for choice in (chunk.get("choices") or [])[:1]:
+            self._ending = "error" if choice.get("error") else choice.get("finish_reason") or self._ending
+            for name, pieces in self._pieces.items():
+                pieces.append(_text_of((choice.get("delta") or {}).get(name)))
+
+    def body(self, ending: str = "") -> dict[str, Any]:
+        """As `read_completion` takes it. Only its finish_reason tells a whole stream from a severed one."""
+        message = {name: "".join(pieces) for name, pieces in self._pieces.items()}
+        choice = {"message": message, "finish_reason": ending or self._ending or NO_ENDING}
+        return {"choices": [choice], "usage": self._usage}
 
 
 def read_completion(body: dict[str, Any], prompt: str, cap: int, wants_json: bool) -> Completion:

@@ -9,6 +9,7 @@ from footnoted.model.failures import Rejection
 from footnoted.net.addresses import is_local, site_of
 
 LOCAL_TEMPERATURE = 0.3  # At the usual 1.0 a small model wanders. Hosted reasoning models reject any.
+LONG_REPLY = 4000  # Tokens, with thinking. A gateway may drop a connection that is silent for so long.
 REPLY_FORMATS = ("json_schema", "json_object", "text")
 CAP_NAMES = ("max_tokens", "max_completion_tokens")
 SCHEMA_BOUNDS = ("maxLength", "minLength", "maxItems", "minItems", "maximum", "minimum")
@@ -22,6 +23,7 @@ LEVELS_TO_TRY = {
 }
 
 _NAMES_FORMAT = re.compile(r"response_format|schema|json_object|grammar")
+_NAMES_STREAM = re.compile(r"\bstream|include_usage")
 _NAMES_BOUND = re.compile(r"(max|min)(length|items)|'(maximum|minimum)'|too many states")
 _NAMES_REASONING = re.compile(r"reasoning|think|effort")
 _NO_SUCH_PARAMETER = re.compile(
@@ -45,6 +47,8 @@ class Dialect:
     cap_names: tuple[str, ...]  # Those not yet rejected.
     takes_temperature: bool
     takes_bounds: bool
+    takes_store: bool
+    streams: bool = True
     reply_format: str = REPLY_FORMATS[0]
     most_tokens: int = 10**9
     reasoning: Literal["taken", "suspected", "rejected"] = "taken"
@@ -59,6 +63,7 @@ class Dialect:
             cap_names=CAP_NAMES[::-1] if is_openai else CAP_NAMES,
             takes_temperature=is_local(url) and not profile.listing,
             takes_bounds=not site.endswith("anthropic.com"),
+            takes_store=site.endswith("openai.com"),
         )
 
     def level_for(self, effort: str) -> str | None:
@@ -69,6 +74,10 @@ class Dialect:
         request: dict[str, Any] = {"model": model, "messages": [{"role": "user", "content": question.prompt}]}
         if self.cap_names:
             request[self.cap_names[0]] = min(question.cap, self.most_tokens)
+        if self.streams and question.cap >= LONG_REPLY:
+            request |= {"stream": True, "stream_options": {"include_usage": True}}
+        if self.takes_store:
+            request["store"] = False
         if self.takes_temperature:
             request["temperature"] = LOCAL_TEMPERATURE
         if level := self.level_for(question.effort):
@@ -85,8 +94,11 @@ class Dialect:
     def corrected(self, request: dict[str, Any], rejection: Rejection) -> "Dialect | None":
         """This dialect without the parameter that the rejection names, if it names one."""
         names_format = "response_format" in request and rejection.says(_NAMES_FORMAT)
-        if not (rejection.status in (400, 422) or (rejection.status in (500, 501) and names_format)):
+        names_stream = "stream" in request and rejection.says(_NAMES_STREAM)
+        if rejection.status not in ((400, 422, 500, 501) if names_format or names_stream else (400, 422)):
             return None
+        if names_stream:
+            return replace(self, streams=False)
         if "temperature" in request and rejection.says("temperature"):
             return replace(self, takes_temperature=False)
         if (
@@ -107,14 +119,16 @@ class Dialect:
         return None
 
     def guessed(self, request: dict[str, Any], rejection: Rejection) -> "Dialect | None":
-        """After a rejection that gives no reason, try each format in turn, with and without reasoning."""
+        """If a rejection gives no reason, try each format with and without reasoning, then unstreamed."""
         if rejection.status not in (400, 422) or rejection.has_known_cause:
             return None
         if "reasoning_effort" in request:
             return replace(self, reasoning="suspected")
+        reasoning = "taken" if self.reasoning == "suspected" else self.reasoning
         if "response_format" in request:
-            reasoning = "taken" if self.reasoning == "suspected" else self.reasoning
             return replace(self._with_plainer_format(), reasoning=reasoning)
+        if "stream" in request:
+            return replace(self, streams=False, reply_format=REPLY_FORMATS[0], reasoning=reasoning)
         return None
 
     def _with_plainer_format(self) -> "Dialect":

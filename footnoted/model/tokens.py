@@ -18,7 +18,7 @@ def clip(text: str, tokens: int) -> str:
     """The start of `text` that fits in `tokens`."""
     while text and (size := estimate(text)) > tokens:
         text = text[: max(0, len(text) * tokens // size - 2)]
-        text += "…" * bool(text)
+        text += "…"
         if len(text) <= 2:
             return ""
     return text

@@ -6,6 +6,7 @@ from importlib import import_module
 from footnoted import threads
 from footnoted.evidence.records import Hit
 from footnoted.files import adapter
+from footnoted.model.client import load_package
 from footnoted.model.completion import Completion
 from footnoted.net.connections import certificates
 from footnoted.readers.reading import warm_up
@@ -20,6 +21,7 @@ LATER_MODULES = ("sentencex", "yaml", "markdown_it")
 
 
 def preload() -> None:
+    load_package()
     time.sleep(HEAD_START_SECONDS)
     threads.start(warm_up)
     for shape in RECORDED_SHAPES:
