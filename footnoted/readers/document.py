@@ -49,6 +49,15 @@ def spans_of(text: str) -> Sequence[Span]:
     return text.spans if isinstance(text, Marked) else ()
 
 
+def joined(texts: Sequence[str], separator: str = "") -> str:
+    """As `str.join`, and the spans are kept."""
+    spans, offset = [], 0
+    for text in texts:
+        spans += [span._replace(start=span.start + offset, end=span.end + offset) for span in spans_of(text)]
+        offset += len(text) + len(separator)
+    return Marked(separator.join(texts), spans) if spans else separator.join(texts)
+
+
 class Where(NamedTuple):
     heading: str = ""
     page: int | None = None

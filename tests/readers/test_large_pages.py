@@ -85,4 +85,4 @@ print(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])"""
 def test_columns_stay_in_line_when_a_late_row_fills_an_empty_one(in_parts):
     late = "<tr><td>Last<td>$<td>2001<td>3<tr><td>Odd<td>7<td>8<td>9"
     page = in_parts(f"<table><tr><th>Site<th colspan=2>A<th>B{each(ROW)}{late}</table>")
-    assert {"Last | $2001 | 3", "Odd | 7; 8 | 9"} <= set(texts(page))
+    assert {"Site 5 | | $5.1 | 5.2", "Last | | $2001 | 3", "Odd | 7 | 8 | 9"} <= set(texts(page))

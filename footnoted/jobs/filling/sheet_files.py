@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from footnoted.errors import UnreadableError, UsageError
@@ -21,6 +21,7 @@ from footnoted.readers.sheets.reader import hidden_parts
 from footnoted.readers.sheets.xls import xls_grids
 from footnoted.readers.sheets.xlsx import xlsx_grids
 from footnoted.readers.tables import grid
+from footnoted.readers.tables.headers import first_full_row
 from footnoted.text import counted, one_line, shorten
 
 MOST_BYTES = 10_000_000
@@ -232,22 +233,8 @@ def _is_total(cells: list[str]) -> bool:
     return bool(_TOTAL.fullmatch(label) and rest) and all(re.search(r"\d", cell) for cell in rest)
 
 
-def _is_remark(cells: list[str]) -> bool:
-    label, *rest = filter(None, cells)
-    return label.startswith("# ") or (label.endswith(":") and len(rest) == 1 and rest[0][-1] not in ":?")
-
-
 def _header_row(lines: Lines) -> int:
-    """The first row that is as full as any. A title has fewer cells."""
-    opening = dict(islice(lines.items(), HEADER_ROWS))
-    # Lines such as "Owner: | Kim" may be as full as the header.
-    opening = {number: cells for number, cells in opening.items() if not _is_remark(cells)} or opening
-    fullness = {number: sum(map(bool, cells[1:])) for number, cells in opening.items()}
-    most = max(fullness.values())
-    fullest = [number for number in opening if fullness[number] == most]
-    # Where a title is as full as the header, an empty row sets it apart.
-    if len(fullest) > 1 and fullest[0] + 1 not in lines and fullest[1] + 1 in lines and not most:
-        return fullest[1]
-    # A stray cell must not make a header of its row: one above it that is filled throughout is the header.
-    above = [number for number in opening if number < fullest[0] and number + 1 in lines]
-    return next((number for number in above if fullness[number] >= max(2, most - 1)), fullest[0])
+    """A table to fill always has a header, and it is as full as any row, of which most are empty."""
+    numbers = [0, *islice(lines, HEADER_ROWS)]
+    opening = [grid.Line(number, lines[number], number - above - 1) for above, number in pairwise(numbers)]
+    return opening[first_full_row(opening, max(line.filled for line in opening))].number

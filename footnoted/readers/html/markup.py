@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
 from footnoted.language.sentences import split_sentences
-from footnoted.readers import document as whole
 from footnoted.readers.characters import clean
 from footnoted.readers.document import Document
 from footnoted.readers.html.appearance import as_seen
 from footnoted.readers.html.blocks import walk
-from footnoted.readers.html.tables import SCALE, TableReader
-from footnoted.readers.html.tree import HEADINGS, UNKNOWN, Block, Element, Row, parse
+from footnoted.readers.html.tables import TableReader
+from footnoted.readers.html.tree import HEADINGS, UNKNOWN, Block, Element, parse
+from footnoted.readers.tables.cells import states_scale
+from footnoted.readers.tables.grid import Line
+from footnoted.readers.tables.rows import add_table
 from footnoted.text import shorten
 
 __all__ = ["blocks_of", "parse", "take_down"]
@@ -27,13 +29,16 @@ def blocks_of(root: Element, divided: dict[object, TableReader] | None = None) -
 
 
 def take_down(blocks: Iterable[Block], document: Document, base: str) -> None:
-    caption, lent_header = "", list[str]()
+    caption, lines = "", list[Line]()  # Of the table in hand, which may go on in the next block.
     for before, block, after in _with_neighbours(blocks):
         if block.rows is not None:
-            if not block.goes_on:
+            if not lines:
                 document.paragraph(_without_unknown(block.text, document))
-                caption, lent_header = _caption(block, before, after), _header_above(block.rows, before)
-            _take_down_rows(block.rows, caption, lent_header, document, block.goes_on)
+                caption = _caption(block, before, after).replace(UNKNOWN, "")
+            lines += (_without_pictures(line, document) for line in block.rows)
+            if not (after and (after[0].goes_on or _is_header_of(lines, after[0]))):
+                add_table(document, lines, caption)
+                lines = []
         elif block.element.tag in HEADINGS:
             document.heading(_without_unknown(block.text, document))
         elif block.depth and block.text:
@@ -60,19 +65,11 @@ def _with_neighbours(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], Blo
         before, ahead = [*before[-2:], ahead[0]], [*ahead[1:], *islice(rest, 1)]
 
 
-def _take_down_rows(
-    rows: list[Row], caption: str, lent_header: list[str], document: Document, goes_on: bool
-) -> None:
-    for row in rows:
-        cells = [cell.replace(UNKNOWN, "[picture]") for cell in row.cells]
-        names = [name.replace(UNKNOWN, "[picture]") for name in row.header] or lent_header
-        if any("[picture]" in cell for cell in cells):
-            document.leave_out("pictures in table cells")
-        table = document.blocks[-1] if goes_on else None
-        if not isinstance(table, whole.Table) or table.names != names:
-            table = document.start_table(caption.replace(UNKNOWN, ""), names)
-        goes_on = True
-        document.add_row(table, whole.Row(cells, row.kind, row.groups))
+def _without_pictures(line: Line, document: Document) -> Line:
+    line.cells = [cell.replace(UNKNOWN, "[picture]") if UNKNOWN in cell else cell for cell in line.cells]
+    if "[picture]" in "".join(line.cells):
+        document.leave_out("pictures in table cells")
+    return line
 
 
 def _caption(table: Block, before: list[Block], after: list[Block]) -> str:
@@ -88,21 +85,19 @@ def _caption(table: Block, before: list[Block], after: list[Block]) -> str:
         caption = clean("".join(lines_above[:1]))
     parts = [shorten(caption, 250)]
 
-    if not SCALE.search(parts[0]):
-        notes = [
-            row.cells[0] for row in table.rows or () if not any(row.cells[1:]) or len(set(row.cells)) == 1
-        ]
-        notes += [line for line in (caption, *lines_above[:4]) if len(line) < 200]
+    alone = [line.cells[line.first] for line in table.rows or () if line.filled == 1]
+    titles = len(list(takewhile(lambda line: line.filled == 1, table.rows or ())))
+    if not any(map(states_scale, [parts[0], *alone[:titles]])):
+        notes = alone + [line for line in (caption, *lines_above[:4]) if len(line) < 200]
         # A line below may as well introduce the next table.
         if after and not any(block.rows for block in after) and _NOTE.fullmatch(after[0].text):
             notes.append(after[0].text)
-        parts += [clean(note) for note in notes if SCALE.search(note)][:1]
+        parts += [clean(note) for note in notes if states_scale(note)][:1]
     return " — ".join(filter(None, parts))
 
 
-def _header_above(rows: list[Row], before: list[Block]) -> list[str]:
+def _is_header_of(lines: list[Line], following: Block) -> bool:
     """A header that stays in view while the rows scroll is a table of its own, just above them."""
-    above = before[-1].rows if before else None
-    if above and len(above) == 1 and rows and len(above[0].cells) == len(rows[0].cells):
-        return above[0].cells
-    return []
+    if len(lines) > 1 or not following.rows or following.text:
+        return False
+    return len(lines[0].cells) == len(following.rows[0].cells) and following.rows[0].mark != "header"

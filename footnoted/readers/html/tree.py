@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.document import RowKind
+from footnoted.readers.tables.grid import Line
 from footnoted.text import printable
 
 Element = Any  # lxml's stubs do not cover its HTML elements.
@@ -28,14 +28,6 @@ _CONTROLS = bytes([*range(9), 11, *range(14, 32)])
 
 
 @dataclass(slots=True)
-class Row:
-    cells: list[str]
-    header: list[str]  # The names of its columns, if it has a header.
-    groups: list[str] = field(default_factory=list)
-    kind: RowKind = "data"
-
-
-@dataclass(slots=True)
 class Block:
     """A heading, paragraph, list item, line of code or table."""
 
@@ -43,7 +35,7 @@ class Block:
     element: Element
     depth: int = 0  # Of list nesting.
     links: list[tuple[str, str]] = field(default_factory=list)  # Each with its target and its text.
-    rows: list[Row] | None = None  # A table's; `text` is then its caption.
+    rows: list[Line] | None = None  # A table's; `text` is then its caption.
     goes_on: bool = False  # Its rows are more of the table with which the page's last part ended.
 
     @property

@@ -4,8 +4,8 @@ from footnoted.readers.document import Document
 from footnoted.readers.office.archive import Element
 from footnoted.readers.office.drawn_text import text_of
 from footnoted.readers.sheets.number_formats import displayed
-from footnoted.readers.tables.finding import take_down_sheet
-from footnoted.readers.tables.grid import Sheet
+from footnoted.readers.tables.grid import Sheet, visible_lines
+from footnoted.readers.tables.rows import add_table
 
 _UNITS = {
     **{"hundreds": 1e2, "thousands": 1e3, "tenThousands": 1e4, "hundredThousands": 1e5, "millions": 1e6},
@@ -25,15 +25,16 @@ def take_down_chart(chart: Element, document: Document, caption: str) -> None:
     header = (
         f"{name} (× {unit:,.0f})" if unit > 1 else name for name, unit in zip(names, units, strict=True)
     )
-    sheet.add_row(1, ["Category", *header], is_bold=True)
+    sheet.add_row(1, ["Category", *header])
+    sheet.header_rows.add(1)
     columns = [
         _points(one.find("{*}val"), _label_format(one), unit) for one, unit in zip(series, units, strict=True)
     ]
     for number, (point, category) in enumerate(sorted(categories[0].items()), 2):
         sheet.add_row(number, [category, *(column.get(point, "") for column in columns)])
     titles = (text_of(title, document) or title.findtext(".//{*}v") for title in chart.iter("{*}title"))
-    take_down_sheet(
-        sheet, document, caption=" — ".join(filter(None, [caption, "Values of a chart", *titles]))
+    add_table(
+        document, visible_lines(sheet), " — ".join(filter(None, [caption, "Values of a chart", *titles]))
     )
 
 

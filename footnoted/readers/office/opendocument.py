@@ -140,6 +140,8 @@ class TableReader:
         # A sheet ends in one empty row that is repeated a million times.
         for number in range(self._next_row, self._next_row + (count if cells else 1)):
             self.sheet.add_row(number, list(cells), is_bold)
+            if tag_of(element.getparent()) == "table-header-rows":
+                self.sheet.header_rows.add(number)
             if is_hidden:
                 self.sheet.hidden_rows.add(number)
         self._next_row += count

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from footnoted.readers.pdf.shapes import Line, Sheet, Word, is_finished, overlap, word_count
+from footnoted.readers.pdf.grid import Grid
+from footnoted.readers.pdf.shapes import Line, Sheet, Word, overlap, word_count
+from footnoted.readers.tables import grid
 from footnoted.readers.tables.cells import (
-    are_successive_periods,
     is_amount,
     is_figure,
     is_numbered_caption,
     is_period,
     states_scale,
 )
+from footnoted.readers.tables.headers import goes_on, is_header, is_later_header
 
 MAX_LINES_BETWEEN_ROWS = 6
 MAX_HEADER_LINES = 12
@@ -181,28 +183,34 @@ def _stacked_tables(lines: list[Line], sheet: Sheet) -> Iterator[Line | Table]:
 
 
 def _header_length(lines: list[Line], labels: _Labels) -> int:
-    length = 0
-    for at, line in enumerate(lines[:MAX_HEADER_LINES]):
-        values = labels.values(line)
-        if not values:
-            continue  # A part of the corner cell if more of the header follows, and else a subheading.
-        below = next((each for each in lines[at + 1 :] if labels.values(each)), None)
-        if not _is_header_line(line, lines[:length], below, labels):
+    rows = [line for line in lines[: MAX_HEADER_LINES + 10] if labels.values(line)]
+    cells, first = _in_columns(rows, labels), rows[0].text
+    is_end_of_a_cell = len(rows[0].cells) == 1 and first.count(")") > first.count("(")
+    if is_end_of_a_cell or not is_header(cells[0], cells[1:]):
+        return 0
+    count = 1
+    while count < min(len(rows), MAX_HEADER_LINES):
+        below = cells[count + 1 :]
+        if not (_wraps(rows, count, labels) or (below and goes_on(cells[count - 1], cells[count], below))):
             break
-        length = at + 1
-    return 0 if length == 1 and _is_list_of_facts(lines) else length
+        count += 1
+    # A line with no values is a part of the corner cell if more of the header follows, and else a subheading.
+    return next(at for at, line in enumerate(lines, 1) if line is rows[count - 1])
 
 
-def _is_list_of_facts(lines: list[Line]) -> bool:
-    """In "Opened 1966, Length 750 m, Owner EDF", the year is a value and names no column."""
-    if [is_period(cell.text) for cell in lines[0].cells] != [False, True] or lines[0].is_bold:
-        return False
-    rows = [line for line in lines[1:10] if len(line.cells) == 2]
-    return sum(map(_has_amounts, rows)) < 0.7 * len(rows)
+def _in_columns(lines: list[Line], labels: _Labels) -> list[grid.Line]:
+    """The lines as the header finder takes them. The first column is that of the labels."""
+    columns = Grid(lines, [])
+    shift = int(not any(map(labels.has_one, lines)))
+    return [
+        grid.Line(number, [""] * shift + list(map(" ".join, columns.cells(line))), is_bold=line.is_bold)
+        for number, line in enumerate(lines)
+    ]
 
 
-def _is_header_line(line: Line, above: list[Line], below: Line | None, labels: _Labels) -> bool:
-    """`above` is the header so far, and `below` the next line that has values."""
+def _wraps(rows: list[Line], at: int, labels: _Labels) -> bool:
+    """In print, one row of a header may take many lines. Whether this one is such a further line."""
+    above, line, below = rows[:at], rows[at], next(iter(rows[at + 1 :]), None)
     values = [cell.text for cell in labels.values(line)]
     label = line.cells[0].text if labels.has_one(line) else ""
     adds_columns = not any(len(labels.values(each)) >= len(values) for each in above)
@@ -214,11 +222,6 @@ def _is_header_line(line: Line, above: list[Line], below: Line | None, labels: _
             return False
         are_names = all(text.rstrip("*†‡ ").isdigit() or not is_amount(text) for text in values)
         return (are_names and adds_columns) or sum(map(is_amount, values)) < len(values) / 2
-    if not above:
-        is_form = label.endswith(":") or ": " in label or any(tick in line.text for tick in "☑☐☒")
-        is_item = bool(re.fullmatch(r"\(?\d[\d.]*\)?\W?", label)) and not all(map(is_figure, values))
-        is_prose = any(word_count(text) > (8 if is_finished(text) else 30) for text in values)
-        return all(map(is_period, values)) or not (is_form or is_item or is_prose)
     if not label:
         return _step(above[-1], line) < 2.6 if below else adds_columns
     if not below:
@@ -248,14 +251,13 @@ def _next_header(lines: list[Line], start: int, labels: _Labels) -> int:
     rows = [at for at in range(start, len(lines)) if labels.values(lines[at])]
     steps = [_step(lines[at - 1], lines[at]) for at in rows if at and len(lines[at].cells) > 1]
     usual_step = median(steps) if len(steps) > 3 else min(steps, default=1)
-    header = [cell.text for line in lines[:start] for cell in line.cells]
     for count, (before, at) in enumerate(pairwise(rows), 1):
         step = _step(lines[before], lines[at])
         is_apart = at > before + 1 or step > max(1.5 * usual_step, 1.7)
         earlier = [lines[each] for each in rows[max(count - 5, 0) : count]]
         later = [lines[each] for each in rows[count : count + MAX_HEADER_LINES]]
         changes_kind = step > 1.2 * usual_step and _amounts_end(earlier, later)
-        if changes_kind or _opens_a_table(later, earlier, header, labels, is_apart):
+        if changes_kind or _opens_a_table(later, earlier, lines[:start], labels, is_apart):
             wraps = before + 1 < at and lines[before + 1].text[0].islower()
             return before + 1 + wraps
     return len(lines)
@@ -269,7 +271,7 @@ def _amounts_end(earlier: list[Line], later: list[Line]) -> bool:
 
 
 def _opens_a_table(
-    later: list[Line], earlier: list[Line], header: list[str], labels: _Labels, is_apart: bool
+    later: list[Line], earlier: list[Line], header: list[Line], labels: _Labels, is_apart: bool
 ) -> bool:
     """Whether the first of the later lines is no row of the table that the earlier ones belong to."""
     line = later[0]
@@ -285,7 +287,7 @@ def _opens_a_table(
         return is_apart and (is_shifted or (names_numbers and len(later) > 1))
     if len(later) < 2 or (line.text[0].islower() and not all(map(is_period, texts))):
         return False
-    if len(texts) > 1 and set(texts) <= set(header):
+    if len(texts) > 1 and set(texts) <= {cell.text for each in header for cell in each.cells}:
         return True
     if not amounts or not any(map(_has_amounts, later[1:])):
         is_spaced = _step(earlier[-1], line) > max(1.8 * _step(line, later[1]), 1.9) and len(earlier) > 1
@@ -294,5 +296,10 @@ def _opens_a_table(
     if not labels.has_one(line):
         is_wrapped = not is_apart and not all(map(is_period, texts)) and not stands_out and over_amounts < 2
         return not is_wrapped and (over_amounts > 0 or is_apart)
-    has_years = are_successive_periods(texts) and any(map(is_period, header))
-    return over_amounts > 0 and (is_apart or stands_out or has_years or states_scale(line.cells[0].text))
+    if not over_amounts or states_scale(line.cells[0].text):
+        return over_amounts > 0
+    header = header[-1:]
+    cells = _in_columns([*header, earlier[-1], *later[:6]], labels)
+    above, own, *below = cells[len(header) :]
+    own.gap = int(is_apart)
+    return is_later_header(cells[: len(header)], above, own, below)

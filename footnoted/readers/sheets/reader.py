@@ -2,7 +2,7 @@
 
 from footnoted.readers.document import Document, check_length
 from footnoted.readers.sheets.delimited import csv_grids
-from footnoted.readers.tables.finding import take_down_sheet
+from footnoted.readers.sheets.layout import add_sheet
 from footnoted.readers.tables.grid import Sheet, Workbook
 from footnoted.text import counted, one_line
 
@@ -20,7 +20,7 @@ def read_workbook(book: Workbook) -> Document:
         name = one_line(sheet.name)
         document.go_to(f"Sheet {name}" if name else "")
         document.heading(name)
-        take_down_sheet(sheet, document, f"Sheet {name}, row" if name else "Row")
+        add_sheet(sheet, document, f"Sheet {name}, row" if name else "Row")
         if hidden := hidden_parts(sheet):
             document.leave_out(f"{hidden} of sheet {name}")
     for reason in book.omissions:

@@ -12,8 +12,8 @@ from footnoted.readers.office.drawn_text import take_down_paragraphs, text_of
 from footnoted.readers.slides.colours import SlideColours
 from footnoted.readers.slides.layout import Box, Layout, role_of
 from footnoted.readers.tables.cells import states_scale
-from footnoted.readers.tables.finding import take_down_sheet
-from footnoted.readers.tables.grid import Merge, Sheet
+from footnoted.readers.tables.grid import Merge, Sheet, visible_lines
+from footnoted.readers.tables.rows import add_table
 from footnoted.text import counted
 
 _YES = ("1", "true")
@@ -107,7 +107,7 @@ class _Slide:
         elif tag == "sp":
             take_down_paragraphs(element, self._document, self._hiding)
         elif (table := element.find(".//{*}tbl")) is not None:
-            take_down_sheet(self._table(table), self._document, caption=self._scale)
+            add_table(self._document, visible_lines(self._table(table)), self._scale)
         elif (link := element.find(".//{*}chart")) is not None:
             take_down_chart(self._archive.tree(self._related[link_id(link)][1]), self._document, self._scale)
         elif (link := element.find(".//{*}relIds")) is not None:  # SmartArt.

@@ -1,10 +1,11 @@
-"""What a table's cells and the lines above it say, in a PDF or a Word document."""
+"""What a table's cells and the lines above it say."""
 
 import re
 from functools import lru_cache
 from itertools import pairwise
 
 from footnoted.language.sentences import split_sentences
+from footnoted.readers.tables.grid import UNCALCULATED
 from footnoted.text import shorten
 
 MAX_CAPTION = 400
@@ -22,10 +23,21 @@ _JUST_A_YEAR = re.compile(rf"{_YEAR}(?: ?[/–-] ?(?:\d\d|{_YEAR}))?[A-Za-z]?{_N
 _NAMED_YEAR = re.compile(rf"(?<![\d,.]){_YEAR}(?![\d%]|[,.]\d)|\d\.\d\d?\.{_YEAR}\b|\bFY ?\d\d\b")
 _SCALE = re.compile(
     rf"(?i)(?:\bin|\ben|\(|[{CURRENCY}]) ?(?:thousand|[mb]illion|milliers|millones|miles de)"
-    rf"|\bin (?:Tsd|Mio|Mrd|T€|TEUR)|[{CURRENCY}(] ?['’]?000s?\b|[{CURRENCY}] ?(?:m|bn)\b"
+    rf"|\bin (?:Tsd|Mio|Mrd|T€|TEUR)|[{CURRENCY}(] ?['’]?000s?\b|[{CURRENCY}] ?(?:m|bn|mn)\b"
+    rf"|(?:\bin|\ben|[{CURRENCY}]|\b(?:USD|EUR|GBP)) ?(?:[{CURRENCY}]|USD|EUR|GBP)? ?(?:thousand|[mb]illion"
+    r"|Tausend|Milliarden|Mio|Mrd|Tsd|['’]?000s?\b|(?:m|bn|mn)\b)|[单単]位[:：]"
 )
 _NAMES_A_TABLE = re.compile(r"(?i)\b(?:table|tabelle|tableau|tabla|tabella|tabel|tabela)s?\b|as follows")
 _TABLE_NUMBER = re.compile(r"(?i)(?:tab(?:le|elle|leau|la|ella|el|ela|\.)|exhibit|schedule) [A-Z]?[\dIVX]")
+_TOTAL = (
+    r"(?:grand |sub-? ?)?totals?|sum|average|avg|mean|median|min(?:imum)?|max(?:imum)?|overall|all"
+    r"|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|(?:sous-)?total(?:e|es| général)?|totaal|summa|razem"
+    r"|итого|всего|合计|总计|小计|合計|総計|總計|小計|합계|المجموع|الإجمالي"
+)
+_IS_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\W*(?:\(.*\))?", re.I)
+_MAY_BE_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\b|.*\b(?:sub)?total\W*$", re.I)
+_NOTHING = re.compile(rf"\W*|n\.?/?a\.?|null|none|nan|tb[cd]|#.+|{re.escape(UNCALCULATED)}", re.I)
+_CODED_AMOUNT = re.compile(r"[A-Z]{3} ?\d[\d.,]*[.,]\d+|(?:USD|EUR|GBP|CHF) ?\d+|-?[\d.,]+[eE][+-]?\d+")
 
 
 @lru_cache(maxsize=2048)  # Each cell is asked about many times.
@@ -36,6 +48,7 @@ def is_amount(text: str) -> bool:
     return bool(_NIL.fullmatch(text) or (_AMOUNT.fullmatch(text) and not is_period(text)))
 
 
+@lru_cache(maxsize=2048)
 def is_period(text: str) -> bool:
     """Such as "2022", "FY22" or "December 31, 2022"."""
     if len(text) > 45 or not _NAMED_YEAR.search(text):
@@ -45,6 +58,24 @@ def is_period(text: str) -> bool:
 
 def is_figure(text: str) -> bool:
     return is_amount(text) or bool(_JUST_A_YEAR.fullmatch(text))
+
+
+def is_number(text: str) -> bool:
+    """An amount that is there: no dash in its place."""
+    return (is_amount(text) and not _NIL.fullmatch(text)) or bool(_CODED_AMOUNT.fullmatch(text))
+
+
+def is_name(text: str) -> bool:
+    """Whether it could name a column, as a word, a period or a unit does."""
+    return text in (*CURRENCY, *"%‰°#") or not (_NOTHING.fullmatch(text) or is_number(text))
+
+
+def names_a_total(label: str) -> bool:
+    return bool(_MAY_BE_TOTAL.match(label))
+
+
+def is_just_a_total(label: str) -> bool:
+    return bool(_IS_TOTAL.fullmatch(label))
 
 
 def are_successive_periods(texts: list[str]) -> bool:

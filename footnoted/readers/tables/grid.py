@@ -1,12 +1,53 @@
-"""A spreadsheet as grids of displayed text, whatever file it came from."""
+"""Cells of displayed text in their rows and columns, whatever file they came from."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from footnoted.errors import UnreadableError
 
 MAX_CELLS = 20_000_000
 UNCALCULATED = "[not calculated]"
+
+
+_NO_SPANS: Mapping[int, int] = {}  # One for a million rows.
+
+
+@dataclass(slots=True)
+class Line:
+    """A row as a person sees it, before it is known to be a title, a header or data. It is never empty."""
+
+    number: int
+    cells: list[str]
+    gap: int = 0  # Empty rows above it.
+    is_bold: bool = False
+    # The last column of each merged cell, by its first, which alone has the text.
+    spans: Mapping[int, int] = field(default_factory=lambda: _NO_SPANS)
+    hanging: Collection[int] = ()  # The columns whose text is that of a cell merged from above.
+    mark: Literal["", "header", "row"] = ""  # The file says that it is a header, or that it names itself.
+    look: str = ""  # Tells labels of different levels apart.
+    anchor: int = -1
+
+    @property
+    def columns(self) -> list[int]:
+        return [at for at, cell in enumerate(self.cells) if cell]
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def width(self) -> int:
+        """How many columns its texts cover."""
+        return self.filled + sum(last - first for first, last in self.spans.items())
+
+    @property
+    def first(self) -> int:
+        return next(at for at, cell in enumerate(self.cells) if cell)
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 class Merge(NamedTuple):
@@ -26,6 +67,7 @@ class Sheet:
     rows: dict[int, list[str]] = field(default_factory=dict)
     merges: list[Merge] = field(default_factory=list)
     bold_rows: set[int] = field(default_factory=set)
+    header_rows: set[int] = field(default_factory=set)  # Those that the file marks so.
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     cells: int = 0
@@ -66,3 +108,47 @@ class Workbook:
 def check_cells(count: int) -> None:
     if count > MAX_CELLS:
         raise UnreadableError(f"too large: over {MAX_CELLS:,} cells")
+
+
+def columns_of(lines: Iterable[Line]) -> set[int]:
+    return {at for line in lines for at, cell in enumerate(line.cells) if cell}
+
+
+def visible_lines(sheet: Sheet) -> list[Line]:
+    """Hidden cells are emptied. A cell that is merged downward stands in each of its rows."""
+    lines = {
+        number: Line(number, sheet.rows[number], is_bold=number in sheet.bold_rows)
+        for number in sorted(sheet.rows)
+        if number not in sheet.hidden_rows
+    }
+    numbers = list(lines)
+    for number in sheet.header_rows.intersection(lines):
+        lines[number].mark = "header"
+    for top, left, bottom, right in sheet.merges:
+        cells = sheet.rows.get(top, [])
+        if left >= len(cells) or not cells[left]:
+            continue
+        covered = numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]
+        sheet.count(len(covered) * (right + 1))
+        shown = next((at for at in range(left, right + 1) if at not in sheet.hidden_columns), left)
+        for line in (lines[number] for number in covered):
+            line.cells = line.cells + [""] * (right + 1 - len(line.cells))  # The sheet keeps its own.
+            line.cells[left : right + 1] = [""] * (right + 1 - left)
+            line.cells[shown] = cells[left]
+            if line.number > covered[0]:
+                line.hanging = [*line.hanging, shown]
+            if right > shown:
+                line.spans = {**line.spans, shown: right}
+
+    seen, last = [], 0
+    hidden = sorted(sheet.hidden_rows)
+    for line in lines.values():
+        if sheet.hidden_columns:
+            line.cells = ["" if at in sheet.hidden_columns else cell for at, cell in enumerate(line.cells)]
+        if line.filled:
+            line.gap = (
+                line.number - last - 1 - (bisect_left(hidden, line.number) - bisect_right(hidden, last))
+            )
+            seen.append(line)
+            last = line.number
+    return seen

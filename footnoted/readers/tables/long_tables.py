@@ -14,6 +14,7 @@ from footnoted.evidence.records import Finding, Sentence
 from footnoted.language.sentences import MAX_SENTENCE
 from footnoted.readers.characters import clean
 from footnoted.readers.document import Row
+from footnoted.readers.tables.cells import is_just_a_total, names_a_total
 from footnoted.readers.tables.numbers import Numbers, decimal_marks, numbers_in
 from footnoted.readers.tables.subtotals import groups_in
 from footnoted.text import counted, shorten
@@ -23,13 +24,6 @@ MOST_COLUMNS = 200
 MOST_TIES = 3
 ROW_CHARACTERS = 160
 
-_TOTAL = (
-    r"(?:grand |sub-? ?)?totals?|sum|average|avg|mean|median|min(?:imum)?|max(?:imum)?|overall|all"
-    r"|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|(?:sous-)?total(?:e|es| général)?|totaal|summa|razem"
-    r"|итого|всего|合计|总计|小计|合計|総計|總計|小計|합계|المجموع|الإجمالي"
-)
-_IS_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\W*(?:\(.*\))?", re.I)
-_MAY_BE_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\b|.*\b(?:sub)?total\W*$", re.I)
 _MAY_BE_NAME = re.compile("max|min|all|summa", re.I)
 
 
@@ -76,10 +70,6 @@ def add_findings(
         )
         if span or found.row is None:  # A garbled row is not brought back in a finding.
             sentences.append(finding)
-
-
-def names_a_total(label: str) -> bool:
-    return bool(_MAY_BE_TOTAL.match(label))
 
 
 def _span(first: str, last: str) -> str:
@@ -157,7 +147,7 @@ def _total_rows(table: _Table, columns: dict[int, Numbers]) -> tuple[set[int], s
     last = len(table.rows) - 1
     rows = enumerate([cell for cell in row[:3] if cell] for row in table.rows)
     labels = {row: cells for row, cells in rows if any(map(names_a_total, cells))}
-    named, likely = {row for row, cells in labels.items() if _IS_TOTAL.fullmatch(cells[0])}, set(labels)
+    named, likely = {row for row, cells in labels.items() if is_just_a_total(cells[0])}, set(labels)
     # One "Total" or "Max" in the thick of a table may be a company or a person.
     repeated = {row for row in named if not _MAY_BE_NAME.fullmatch(labels[row][0])}
     totals = repeated if len(repeated) > 1 else repeated & {0}

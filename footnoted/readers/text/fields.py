@@ -6,8 +6,8 @@ from itertools import groupby
 
 from footnoted.readers.document import Document, Row
 from footnoted.readers.office.runs import on_one_line
-from footnoted.readers.tables.finding import take_down_sheet
-from footnoted.readers.tables.grid import Sheet
+from footnoted.readers.tables.grid import Sheet, visible_lines
+from footnoted.readers.tables.rows import add_table
 from footnoted.text import shorten
 
 LONGEST_CELL = 300
@@ -47,7 +47,7 @@ def take_down_fields(owner: Field, document: Document, path: Sequence[str] = ())
             elif member.table:
                 document.start_part(_place(own))
                 place = f"{_place(own)}, row" if _place(own) else "Row"
-                take_down_sheet(member.table, document, place, member.value or _caption(own))
+                add_table(document, visible_lines(member.table), member.value or _caption(own), place=place)
             else:
                 document.start_part(_place(own), _caption(own))
                 document.paragraph(member.value)

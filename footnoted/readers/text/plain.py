@@ -4,8 +4,8 @@ import re
 from itertools import groupby
 
 from footnoted.readers.document import BULLET, Document, check_length
-from footnoted.readers.tables.finding import caption_above, take_down_sheet
-from footnoted.readers.tables.grid import Sheet
+from footnoted.readers.tables.grid import Sheet, visible_lines
+from footnoted.readers.tables.rows import add_table, caption_above
 
 
 def read_plain(text: str) -> Document:
@@ -17,7 +17,7 @@ def read_plain(text: str) -> Document:
             sheet = Sheet()
             for number, line in enumerate(group, 1):
                 sheet.add_row(number, [cell.strip() for cell in line.split("\t")])
-            take_down_sheet(sheet, document, caption=caption_above(document))
+            add_table(document, visible_lines(sheet), caption_above(document))
         elif kind == "prose":
             _read_prose(list(group), document)
     return document

@@ -125,8 +125,10 @@ def _table(table: Element, document: Document) -> Sheet:
             if right > left or bottom > number:
                 hanging.append(Merge(number, left, bottom, right))
                 sheet.merges.append(hanging[-1])
-        is_header = tag_of(row.getparent()) == "thead" or row.get("role") == "label"
-        sheet.add_row(number, cells, is_bold=is_header)
+        is_all_th = len(row) > 1 and all(tag_of(cell) == "th" for cell in row)
+        if is_all_th or tag_of(row.getparent()) == "thead" or row.get("role") == "label":
+            sheet.header_rows.add(number)
+        sheet.add_row(number, cells)
     return sheet
 
 

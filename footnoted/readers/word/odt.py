@@ -4,8 +4,8 @@ from footnoted.readers.document import Document
 from footnoted.readers.office.archive import Element, attributes_of, tag_of
 from footnoted.readers.office.opendocument import DRAWINGS, Styles, TableReader, open_document
 from footnoted.readers.office.runs import PLAIN, Look, without_unknown
-from footnoted.readers.tables.cells import caption_from
-from footnoted.readers.tables.finding import take_down_sheet
+from footnoted.readers.tables.grid import visible_lines
+from footnoted.readers.tables.rows import add_table, caption_above
 from footnoted.readers.word.odt_numbering import Numbering
 
 _NOT_TEXT = ("tracked-changes", "annotation", "forms", "table-of-content", "title", "desc")
@@ -34,7 +34,6 @@ class _Reader:
     def __init__(self, document: Document, styles: Styles, numbering: Numbering) -> None:
         self._document, self._styles, self._numbering = document, styles, numbering
         self.notes: list[Element] = []
-        self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
 
     def blocks(self, parent: Element, depth: int = 0, label: str = "") -> None:
         """`label` is the number of the list item that these are the content of."""
@@ -71,8 +70,6 @@ class _Reader:
             document.item(text, depth)
         else:
             document.paragraph(text)
-        if text:
-            self._above = [] if is_heading else [*self._above[-5:], text.strip()]
         self._asides(element)
 
     def _around(self, element: Element) -> Look:
@@ -99,6 +96,5 @@ class _Reader:
                 reader.add(element)
         if reader.has_comments:
             self._document.leave_out("comments")
-        take_down_sheet(reader.sheet, self._document, caption=caption_from(self._above))
-        self._above = []
+        add_table(self._document, visible_lines(reader.sheet), caption_above(self._document))
         self._asides(table)

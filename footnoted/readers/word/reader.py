@@ -8,12 +8,13 @@ from footnoted.readers.office.archive import Archive, link_id
 from footnoted.readers.office.charts import take_down_chart
 from footnoted.readers.office.drawn_text import take_down_paragraphs
 from footnoted.readers.tables.cells import caption_from, kept_apart
+from footnoted.readers.tables.rows import add_table
 from footnoted.readers.word.backgrounds import Backgrounds
 from footnoted.readers.word.elements import Element, find, inside, name_of
 from footnoted.readers.word.numbering import Numbering
 from footnoted.readers.word.runs import Runs
 from footnoted.readers.word.styles import Settings, Styles
-from footnoted.readers.word.tables import rows_of, take_down_table
+from footnoted.readers.word.tables import lines_of
 
 _UNREAD = {
     **dict.fromkeys(["blip", "imagedata"], "pictures"),
@@ -111,8 +112,8 @@ class _Reader:
         if max(widths, default=0) < 2 or (len(widths) == 1 and _holds_long_text(table)):
             self.read(table)  # It only arranges the page.
             return
-        rows = list(rows_of(table, self._cell_text, self._is_bold))
-        take_down_table(rows, caption_from(self._above), self._document)
+        lines = list(lines_of(table, self._cell_text, self._is_bold))
+        add_table(self._document, lines, caption_from(self._above))
         self._above = []
         for row in inside(table, "tr"):
             self._insets(row)
