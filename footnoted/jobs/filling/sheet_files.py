@@ -237,4 +237,9 @@ def _header_row(lines: Lines) -> int:
     """A table to fill always has a header, and it is as full as any row, of which most are empty."""
     numbers = [0, *islice(lines, HEADER_ROWS)]
     opening = [grid.Line(number, lines[number], number - above - 1) for above, number in pairwise(numbers)]
-    return opening[first_full_row(opening, max(line.filled for line in opening))].number
+    width = 1 + max(sum(map(bool, line.cells[1:])) for line in opening)
+    # Above an empty row, only a row that reaches to the last column may be the header.
+    opening = [
+        one for one in opening if one.number + 1 in lines or sum(map(bool, one.cells[1:])) == width - 1
+    ]
+    return opening[first_full_row(opening, width)].number
