@@ -1,15 +1,31 @@
 """Errors written for the user: each message names the cause and the cure."""
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from footnoted.evidence.records import Report
 
 
+@dataclass(frozen=True)
+class Message:
+    """A phrase and what fills its {fields}, kept apart until a report says it in its own language."""
+
+    phrase: str
+    fields: "dict[str, str | Message]" = field(hash=False)
+
+    def __str__(self) -> str:
+        return self.phrase.format(**self.fields)
+
+
 class FootnotedError(Exception):
     """The base of every error that footnoted raises on purpose."""
 
     exit_status = 1
+
+    @property
+    def message(self) -> str | Message:
+        return self.args[0] if self.args and isinstance(self.args[0], Message) else str(self)
 
 
 class UsageError(FootnotedError):

@@ -184,9 +184,9 @@ def test_a_gap_is_named_only_while_a_step_is_missing():
     unrelated = {"Parish": "The parish was founded in the year 1711."}
     second = {"Kestrin Marine": "Kestrin Marine, a ferry operator, was founded in 1962."}
 
-    assert "year, founded" in open_gaps(dossier_of(QUESTION, FERRY | unrelated))[0]
+    assert "year, founded" in str(open_gaps(dossier_of(QUESTION, FERRY | unrelated))[0])
     assert open_gaps(dossier_of(QUESTION, FERRY | second)) == []
-    assert open_gaps(dossier_of(QUESTION, second)) == ["No quote mentions Varnholt Ferry."]
+    assert list(map(str, open_gaps(dossier_of(QUESTION, second)))) == ["No quote mentions Varnholt Ferry."]
 
 
 def test_a_page_that_was_off_topic_is_read_again_when_a_name_leads_to_it(capsys):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from footnoted.appraisal.relevance import HOLDS_A_NAME_ASKED_ABOUT, Candidate, Ranking
+from footnoted.errors import Message
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.quoting import evidence_of
 from footnoted.evidence.records import Fact
@@ -14,6 +15,10 @@ from footnoted.language.words import Terms, likeness
 LEADS = 3
 SOURCES_FOR_LEADS = 8
 SOURCES_FOR_GAPS = 10
+
+NOT_MENTIONED = "No quote mentions {name}."
+NOT_USED = "No quote uses these words of the topic: {words}."
+NOT_USED_NEARBY = "No quote from the sources closest to {names} uses these words of the topic: {words}."
 
 
 def leads(dossier: Dossier, facts: Sequence[Fact]) -> list[str]:
@@ -43,11 +48,11 @@ def leads(dossier: Dossier, facts: Sequence[Fact]) -> list[str]:
     return list(queries.values())
 
 
-def open_gaps(dossier: Dossier) -> list[str]:
+def open_gaps(dossier: Dossier) -> list[Message]:
     """What the wording shows to be missing: a name asked about, or a good part of the question."""
     ranking = Ranking(dossier, list(dossier.facts.values()))
     absent = [name for name in ranking.names if not ranking.holding(name)]
-    gaps = [f"No quote mentions {name}." for name in absent[:5]]
+    gaps = [Message(NOT_MENTIONED, {"name": name}) for name in absent[:5]]
 
     # In a question about something named, a word counts only in a source that has to do with that thing.
     is_narrow = ranking.names and not absent and len(ranking.keywords) <= QUERY_WORDS
@@ -58,20 +63,22 @@ def open_gaps(dossier: Dossier) -> list[str]:
     ]
     # A word or two are usually there as synonyms.
     if len(missing) >= max(2, len(ranking.keywords) / 3):
-        scope = f"from the sources closest to {', '.join(ranking.names[:3])} " if is_narrow else ""
-        gaps.append(f"No quote {scope}uses these words of the topic: {', '.join(missing[:12])}.")
+        names, words = ", ".join(ranking.names[:3]), ", ".join(missing[:12])
+        gaps.append(Message(NOT_USED_NEARBY if is_narrow else NOT_USED, {"names": names, "words": words}))
     return gaps
 
 
-def unmentioned_names(dossier: Dossier, gaps: Sequence[str]) -> list[str]:
+def unmentioned_names(dossier: Dossier, gaps: Sequence[str | Message]) -> list[Message]:
     """Gaps for the names in the question that neither a quote nor one of the model's `gaps` has."""
     topic = dossier.topic
     # Only in a short English question does a capital letter surely mark something asked about.
     if not (topic.endswith("?") and len(topic) < 300 and is_surely_english(topic)) or is_title(topic):
         return []
-    known = "\n".join([*(evidence_of(f, dossier.sources[f.source]) for f in dossier.facts.values()), *gaps])
+    known = "\n".join(
+        [*(evidence_of(f, dossier.sources[f.source]) for f in dossier.facts.values()), *map(str, gaps)]
+    )
     absent = [name for name in find_names(topic) if not name.doubtful and not mention(name, known)]
-    return [f"No quote mentions {name.text}." for name in absent]
+    return [Message(NOT_MENTIONED, {"name": name.text}) for name in absent]
 
 
 def _connected(ranking: Ranking) -> list[Candidate]:

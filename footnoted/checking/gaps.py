@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.rules import Grounds, apply_rules
+from footnoted.errors import Message
 from footnoted.evidence.claims import Claim, Verdict
 from footnoted.language.figures import values_in
 from footnoted.language.names import find_names
@@ -17,20 +18,23 @@ _ASKS_FOR_A_REASON = re.compile(r"\b(?:why|how)\b", re.I)
 
 
 def screen_gaps(
-    gaps: Sequence[str], verdicts: Sequence[Verdict], evidence: Evidence
-) -> tuple[list[str], list[Verdict]]:
+    gaps: Sequence[str | Message], verdicts: Sequence[Verdict], evidence: Evidence
+) -> tuple[list[str | Message], list[Verdict]]:
     """The gaps to show, and a record of those that bring in a name or figure from nowhere."""
     passages = [evidence.passage(fact) for fact in evidence.facts.values()]
     grounds = Grounds(passages, evidence.question, sources=[*map(evidence.text_of, evidence.sources)])
     answers = [verdict.claim.full_text for verdict in verdicts if verdict.status == "checked"]
-    shown, removed = [], []
-    for gap in (one.text for typed in gaps for one in cited_sentences(typed, split=False)):
+    shown: list[str | Message] = []
+    removed = []
+    written = (typed for typed in gaps if isinstance(typed, str))
+    for gap in (one.text for typed in written for one in cited_sentences(typed, split=False)):
         if problems := apply_rules(Claim(0, gap), grounds).problems:
             reason = f"as an open question: {'; '.join(problem.message for problem in problems)}"
             removed.append(Verdict(Claim(0, gap), "removed", reason=reason))
         elif not any(_answers(answer, gap) for answer in answers):
             shown.append(gap)
-    return shown, removed
+    # Those that code found hold only words of the question.
+    return [*shown, *(gap for gap in gaps if isinstance(gap, Message))], removed
 
 
 def _answers(claim: str, gap: str) -> bool:

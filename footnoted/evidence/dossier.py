@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from footnoted.errors import Message
 from footnoted.evidence.records import (
     QUOTE_GAP,
     Fact,
@@ -73,7 +74,7 @@ class Dossier:
     shown: dict[str, list[int]] = field(default_factory=dict)  # By page, the sentences already read.
     failures: list[Failure] = field(default_factory=list)
     skimming: bool = False  # This round looks at search snippets only.
-    gaps: list[str] = field(default_factory=list)
+    gaps: list[str | Message] = field(default_factory=list)
     next_queries: list[str] = field(default_factory=list)  # Proposed with the gaps, for the Planner.
     conflicts: list[tuple[str, str]] = field(default_factory=list)
     draft: str = ""

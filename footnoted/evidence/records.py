@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from footnoted.errors import Message
 from footnoted.evidence.claims import Status
 from footnoted.language.languages import language_of
 from footnoted.language.sentences import ends_sentence
@@ -198,7 +199,7 @@ class Setback:
     """A step that had to do without the model or was left out, and what that meant for the report."""
 
     kind: Literal["limit", "failure", "note"]
-    cause: str
+    cause: str | Message
     consequence: str
 
 
@@ -208,6 +209,7 @@ class Failure:
 
     subject: str
     reason: str
+    query: str = ""  # If the subject is a search.
 
 
 @dataclass

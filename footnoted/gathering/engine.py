@@ -105,8 +105,8 @@ def open_pages(results: Results, sources: Sources, effort: Effort) -> list[Opene
             except UnreadableError as error:
                 outcomes[hit] = error
             except LimitError as limit:
-                results.limit = str(limit)
-                outcomes[hit] = ExcludedError(f"left out by {limit}")
+                results.limit = limit.message
+                outcomes[hit] = ExcludedError("left out by the time limit")
                 return
 
     # Documents and records are at hand, so even a quick look reads them.

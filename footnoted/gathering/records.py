@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from footnoted.errors import OutageError
+from footnoted.errors import Message, OutageError
 from footnoted.evidence.dossier import Task
 from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.records import Fact, Failure, Hit, Link, Page, Role
@@ -45,7 +45,7 @@ class Results:
     taken: dict[str, str] = field(default_factory=dict)  # Pages about to be read, and for which query.
     failures: list[Failure] = field(default_factory=list)
     refusal: str = ""  # Why a search failed.
-    limit: str = ""  # The time limit, if it left a search or a page out.
+    limit: str | Message = ""  # The time limit, if it left a search or a page out.
     opened: "list[Opened] | None" = None  # Its pages, once they have been read.
 
 
@@ -102,7 +102,7 @@ class Findings:
     failures: list[Failure] = field(default_factory=list)
     outages: list[OutageError] = field(default_factory=list)
     refusal: str = ""
-    limit: str = ""
+    limit: str | Message = ""
 
     @property
     def facts(self) -> list[Fact]:

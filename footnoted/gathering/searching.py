@@ -27,10 +27,10 @@ def search(query: str, sources: Sources, background: Background, effort: Effort)
     searches = sources.searches(query, 3 * effort.pages + len(background.shown), effort.skim)
     for outcome in parallel(attempt, searches):
         if isinstance(outcome, LimitError):
-            results.limit = str(outcome)
+            results.limit = outcome.message
         elif isinstance(outcome, SearchError):
             results.refusal = str(outcome)
-            results.failures.append(Failure(f"the search “{query}”", str(outcome)))
+            results.failures.append(Failure(f"the search “{query}”", str(outcome), query))
         else:
             results.queues.append(outcome)
     return results

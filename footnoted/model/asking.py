@@ -9,7 +9,7 @@ from string import Template
 from typing import Any, TypeVar
 
 from footnoted.calls import Calls, Stage
-from footnoted.errors import FootnotedError, OutageError, UnusableReplyError
+from footnoted.errors import FootnotedError, Message, OutageError, UnusableReplyError
 from footnoted.events import Listener, ModelCalled, Notice, Waiting
 from footnoted.model import reasoning
 from footnoted.model.budget import REPLIES, Budget
@@ -77,7 +77,7 @@ class Model:
             self.window.shrink(TooLong("the server dropped its start", limit), call.needed, call.needed)
             raise Refit
         if reply.refusal:
-            raise UnusableReplyError(f"the model refused: {reply.refusal}")
+            raise UnusableReplyError(Message("the model refused: {reason}", {"reason": reply.refusal}))
         if reply.cut_off and not reply.text:
             self._thinking_seen[name] = max(self._thinking_seen.get(name, 0), reply.output_tokens)
         return reply

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from footnoted.calls import Journal, Stage, read_records
-from footnoted.errors import LimitError, UsageError
+from footnoted.errors import LimitError, Message, UsageError
 from footnoted.evidence.records import Usage
 from footnoted.model.caps import DOLLARS, LEAVES, TOKENS, Cap, Price, affordable
 from footnoted.model.catalog import LONGEST_THINKING, Profile
@@ -104,7 +104,7 @@ class Budget:
 
     def check_time(self, stage: Stage, needed: float = 0.0) -> None:
         if self.seconds_left(stage) <= needed:
-            raise LimitError(f"the time limit of {self.max_time:g} s")
+            raise LimitError(Message("the time limit of {seconds} s", {"seconds": f"{self.max_time:g}"}))
 
     @contextmanager
     def clock_stopped(self) -> Iterator[None]:
@@ -175,13 +175,16 @@ class Budget:
         expected = self._expected_past_cap(profile)
         if price(expected) > max(0.0, cap.free(stage)):
             self.reached = cap
-            raise LimitError(str(cap))
+            raise LimitError(cap.name)
         if profile.thinking == "uncapped" and profile.name not in self._uncapped:
             risk = cap.unit.at_worst(profile, 0, LONGEST_THINKING)
             if risk and price(0) + risk > cap.left:
                 self.reached = cap
                 amount = cap.unit.amount.format(risk)
-                raise LimitError(f"{cap} (one call to {profile.name} may think for {amount})")
+                phrase = "{limit} (one call to {model} may think for {amount})"
+                raise LimitError(
+                    Message(phrase, {"limit": cap.name, "model": profile.name, "amount": amount})
+                )
         # Half of what is over stays for the stage's other calls, such as the rest of the check.
         allowance = (price(expected) + cap.free(stage)) / 2
         return affordable(lambda thinking: price(expected + thinking), room, allowance)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from footnoted.calls import Stage
+from footnoted.errors import Message
 from footnoted.model.catalog import Profile
 from footnoted.model.completion import Completion
 
@@ -17,6 +18,7 @@ Price = Callable[[int], float]  # The most that one call can use up, given its t
 @dataclass(frozen=True)
 class Unit:
     noun: str
+    phrase: str  # What a cap is called.
     flag: str
     limit: str  # How a cap is written,
     amount: str  # and how a call's use is.
@@ -26,10 +28,18 @@ class Unit:
 
 
 DOLLARS = Unit(
-    "cost", "--max-cost", "${:g}", "${:.2f}", "unanswered", Profile.worst_cost, lambda reply: reply.cost or 0
+    "cost",
+    "the cost limit of {amount}",
+    "--max-cost",
+    "${:g}",
+    "${:.2f}",
+    "unanswered",
+    Profile.worst_cost,
+    lambda reply: reply.cost or 0,
 )
 TOKENS = Unit(
     "token",
+    "the token limit of {amount}",
     "--max-tokens",
     "{:,.0f}",
     "{:,.0f} tokens",
@@ -49,8 +59,9 @@ class Cap:
     committed: float = 0.0  # Spent, plus the most that the calls in flight can use.
     held: list[float] = field(default_factory=list)  # For each call in flight.
 
-    def __str__(self) -> str:
-        return f"the {self.unit.noun} limit of {self.unit.limit.format(self.most)}"
+    @property
+    def name(self) -> Message:
+        return Message(self.unit.phrase, {"amount": self.unit.limit.format(self.most)})
 
     @property
     def reserve(self) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from footnoted.errors import OutageError, ServiceError, UnusableReplyError
+from footnoted.errors import Message, OutageError, ServiceError, UnusableReplyError
 from footnoted.model.pacing import LONGEST_WAIT, duration
 from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.settings import Settings
@@ -130,7 +130,7 @@ def failure(rejection: Rejection, model: str, settings: Settings) -> Exception:
     if status == 429:
         return _throttled(rejection, said)
     if status in (400, 403) and rejection.says(_MODERATED):
-        return UnusableReplyError(f"the server refused the prompt ({said})")
+        return UnusableReplyError(Message("the server refused the prompt ({reason})", {"reason": said}))
     if status in (401, 403) or rejection.says(_BAD_KEY):
         cure = "Check OPENAI_API_KEY."
         if "OPENAI_API_KEY" not in settings.services:

@@ -25,12 +25,12 @@ class Setbacks:
     def all(self) -> list[Setback]:
         """In an order that does not depend on which thread came first."""
         with self._lock:
-            return sorted(self._noted, key=lambda one: (one.kind != "limit", one.consequence, one.cause))
+            return sorted(self._noted, key=lambda one: (one.kind != "limit", one.consequence, str(one.cause)))
 
     @property
     def limit(self) -> str:
         """The cost or time limit that was reached, if any."""
-        return next((setback.cause for setback in self.all() if setback.kind == "limit"), "")
+        return next((str(setback.cause) for setback in self.all() if setback.kind == "limit"), "")
 
     def restore(self, setbacks: Iterable[Setback]) -> None:
         self._noted = set(setbacks)
@@ -46,9 +46,9 @@ class Setbacks:
         try:
             yield
         except LimitError as limit:
-            self.note(Setback("limit", str(limit), at_a_limit or consequence))
+            self.note(Setback("limit", limit.message, at_a_limit or consequence))
         except UnusableReplyError as error:
-            self.note(Setback("failure", str(error), consequence))
+            self.note(Setback("failure", error.message, consequence))
 
     def ask(
         self, model: Model | None, step: Callable[[Model], T], consequence: str, at_a_limit: str = ""

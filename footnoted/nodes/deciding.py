@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from footnoted.errors import Message
 from footnoted.evidence.records import Fact, Role
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
@@ -26,7 +27,7 @@ LEAST_WORDS, MOST_WORDS = 60, 1_500
 @dataclass(frozen=True)
 class Outcome:
     action: str
-    gaps: list[str]
+    gaps: Sequence[str | Message]
     conflicts: list[tuple[int, int]] = field(default_factory=list)
     draft: str = ""
     queries: list[str] = field(default_factory=list)

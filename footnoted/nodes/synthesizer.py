@@ -46,17 +46,17 @@ class SynthesizerNode(ResearchNode):
 
     def post(self, shared: Shared, job: Job, outcome: Outcome) -> str:
         dossier = job.dossier
-        dossier.gaps, dossier.next_queries = outcome.gaps, outcome.queries
+        dossier.gaps, dossier.next_queries = list(outcome.gaps), outcome.queries
         for id in outcome.roles.keys() & dossier.sources.keys():
             if dossier.sources[id].role == "unknown":
                 dossier.sources[id].role = outcome.roles[id]
         if dossier.rounds:
-            dossier.rounds[-1].gaps = outcome.gaps
+            dossier.rounds[-1].gaps = list(map(str, outcome.gaps))
         if outcome.gaps or outcome.action != "finalize":
             shared["feedback"] = "\n".join(f"- {gap}" for gap in outcome.gaps)
         if outcome.action != "finalize":
             shared["loop_count"] += outcome.action == "research"
-            job.run.emit(GapsFound(tuple(outcome.gaps)))
+            job.run.emit(GapsFound(tuple(map(str, outcome.gaps))))
             return outcome.action
 
         dossier.draft = outcome.draft
@@ -85,7 +85,7 @@ def _conclude(job: Job, ranked: Sequence[Fact], decision: Outcome | None) -> Out
     if dossier.earlier_topics and only_reshapes(dossier.topic):
         return Outcome("finalize", dossier.gaps)
     if decision := decision or decide(job, ranked):
-        gaps = decision.gaps + unmentioned_names(dossier, decision.gaps)
+        gaps = [*decision.gaps, *unmentioned_names(dossier, decision.gaps)]
         return replace(decision, action="finalize", gaps=gaps, queries=[])
     # The model's earlier gaps say more than keywords do, but leads are queries rather than questions.
     return Outcome("finalize", (dossier.gaps if job.run.writer else []) or open_gaps(dossier))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from footnoted.errors import Message
 from footnoted.evidence.claims import Block, Draft, Verdict
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact, Report, ReportedClaim, Setback
@@ -79,7 +80,7 @@ def build_report(
         sources=[replace(dossier.sources[old], id=new) for old, new in numbers.items()],
         failures=list(dossier.failures),
         rounds=list(dossier.rounds),
-        gaps=[say.message(gap) for gap in dossier.gaps],
+        gaps=[escape(say(gap)) if isinstance(gap, Message) else gap for gap in dossier.gaps],
         notices=notices,
         earlier_topics=list(dossier.earlier_topics),
         instructions=list(dossier.instructions),
@@ -101,9 +102,7 @@ def build_report(
 
 
 def describe(setback: Setback, say: Phrases) -> str:
-    return say(
-        SETBACK_WORDINGS[setback.kind], cause=say.message(setback.cause), consequence=say(setback.consequence)
-    )
+    return say(SETBACK_WORDINGS[setback.kind], cause=say(setback.cause), consequence=say(setback.consequence))
 
 
 def with_fact_ids(markdown: str) -> str:
@@ -125,8 +124,9 @@ def _brief_banner(say: Phrases, had_draft: bool) -> str:
     parts = [
         f"**{say('A brief of quotes.')}**",
         say("These are the sources' own words, ranked by keywords. No model wrote them up."),
-        *([say("None of the draft's cited claims passed the checks.")] * had_draft),
     ]
+    if had_draft:
+        parts.append(say("None of the draft's cited claims passed the checks."))
     return " ".join(parts)
 
 

@@ -109,10 +109,12 @@ def _extent(source: Source, say: Phrases) -> str:
     else:
         # Earlier releases did not count.
         parts = [say("in full" if source.sentences else "in part or in full")]
-    parts += [say("by the provider's scraper")] * (source.access == "scraper")
-    parts += [say("as its provider gave it")] * (source.access == "provided")
+    if source.access == "scraper":
+        parts.append(say("by the provider's scraper"))
+    elif source.access == "provided":
+        parts.append(say("as its provider gave it"))
     if source.omissions:
-        parts.append(say("not read: {parts}", parts=", ".join(map(say.message, source.omissions))))
+        parts.append(say("not read: {parts}", parts=", ".join(map(say, source.omissions))))
     if source.copies:
         parts.append(say("the same text is at {pages}", pages=say.count(len(source.copies), "other page")))
     return "; ".join(parts)
@@ -121,18 +123,24 @@ def _extent(source: Source, say: Phrases) -> str:
 def _unread(failures: Sequence[Failure], say: Phrases) -> list[str]:
     """The first by name, and the rest counted by type and reason."""
     lines = [
-        f"{shorten(say.message(FileLinks().shown(failure.subject)), 200)}: {say.message(failure.reason)}"
+        f"{shorten(_subject(failure, say), 200)}: {say(failure.reason)}"
         for failure in failures[:LISTED_FAILURES]
     ]
     rest = Counter((_type_of(failure), failure.reason) for failure in failures[LISTED_FAILURES:])
     lines += [
-        say("{n} more ({kind}): {reason}", n=f"{count:,}", kind=kind, reason=say.message(reason))
+        say("{n} more ({kind}): {reason}", n=f"{count:,}", kind=kind, reason=say(reason))
         for (kind, reason), count in rest.most_common(LISTED_FAILURES)
     ]
     if len(rest) > LISTED_FAILURES:
         lines.append(say("and others, listed in the evidence file"))
     listed = "\n".join(f"- {as_line_start(escape(line))}" for line in lines)
     return [say("Could not be read:"), listed] if lines else []
+
+
+def _subject(failure: Failure, say: Phrases) -> str:
+    return FileLinks().shown(
+        say("the search “{query}”", query=failure.query) if failure.query else failure.subject
+    )
 
 
 def _type_of(failure: Failure) -> str:

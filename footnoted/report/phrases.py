@@ -1,8 +1,9 @@
 """The headings, marks and notes that code puts in a report, in the report's language where we have it."""
 
-import re
 from functools import cache
 from pathlib import Path
+
+from footnoted.errors import Message
 
 TRANSLATIONS = Path(__file__).with_name("translations")
 LANGUAGES = {
@@ -34,27 +35,15 @@ class Phrases:
     def __init__(self, language: str) -> None:
         self._table = _table(code_of(language))
 
-    def __call__(self, english: str, **fields: object) -> str:
+    def __call__(self, english: str | Message, **fields: object) -> str:
+        if isinstance(english, Message):
+            return self(english.phrase, **english.fields)
+        fields = {name: self(one) if isinstance(one, Message) else one for name, one in fields.items()}
         phrase = self._table.get(english, english)
         return phrase.format(**fields) if fields else phrase
 
     def count(self, number: int, noun: str) -> str:
-        return self("{n} " + noun + "s" * (number != 1), n=f"{number:,}")
-
-    def message(self, english: str) -> str:
-        """Translate a message whose fields were filled before the report's language was known."""
-        if english in self._table:
-            return self._table[english]
-        # The longest first, since a field of a short phrase could swallow the words of a longer one.
-        for phrase in sorted(self._table, key=len, reverse=True):
-            if not phrase.startswith("{") and (fields := _pattern(phrase).fullmatch(english)):
-                return self(phrase, **fields.groupdict())
-        return english
-
-
-@cache
-def _pattern(phrase: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.{1,500}?)", re.escape(phrase)))
+        return self("{n} " + (noun if number == 1 else f"{noun}s"), n=f"{number:,}")
 
 
 def code_of(language: str) -> str:

@@ -23,7 +23,7 @@ def references(report: Report, cite: Citations, say: Phrases, folder: Folder = N
         details = [
             source.publisher,
             source.date or say("undated"),
-            say("snippet only") * (source.access == "snippet"),
+            say("snippet only") if source.access == "snippet" else "",
         ]
         title = as_line_start(_link(source.title or source.url, source, quoted[0], links))
         lines.append(f"{source.id}. {title} — {escape(', '.join(filter(None, details)))}")
@@ -37,7 +37,8 @@ def references(report: Report, cite: Citations, say: Phrases, folder: Folder = N
             for working in (
                 working for claim in claims if claim.facts[0] == fact.id for working in claim.working
             ):
-                lines += [f"{indent}  - {say('Working:')} `{working}`"] * (working not in worked)
+                if working not in worked:
+                    lines.append(f"{indent}  - {say('Working:')} `{working}`")
                 worked.add(working)
     return "\n".join(lines)
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from loopback import Response
 
 import footnoted
 from footnoted.readers.formats import FORMATS
@@ -15,6 +16,7 @@ from footnoted.report.phrases import LANGUAGES, TRANSLATIONS, Phrases
 PACKAGE = Path(footnoted.__file__).parent
 # By the name of a call, which of its arguments are phrases.
 PHRASE_ARGUMENTS = {
+    "Message": slice(0, 1),
     "say": slice(0, 1),
     "setbacks.ask": slice(2, 4),
     "setbacks.tolerated": slice(0, 2),
@@ -40,7 +42,7 @@ def phrases_in_source():
     found |= {format.kind for format in FORMATS} - {"archive", "Office file", "RTF file"}  # Never read.
     for path in PACKAGE.rglob("*.py"):
         source = path.read_text("utf-8")
-        if path.parent.name not in ("report", "nodes", "gathering", "checking"):
+        if path.parent.name not in ("report", "nodes", "gathering", "checking", "model", "page"):
             continue
         for call in (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)):
             name = ast.unparse(call.func)
@@ -49,6 +51,11 @@ def phrases_in_source():
             for ending, places in PHRASE_ARGUMENTS.items():
                 if f".{name}".endswith(f".{ending}"):
                     found = found.union(*map(literals, call.args[places]))
+    for template in PACKAGE.rglob("*.html"):
+        text = template.read_text("utf-8")
+        found |= {phrase for _, phrase in re.findall(r"""\bsay\((["'])(.+?)\1""", text)}
+        for noun in re.findall(r'say\.count\(.*?, "(\w[\w ]*)"\)', text):
+            found |= {f"{{n}} {noun}", f"{{n}} {noun}s"}
     return found - {""}
 
 
@@ -61,6 +68,13 @@ def test_every_phrase_has_each_translation_with_the_same_fields():
         assert table(code).keys() == table("de").keys(), code
         for english, translated in table(code).items():
             assert sorted(re.findall(r"{.*?}", english)) == sorted(re.findall(r"{.*?}", translated)), code
+
+
+def test_every_translated_phrase_is_still_worded_so_in_the_source():
+    """A reason without fields is looked up as it stands, so rewording it would leave it in English."""
+    trees = (ast.parse(path.read_text("utf-8")) for path in PACKAGE.rglob("*.py"))
+    written = {node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    assert table("de").keys() - written - phrases_in_source() == set()
 
 
 def english_notes(report):
@@ -106,10 +120,43 @@ def test_gaps_that_code_finds_are_translated():
     assert report.gaps == ["Kein Zitat erwähnt Upper Volta."]
 
 
-def test_a_message_keeps_its_fields_and_an_unknown_one_stays():
-    assert Phrases("de").message("the cost limit of $0.5") == "das Kostenlimit von $0.5"
-    assert Phrases("ru").message("the time limit of 30 s") == "лимит времени 30 с"
-    assert Phrases("de").message("Who {owns} it?") == "Who {owns} it?"
+@pytest.mark.parametrize(
+    ("options", "reply", "notice"),
+    [
+        ({"max_tokens": 6000}, None, "das Tokenlimit von 6,000"),
+        (
+            {},
+            Response({"error": {"message": "{It} was flagged"}}, 400),
+            "wies die Anfrage ab (HTTP 400: {It} was flagged)",
+        ),
+    ],
+)
+def test_a_cause_is_translated_with_its_fields(world, options, reply, notice):
+    world.script |= {"decision": reply} if reply else {}
+    report = footnoted.research("tides", language="de", pages=1, **options)
+    assert notice in report.notices[0]
+
+
+def test_what_a_stopped_run_had_recorded_is_translated_when_it_goes_on(world):
+    refusal = {"choices": [{"message": {"refusal": "Nein"}}]}
+    world.script |= {"decision": Response(refusal), "check": Response(status=401)}
+    world.fault = lambda kind, request: (
+        Response(status=400) if "costs" in request.query.get("q", "") else None
+    )
+    with pytest.raises(footnoted.FootnotedError, match="refused the key"):
+        footnoted.research("Are the tides high in Upper Volta?", language="de", pages=1, loops=1, out="out")
+    del world.script["check"]
+
+    report = footnoted.resume(out="out")
+
+    assert Phrases("de")("the model refused: {reason}", reason="Nein") in report.notices[0]
+    assert "Kein Zitat erwähnt Upper Volta." in report.gaps
+    assert "costs" in report.failures[0].query and "die Suche" in report.markdown_report
+
+
+def test_a_gap_that_a_model_wrote_is_never_taken_for_one_of_our_phrases(world):
+    world.script["decision"] = {"action": "finalize", "gaps": ["No quote mentions tides at night."]}
+    assert footnoted.research("tides", language="de", pages=1).gaps == ["No quote mentions tides at night."]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def settle_cells(run: Run, subject: Subject, dossier: Dossier, questions: Sequen
     for verdict in check_claims(claims, evidence, run.judge):
         question = questions[verdict.claim.paragraph - 1]
         by_question.setdefault(question, []).append(_held_to_its_row(verdict, subject, evidence))
-    hindrance = next((setback.cause for setback in run.setbacks.all()), "the model left it out")
+    hindrance = next((str(setback.cause) for setback in run.setbacks.all()), "the model left it out")
     return {question: _cell(own, question, evidence, hindrance) for question, own in by_question.items()}
 
 

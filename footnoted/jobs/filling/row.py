@@ -62,7 +62,7 @@ def research_row(run: Run, subject: Subject, questions: Sequence[str]) -> Answer
 
     outages = [str(outage) for one in found for outage in one.outages]
     hindrances = [*outages, *(one.refusal for one in found if one.refusal)]
-    causes = [*hindrances, *(setback.cause for setback in run.setbacks.all())]
+    causes = [*hindrances, *(str(setback.cause) for setback in run.setbacks.all())]
     for question, cell in cells.items():
         if causes and cell.why in ("not found", "unreadable"):
             cells[question] = Cell.open("unfinished", shorten(run.settings.redact(causes[0]), 400))

@@ -78,7 +78,11 @@ def location(facts: Sequence[Fact], evidence: Evidence) -> tuple[str, str, str]:
     ]
     sources = [evidence.sources[fact.source] for fact in facts]
     names = [
-        ", ".join(filter(None, (source.title, place_of(fact, source, Phrases("")), "read by OCR" * fact.ocr)))
+        ", ".join(
+            filter(
+                None, (source.title, place_of(fact, source, Phrases("")), "read by OCR" if fact.ocr else "")
+            )
+        )
         for fact, source in zip(facts, sources, strict=True)
     ]
     return QUOTE_GAP.join(quotes), passage_url(sources[0], facts[0]), "; ".join(dict.fromkeys(names))

@@ -82,6 +82,7 @@ def _runs_between(paragraph: Element, start: int, end: int) -> list[Element]:
             position += len(text)
     chosen, position = [], 0
     for run in _runs(paragraph):
-        chosen += [run] * (position < end and position + len(_text(run)) > start)
+        if position < end and position + len(_text(run)) > start:
+            chosen.append(run)
         position += len(_text(run))
     return chosen
