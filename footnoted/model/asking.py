@@ -11,9 +11,7 @@ from typing import Any, TypeVar
 from footnoted.calls import Calls, Stage
 from footnoted.errors import FootnotedError, Message, OutageError, UnusableReplyError
 from footnoted.events import Listener, ModelCalled, Notice, Waiting
-from footnoted.model import reasoning
-from footnoted.model.budget import REPLIES, Budget
-from footnoted.model.caps import Cap
+from footnoted.model.budget import REPLIES, Budget, Cap
 from footnoted.model.catalog import Profile
 from footnoted.model.client import Client
 from footnoted.model.completion import Completion, window_of_silent_cut
@@ -29,6 +27,21 @@ ATTEMPTS = 6
 CHAT_TEMPLATE_TOKENS = 80
 SHORTEST_WAIT_SHOWN = 0.2
 THINKING_IS_OFF = "{} is asked not to think: one long thought could pass the {} limit. Raise {}."
+
+# How much a model may think at each step. Thinking is billed, and counts against a reply's cap.
+EFFORT_OF_CALL = {
+    "plan": "medium",
+    "write": "medium",
+    "decision": "medium",
+    "check": "low",
+    "rewrite": "low",
+    "cells": "low",
+}
+OTHER_CALLS = "none"  # Such as picking sentences.
+
+# Tokens added to the cap. Even "none" gets some, because some models think whatever they are told.
+ROOM_TO_THINK = {"none": 2000, "minimal": 2000, "low": 4000, "medium": 16_000, "high": 25_000}
+SMALL_WINDOW = 8192  # Up to here, the window is better spent on evidence.
 
 
 class Model:
@@ -85,10 +98,10 @@ class Model:
     def room_to_think(self, name: str, effort: str) -> int:
         """The tokens to add to a reply's cap, window and budget permitting."""
         room = 2 * self._thinking_seen.get(name, 0)
-        if self.window.size > reasoning.SMALL_WINDOW or self.client.settings.reasoning_effort:
+        if self.window.size > SMALL_WINDOW or self.client.settings.reasoning_effort:
             # A server that takes no level leaves the model to think as it likes.
             level = self.client.dialect(self._profile).level_for(effort) or "low"
-            room = max(room, reasoning.ROOM_TO_THINK[effort], reasoning.ROOM_TO_THINK[level])
+            room = max(room, ROOM_TO_THINK[effort], ROOM_TO_THINK[level])
         return room
 
     def show_wait(self, seconds: float) -> None:
@@ -162,14 +175,14 @@ class _Call:
     def _attempt(self) -> Completion:
         model, profile = self.model, self.model.profile
         chosen_effort = model.client.settings.reasoning_effort
-        effort = chosen_effort or reasoning.EFFORT_OF_CALL.get(self.name, reasoning.OTHER_CALLS)
+        effort = chosen_effort or EFFORT_OF_CALL.get(self.name, OTHER_CALLS)
         room = max(0, min(model.room_to_think(self.name, effort), profile.context - self.needed))
         tokens = self.needed - self.reply_tokens, self.reply_tokens
-        thinks = (chosen_effort or reasoning.effort_within(room, effort)) != "none"
+        thinks = (chosen_effort or _effort_within(room, effort)) != "none"
         check = partial(model.calls.check, self.stage)
         with model.budget.hold(self.stage, profile, tokens, room, thinks, check) as grant:
             self.cap, self.if_unanswered = self.reply_tokens + grant.room, grant.if_unanswered
-            effort = chosen_effort or reasoning.effort_within(grant.room, effort)
+            effort = chosen_effort or _effort_within(grant.room, effort)
             if cap := grant.no_thinking_for:
                 effort = "none"
                 model.emit(Notice(THINKING_IS_OFF.format(profile.name, cap.unit.noun, cap.unit.flag)))
@@ -207,3 +220,10 @@ class _Call:
         self.model.emit(
             ModelCalled(self.name, model, self.prompt, reply.text, *tokens, reply.cost, seconds, error)
         )
+
+
+def _effort_within(room: int, wanted: str) -> str:
+    """The wanted level, or a lower one if its thinking would leave nothing of `room` for the answer."""
+    if room < 1000:
+        return "none"
+    return "low" if wanted == "medium" and room < ROOM_TO_THINK["low"] else wanted

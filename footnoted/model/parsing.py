@@ -1,21 +1,25 @@
 """The schema that asks for a reply, and reading one."""
 
+import html
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, TypeVar
 
-from footnoted.model.echoes import Echoes
 from footnoted.model.replies import MOST_CHARACTERS, Reply
 
 R = TypeVar("R", bound=Reply)
 
 MOST_STARTS = 100  # Each try may read to the end of the reply, so their number is bounded.
 MOST_DIGITS = 15
+
+_ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|[nrt]|)")
+_PIECE = re.compile(r"[^\W_]+|[][{}]")
 
 
 def strict_schema(shape: type[Reply], bounds: Mapping[str, int]) -> dict[str, Any]:
@@ -87,3 +91,28 @@ def _sane_integer(digits: str) -> int | None:
 def _sane_float(digits: str) -> float | None:
     """1e999 and NaN are read as null."""
     return number if math.isfinite(number := float(digits)) and abs(number) < 10**MOST_DIGITS else None
+
+
+class Echoes:
+    """`json in echoes` says whether the data holds that object, in any spacing, quoting or order of keys."""
+
+    def __init__(self, data: str) -> None:
+        plain = _plain(data)
+        self.are_possible = "{" in plain
+        pieces = _PIECE.findall(plain) if self.are_possible else []
+        self._openings = [at for at, piece in enumerate(pieces) if piece == "{"]
+        # A sum of hashes is the same in any order, and is had at once for any stretch.
+        self._sums = list(accumulate(map(hash, pieces), initial=0))
+
+    def __contains__(self, json: str) -> bool:
+        if not self.are_possible:
+            return False
+        pieces = _PIECE.findall(_plain(json))
+        size, total, sums = len(pieces), sum(map(hash, pieces)), self._sums
+        return any(at + size < len(sums) and sums[at + size] - sums[at] == total for at in self._openings)
+
+
+def _plain(text: str) -> str:
+    """Without the escapes of JSON strings and HTML, or the variant letters that a model would not copy."""
+    text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", text)
+    return unicodedata.normalize("NFKC", html.unescape(text)).casefold()

@@ -17,9 +17,8 @@ from footnoted.report.body import MARKS, MEANINGS
 from footnoted.report.formats.tree import Document, Node, fit, is_rtl, may_link, parse, parse_markdown
 from footnoted.report.links import passage_url
 from footnoted.report.notes import ROLES
-from footnoted.report.page.changes import mark_changes
 from footnoted.report.page.disclosure import Shown, disclosed
-from footnoted.report.page.places import Place, facts_of, locate_claims
+from footnoted.report.page.places import Place, facts_of, locate_claims, mark_changes
 from footnoted.report.page.templating import fill, standalone
 from footnoted.report.phrases import Phrases, code_of, in_any_language
 
