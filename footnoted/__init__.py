@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from footnoted.evidence.records import Hit, Report
     from footnoted.flow import create_deep_research_flow
     from footnoted.jobs.audit import audit
-    from footnoted.jobs.batch.running import research_batch
+    from footnoted.jobs.batch.job import research_batch
     from footnoted.jobs.filling.job import table
     from footnoted.jobs.verification.job import verify
     from footnoted.report.saving import load_report
@@ -46,7 +46,7 @@ __getattr__, __dir__ = lazy_names(
         "load_report": "report.saving",
         "load_settings": "config",
         "research": "api",
-        "research_batch": "jobs.batch.running",
+        "research_batch": "jobs.batch.job",
         "resume": "api",
         "run_research_assistant": "api",
         "table": "jobs.filling.job",

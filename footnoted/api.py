@@ -7,8 +7,11 @@ from typing import Any
 
 from footnoted.evidence.records import Report
 from footnoted.flow import create_deep_research_flow
-from footnoted.runs.jobs import load_job
-from footnoted.runs.store import find_run
+from footnoted.jobs import kinds
+from footnoted.runs.catalog import find_run
+from footnoted.runs.record import read_record
+from footnoted.runs.runner import Caller
+from footnoted.runs.store import STATE
 from footnoted.settings import DEFAULT_OUT
 from footnoted.threads import start
 
@@ -39,9 +42,5 @@ def resume(run: str | None = None, *, out: str | Path = DEFAULT_OUT, **options: 
     It returns what the call that started the run would have: for research, a `Report`.
     """
     folder = find_run(Path(out), run)
-    if saved := load_job(folder):
-        from footnoted.jobs.filling.job import JOB, resume_table
-        from footnoted.jobs.verification.job import resume_verification
-
-        return (resume_table if saved.job == JOB else resume_verification)(saved, folder, **options)
-    return create_deep_research_flow(**options).resume({}, folder)
+    hooks = {name: options.pop(name, None) for name in ("on_event", "cancel", "approve", "executor")}
+    return kinds.resume(folder, read_record(folder / STATE), Caller(**hooks), **options)

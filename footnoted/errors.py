@@ -34,6 +34,18 @@ class UsageError(FootnotedError):
     exit_status = 2
 
 
+class NotFoundError(UsageError):
+    """There is no such run, or its result is gone."""
+
+
+class WrongStateError(UsageError):
+    """A run cannot do that as it stands."""
+
+
+class TooLargeError(UsageError):
+    """A request or an upload is over its limit."""
+
+
 class ServiceError(FootnotedError):
     """A service refused in a way that waiting will not mend: a wrong key, spent quota, unknown model."""
 

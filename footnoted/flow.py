@@ -6,8 +6,9 @@ from typing import Any
 from footnoted.config import split_options
 from footnoted.events import Listener
 from footnoted.nodes import ApproverNode, PlannerNode, ResearcherNode, SynthesizerNode, VerifierNode
+from footnoted.runs.graph import ResearchFlow
 from footnoted.runs.run import Approve
-from footnoted.runs.runner import ResearchFlow
+from footnoted.runs.runner import Caller
 from footnoted.settings import Settings
 
 
@@ -49,4 +50,4 @@ def create_deep_research_flow(
     # A follow-up that needs no search.
     planner - "write" >> synthesizer
 
-    return ResearchFlow(planner, options | {"settings": settings}, approve, on_event, cancel)
+    return ResearchFlow(planner, options | {"settings": settings}, Caller(on_event, cancel, approve))

@@ -3,12 +3,13 @@
 import argparse
 import glob
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
 from footnoted import __version__, settings
-from footnoted.cli import slips
+from footnoted.cli import typos
 from footnoted.errors import UsageError
 from footnoted.trust import flag_of
 
@@ -25,6 +26,8 @@ COMMANDS = {
     "check": Command("check", 0, 0, "try the model, the search and a page"),
     "chat": Command("chat [--resume [ID]]", 0, 0, "agree a plan, watch it run, follow up"),
     "resume": Command("resume [RUN]", 0, 1, "go on with a run that stopped"),
+    "runs": Command("runs [WORDS]", 0, sys.maxsize, "list or search the saved runs"),
+    "delete": Command("delete RUN", 1, 1, "delete a run with its results"),
     "verify": Command("verify FILE", 1, 1, "check anyone's report against what it cites"),
     "table": Command("table [FILE] [--column TEXT]", 0, 1, "fill a table, with a quote behind each cell"),
     "audit": Command("audit REPORT.md", 1, 1, "check a report against its sources again"),
@@ -60,7 +63,7 @@ def parse(arguments: Sequence[str]) -> Call:
     typed, literal = _with_whole_values(arguments[:split]), list(arguments[split + 1 :])
     dashed = [word for word in typed if word.startswith("--") and word.partition("=")[0] not in FLAGS]
     for word in dashed:
-        slips.refuse_unknown_option(word, FLAGS)
+        typos.refuse_unknown_option(word, FLAGS)
     parser = _parser()
     given = vars(parser.parse_intermixed_args([word for word in typed if word not in dashed]))
     words, resume, columns = given.pop("words"), given.pop("resume"), given.pop("column")
@@ -74,7 +77,7 @@ def parse(arguments: Sequence[str]) -> Call:
         parser.parse_args(["--version"])
     command = words.pop(0) if words and words[0] in COMMANDS else "research"
     if command == "research":
-        slips.refuse_unlikely_topic(words, COMMANDS, FLAGS)
+        typos.refuse_unlikely_topic(words, COMMANDS, FLAGS)
     words += [word[2:] for word in dashed] + literal
     if command == "research" and "--" in arguments and not words:
         words = [""]  # As the shell passes --"".
@@ -113,7 +116,7 @@ def _with_whole_values(arguments: Sequence[str]) -> list[str]:
         elif flag in ("--format", "--search") and _is_valid(flag, word):
             result.append(flag)
         elif flag in ("--site", "--exclude-site") and "." in word and _is_valid(flag, word):
-            slips.refuse(f"{word} has no option of its own. Write {flag} {value.rstrip(',')},{word}", word)
+            typos.refuse(f"{word} has no option of its own. Write {flag} {value.rstrip(',')},{word}", word)
         else:
             flag = ""
         result.append(word)

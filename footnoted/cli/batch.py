@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import show_heading, with_command_defaults
-from footnoted.errors import NoEvidenceError
+from footnoted.errors import NoEvidenceError, SaveError
 from footnoted.settings import Settings
 from footnoted.text import counted, one_line, printable, shorten
 
 if TYPE_CHECKING:
     from footnoted.events import Listener
-    from footnoted.jobs.batch.topic import Result
+    from footnoted.jobs.batch.topic import TopicResult
 
 MOST_COLUMNS_NAMED = 20
 GO_ON = "To go on with what is unfinished, run the same command again."
@@ -27,13 +27,10 @@ def run(call: Call, settings: Settings) -> int:
     settings = with_command_defaults(settings)
     show_heading("Researching", f"the topics in {call.words[0]}", settings)
 
-    from footnoted.errors import SaveError
-    from footnoted.jobs.batch.running import Batch
+    from footnoted.jobs.batch.job import Batch
     from footnoted.listeners.transcript import dollars
 
     batch = Batch(Path(call.words[0]), settings=settings)
-    for notice in settings.notices:
-        print(notice, file=sys.stderr)
     if batch.unused_columns:
         print(_unused(batch.unused_columns), file=sys.stderr)
     try:
@@ -62,13 +59,13 @@ def run(call: Call, settings: Settings) -> int:
     return NoEvidenceError.exit_status if statuses["no evidence"] else 0
 
 
-def _cost(results: list["Result"]) -> float | None:
+def _cost(results: list["TopicResult"]) -> float | None:
     costs = [result.cost for result in results if result.cost is not None]
     return sum(costs) if len(costs) == len(results) else None
 
 
-def _as_json(results: list["Result"], index: str | None) -> dict[str, object]:
-    from footnoted.jobs.batch.index import COLUMNS
+def _as_json(results: list["TopicResult"], index: str | None) -> dict[str, object]:
+    from footnoted.jobs.batch.job import COLUMNS
     from footnoted.report.saving import evidence
 
     rows = [
@@ -79,7 +76,7 @@ def _as_json(results: list["Result"], index: str | None) -> dict[str, object]:
     return {"index": index, "cost": _cost(results), "topics": rows}
 
 
-def _print_unsaved(results: list["Result"], as_json: bool) -> None:
+def _print_unsaved(results: list["TopicResult"], as_json: bool) -> None:
     """The reports that were paid for and are in no file."""
     from footnoted.report.saving import as_saved
 
@@ -99,14 +96,14 @@ def _unused(columns: list[str]) -> str:
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[tuple[Callable[["Result"], None], "Listener"]]:
+def _progress(total: int) -> Iterator[tuple[Callable[["TopicResult"], None], "Listener"]]:
     """A line for each topic that ends and, on a terminal, a bar below them."""
     from footnoted.events import Event, Indexing, Notice
     from footnoted.listeners.narrator import Narrator
 
     numbers, narrator = count(1), Narrator()
 
-    def line(result: "Result") -> str:
+    def line(result: "TopicResult") -> str:
         why = f" ({result.summary})" if result.summary and result.status not in ("done", "cut short") else ""
         return f"[{next(numbers)}/{total}] {result.status}: {shorten(result.topic, 100)}{why}"
 
@@ -114,11 +111,12 @@ def _progress(total: int) -> Iterator[tuple[Callable[["Result"], None], "Listene
         for text in lines:
             print(printable(text), file=sys.stderr, flush=True)
 
+    def narrate(event: Event) -> None:
+        if isinstance(event, Indexing | Notice):
+            say(*(text for _, text in narrator.tell(event)))
+
     if not sys.stderr.isatty():
-        yield (
-            lambda result: say(line(result)),
-            lambda event: say(*(text for _, text in narrator.tell(event))),
-        )
+        yield lambda result: say(line(result)), narrate
         return
 
     from rich.console import Console
@@ -144,7 +142,7 @@ def _progress(total: int) -> Iterator[tuple[Callable[["Result"], None], "Listene
             elif isinstance(event, Notice):
                 console.print(printable(event.text), style="yellow", soft_wrap=True)
 
-        def show(result: "Result") -> None:
+        def show(result: "TopicResult") -> None:
             bar.advance(task)
             console.print(line(result), style="" if result.status == "done" else "yellow", soft_wrap=True)
 

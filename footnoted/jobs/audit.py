@@ -16,8 +16,7 @@ from footnoted.config import load_settings
 from footnoted.errors import FootnotedError, UnreadableError
 from footnoted.evidence.records import Fact, Page, ReportedClaim, Source
 from footnoted.files import damaged, read_file
-from footnoted.jobs.premises import premises_of
-from footnoted.jobs.withdrawal import content_of, withdrawal
+from footnoted.jobs.changed_sources import content_of, why_gone
 from footnoted.report.body import mark_pattern
 from footnoted.report.saving import as_saved, load_evidence
 from footnoted.report.wording import Wording, wording_of
@@ -82,7 +81,7 @@ def audit(path: str | Path, *, within: Sequence[str] | None = None, **options: A
 
     def audited(text: str, ids: Sequence[str], claim: ReportedClaim | None, edit: str = "") -> Audited:
         standings = [state_of(_said(claim) if claim else text, *ids)]
-        for premise in premises_of(claim, report.claims) if claim else ():
+        for premise in _premises_of(claim, report.claims) if claim else ():
             theirs = state_of(_said(premise), *premise.facts)
             why = f"it rests on “{shorten(premise.text, 200)}”, and there: {theirs.reason}"
             standings.append(replace(theirs, reason=why) if theirs.reason else theirs)
@@ -163,9 +162,37 @@ def _standing(text: str, facts: Sequence[Fact], sources: Mapping[int, Source], p
     borrowed = content_of(text) - content_of("\n".join(fact.quote for fact in facts))
     for fact in facts:
         page = pages[fact.source]
-        if isinstance(page, Page) and (reason := withdrawal(fact, sources[fact.source], page, borrowed)):
+        if isinstance(page, Page) and (reason := why_gone(fact, sources[fact.source], page, borrowed)):
             return _Standing("gone", urls, reason)
     for fact in facts:
         if isinstance(error := pages[fact.source], FootnotedError):
             return _Standing("unreachable", urls, str(error))
     return _Standing("present" if facts else "none", urls)
+
+
+def _premises_of(claim: ReportedClaim, claims: Sequence[ReportedClaim]) -> list[ReportedClaim]:
+    """The claims that a judgement stands or falls with, then theirs, and so on."""
+    found, known = [claim], {id(claim)}
+    for each in found:
+        for premise in _direct_premises(each, claims):
+            if id(premise) not in known:
+                known.add(id(premise))
+                found.append(premise)
+    return found[1:]
+
+
+def _direct_premises(claim: ReportedClaim, claims: Sequence[ReportedClaim]) -> list[ReportedClaim]:
+    """A judgement that names none rests on the facts of its paragraph or, failing that, of the report."""
+    others = [other for other in claims if other is not claim]
+    named = [other for other in others if other.position in claim.rests_on]
+    if named or not _may_be_a_judgement(claim):
+        return named
+    cited = [other for other in others if other.facts]
+    beside = [other for other in cited if other.paragraph == claim.paragraph > 0]
+    return beside if not all(map(_may_be_a_judgement, beside)) else cited
+
+
+def _may_be_a_judgement(claim: ReportedClaim) -> bool:
+    """Of a claim that was not checked, nobody has said whether its own quotes are enough."""
+    is_unsorted = claim.status == "unchecked" and bool(claim.facts)
+    return claim.status == "inference" or bool(claim.rests_on) or is_unsorted

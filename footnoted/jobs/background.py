@@ -1,67 +1,68 @@
-"""Work that goes on while a server answers other calls. All its runs share one cost cap."""
+"""Runs that go on while a server answers other calls. The page and MCP are both built on this."""
 
 import asyncio
 import queue
-import re
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, closing, suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from footnoted.config import with_options
-from footnoted.errors import LimitError, SaveError, StoppedError, UsageError
-from footnoted.events import Event, Listener
+from footnoted.errors import FootnotedError, LimitError, SaveError, StoppedError, WrongStateError
+from footnoted.events import Event
 from footnoted.evidence.dossier import Plan
-from footnoted.evidence.records import Report
-from footnoted.flow import create_deep_research_flow
-from footnoted.jobs.batch.limits import Limits, Meter
-from footnoted.jobs.filling.saving import load_table
-from footnoted.jobs.notices import reason_of
-from footnoted.jobs.verification.saving import load_verification
+from footnoted.jobs.kinds import job_of
 from footnoted.listeners.narrator import Narrator
-from footnoted.runs import state
-from footnoted.runs.jobs import load_job
-from footnoted.runs.store import RUNS, STATE, new_id
-from footnoted.settings import Settings
+from footnoted.listeners.transcript import logged_events, public
+from footnoted.results import Result, as_result
+from footnoted.runs.catalog import Catalog, Entry, bill_of
+from footnoted.runs.migrations import earlier_events
+from footnoted.runs.record import Bill, Json, Record, as_saved
+from footnoted.runs.run import Run
+from footnoted.runs.runner import Caller, save_ending
+from footnoted.runs.saved_settings import MODEL_OPTIONS
+from footnoted.runs.scheduler import Child, Scheduler, Work
+from footnoted.runs.store import CLAIM, RUNS, STATE, Store, new_id, take_lock
+from footnoted.settings import DEFAULT_OUT, Settings
 from footnoted.text import one_line
-from footnoted.threads import POLL_SECONDS, start
+from footnoted.threads import POLL_SECONDS
 
 RUNS_AT_ONCE = 4
+SECONDS_TO_STOP = 10
 
-Status = Literal["running", "waiting", "done", "stopped", "failed"]
 # Only the built-in ones, since any other name would be a path.
 OutlineName = Literal["auto", "report", "answer", "comparison", "steps", "requested", "brief"]
 
 
-@dataclass
-class Job:
-    id: str
-    status: Status = "running"
+@dataclass(eq=False)
+class LiveRun:
+    """What only this server knows of a run that it has in hand. All else is the catalog's."""
+
+    entry: Entry  # As it was taken on.
+    redact: Callable[[str], str]
+    events: list[Json]
+    claim: ExitStack = field(default_factory=ExitStack)
     narrator: Narrator = field(default_factory=Narrator)
     news: list[str] = field(default_factory=list)  # A line for each step so far.
-    result: Any = None  # What its work returned: for research, the Report.
-    cause: str = ""  # Why it ended without a result.
-    advice: str = ""  # How to go on from a terminal.
     plan: Plan | None = None  # While it is waiting for an answer.
     plans: int = 0  # How many it has shown.
     cancel: threading.Event = field(default_factory=threading.Event)
+    has_ended: bool = False
+    unsaved: SaveError | None = None  # The disk cannot tell of this ending.
     _answers: queue.SimpleQueue[str] = field(default_factory=queue.SimpleQueue)
 
-    @property
-    def error(self) -> str:
-        return f"{self.cause} {self.advice}".strip()
-
-    @property
-    def has_ended(self) -> bool:
-        return self.status not in ("running", "waiting")
+    def listen(self, event: Event) -> None:
+        self.events.append(public(event, self.redact))
+        if lines := self.narrator.tell(event):
+            self.news.append(one_line(self.redact(" ".join(text for _, text in lines))))
 
     def approve(self, plan: Plan) -> str | bool:
         """For the run's own thread: wait for `answer`."""
         self.plans += 1
-        self.plan, self.status = plan, "waiting"
+        self.plan = plan
         while not self.cancel.is_set():
             with suppress(queue.Empty):
                 return self._answers.get(timeout=POLL_SECONDS)
@@ -69,132 +70,196 @@ class Job:
 
     def answer(self, change: str) -> None:
         """Say what to change in the plan that is waiting. Nothing accepts it."""
-        self.plan, self.status = None, "running"
+        self.plan, self.narrator.step = None, "Planning" if change else "Searching and reading"
         self._answers.put(change)
 
 
-Work = Callable[[Job, Settings, Listener], Any]
+class Background:
+    """For the use of one event loop. All its runs share the caps on cost and tokens that it was given."""
 
+    def __init__(self, settings: Settings) -> None:
+        self.catalog = Catalog(out := Path(settings.out or DEFAULT_OUT).resolve())
+        self._settings = with_options(settings, out=out)
+        # This also finds what is wrong with the settings. Reading the documents would keep a client waiting.
+        with closing(Run(replace(self._settings, docs=()))) as host:
+            self._scheduler = Scheduler[Any](host, RUNS_AT_ONCE, settings.max_cost, settings.max_tokens)
+        self._at_once = self._scheduler.at_once
+        self._live: dict[str, LiveRun] = {}
+        self._at_work: dict[Child[Any], LiveRun] = {}
+        self._supervisor: asyncio.Task[None] | None = None
 
-class Jobs:
-    """For the use of one event loop."""
+    def __len__(self) -> int:
+        return len(self._at_work)
 
-    def __init__(self, settings: Settings, out: Path) -> None:
-        self._settings, self._out = with_options(settings, out=out), out
-        # Reading the documents here would keep the server's first client waiting.
-        self._limits = Limits(replace(self._settings, docs=()), RUNS_AT_ONCE)
-        self._at_once = self._limits.at_once
-        self._jobs: dict[str, Job] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
-
-    def begin(self, topic: str, **wishes: object) -> Job:
-        """Start researching a topic."""
-        return self.start(partial(research, state.checked_topic(topic), None, False), "", **wishes)
-
-    def start(self, work: Work, id: str = "", /, **wishes: object) -> Job:
-        """Start a run, or queue it. `wishes` are options, which can lower the limits but not raise them."""
+    def settings_for(self, **wishes: object) -> Settings:
+        """`wishes` are options, which can lower the limits but not raise them."""
         own, wished = self._settings, with_options(self._settings, **wishes)
-        settings = replace(
+        return replace(
             wished,
             loops=min(wished.loops, own.loops),
-            max_tokens=min(filter(None, (wished.max_tokens, own.max_tokens)), default=None),
             max_time=min(filter(None, (wished.max_time, own.max_time)), default=None),
-            max_requests=self._limits.requests_each,
+            # The models are the server's choice, so a run that they fail goes on with the next server's.
+            given=wished.given.difference(MODEL_OPTIONS, () if wished.docs else ["search"]),
         )
-        job = Job(id or new_id())
-        self._jobs[job.id] = job
-        task = asyncio.create_task(self._see_through(job, work, settings))
-        self._tasks.add(task)  # The loop itself keeps no task alive.
-        task.add_done_callback(self._tasks.discard)
-        return job
 
-    def forget(self, id: str) -> None:
-        """Let go of a run that has ended."""
-        self._jobs.pop(id, None)
+    def queued(self, record: Record) -> Entry:
+        """A new run, for `take_on`."""
+        folder = self.catalog.out / RUNS / new_id()
+        record = replace(record, began=time.time(), next_step=record.job, is_queued=True)
+        return Entry(folder.name, record, folder, (), "running", "", False)
 
-    def find(self, id: str) -> Job:
-        """A run of this server, or one that an earlier server left in the output folder."""
-        if id in self._jobs:
-            return self._jobs[id]
-        folder = self._out / RUNS / id
-        if not re.fullmatch(r"[\w-]{1,64}", id) or not (folder / STATE).is_file():
-            raise UsageError("There is no such run. Pass the id that was given when it started.")
-        if other := load_job(folder):
-            if not other.files:
-                return Job(id, "stopped", cause="It has not finished.", advice=self._how_to_go_on(id))
-            path = self._out / Path(other.files[0]).with_suffix(".json").name
-            return Job(id, "done", result=(load_table if other.job == "table" else load_verification)(path))
-        saved = state.load(folder)
-        if saved.next_step is not None:
-            return Job(id, "stopped", cause="It has not finished.", advice=self._how_to_go_on(id))
-        if report := saved.state.full_report:
-            return Job(id, "done", result=report)
-        return Job(id, "failed", cause="It found no evidence.")
+    async def take_on(
+        self, entry: Entry, work: Work[Any], settings: Settings, is_reviewed: bool = False
+    ) -> Entry:
+        """Start a run or go on with it, as soon as there is room."""
+        folder = self.catalog.out / RUNS / entry.id
 
-    async def _see_through(self, job: Job, work: Work, settings: Settings) -> None:
+        def open_folder() -> tuple[list[Json], Bill]:
+            if entry.record.is_queued:  # Saved at once, so that it outlives this server.
+                with closing(Store(folder, lambda warning: None)) as store:
+                    store.write(STATE, as_saved(replace(entry.record, status="running"), {}, settings))
+            return _saved_events(entry), bill_of(folder)
+
+        events, paid = await asyncio.to_thread(open_folder)
+        live = LiveRun(entry, settings.redact, events)
+        live.claim.callback(take_lock(folder, CLAIM).release)
+        caller = Caller(live.listen, live.cancel, live.approve if is_reviewed else None, run_id=entry.id)
+        child = Child(work, settings, caller, folder, paid)
+        self._live[entry.id] = self._at_work[child] = live
+        self._scheduler.waiting.append(child)
+        if not self._supervisor or self._supervisor.done():
+            self._supervisor = asyncio.create_task(self._supervise())
+        return self._as_it_is(entry)
+
+    def live(self, id: str) -> LiveRun | None:
+        """If this server is at work on it."""
+        return live if (live := self._live.get(id)) and not live.has_ended else None
+
+    def news(self, id: str) -> list[str]:
+        return self._live[id].news if id in self._live else []
+
+    async def find(self, id: str) -> Entry:
+        if live := self.live(id):
+            return self._as_it_is(live.entry)
+        if (ended := self._live.get(id)) and ended.unsaved:
+            with suppress(FootnotedError):
+                return self._as_it_is(await asyncio.to_thread(self.catalog.find, id))
+            return self._as_it_is(replace(ended.entry, status="stopped"))  # Not even its record was saved.
+        return self._as_it_is(await asyncio.to_thread(self.catalog.find, id))
+
+    async def search(self, query: str) -> list[Entry]:
+        while True:
+            at_work = list(self._at_work.values())
+            entries = await asyncio.to_thread(self.catalog.search, query)
+            # A run that ended meanwhile was read half saved, and its report may be listed apart.
+            if not any(live.has_ended for live in at_work):
+                return list(map(self._as_it_is, entries))
+
+    def describe(self, entry: Entry) -> Json:
+        described = entry.to_json() | {"error": self._settings.redact(entry.error)}
+        if not (live := self.live(entry.id)):
+            return described
+        plan = asdict(live.plan) | {"number": live.plans} if live.plan and entry.status == "waiting" else None
+        return described | {"step": live.narrator.step, "plan": plan, "can_stop": True}
+
+    def unsaved_result(self, entry: Entry) -> Any:
+        """What the library's call returned, if this server alone has it."""
+        error = live.unsaved if (live := self._live.get(entry.id)) else None
+        return error.result if error and entry.error == str(error) else None
+
+    async def result(self, entry: Entry) -> Result:
+        if entry.status != "done":
+            raise WrongStateError("This run has no result yet.")
+        if (unsaved := self.unsaved_result(entry)) is not None:
+            return as_result(unsaved)
+        return await asyncio.to_thread(lambda: job_of(entry.record).load_result(entry))
+
+    async def stop(self, id: str) -> Entry:
+        if live := self.live(id):
+            live.cancel.set()
+            deadline = time.monotonic() + SECONDS_TO_STOP
+            while not live.has_ended and time.monotonic() < deadline:
+                await asyncio.sleep(POLL_SECONDS / 2)
+        elif (await self.find(id)).is_at_work:
+            raise WrongStateError("Another process is at work on this run. Stop it there.")
+        return await self.find(id)
+
+    async def delete(self, id: str) -> None:
+        await asyncio.to_thread(self.catalog.delete, id)
+        self._live.pop(id, None)
+
+    async def events(self, id: str, is_closing: Callable[[], bool]) -> AsyncIterator[Json]:
+        """From the first. A Status comes whenever the run's status changes, and is the last of all."""
+        sent, status = 0, None
+        own = live.events if (live := self.live(id)) else None
+        while not is_closing():
+            # The status first, so that no event comes after the one that says that the run has ended.
+            entry = await self.find(id)
+            now = {"type": "Status", "run": id, **self.describe(entry)}
+            events = await asyncio.to_thread(_saved_events, entry) if own is None else own
+            for event in events[sent:]:
+                sent += 1
+                yield event
+            if now != status:
+                yield (status := now)
+            if not entry.is_at_work:
+                return
+            await asyncio.sleep(1 if own is None else POLL_SECONDS)
+
+    def _as_it_is(self, entry: Entry) -> Entry:
+        live = self._live.get(entry.id)
+        if live and not live.has_ended:
+            return replace(entry, status="waiting" if live.plan else "running", error="", can_resume=False)
+        error = live.unsaved if live else None
+        # Another process may have taken it on since, or saved it.
+        if not error or entry.is_at_work or (entry.files and entry.record.error != str(error)):
+            return entry
+        return replace(entry, status="failed" if error.result is None else "done", error=str(error))
+
+    async def _supervise(self) -> None:
+        scheduler = self._scheduler
         try:
-            allowance = await self._allowance(job)
-            if settings.max_cost:
-                settings = replace(settings, max_cost=min(settings.max_cost, allowance))
-            job.narrator.step = "Starting"
-            meter = Meter()
-            try:
-                job.result = await asyncio.wrap_future(
-                    start(lambda: work(job, settings, _listener(job, settings, meter)))
-                )
-            finally:
-                # Not before: a cancelled run keeps its allowance until it has really stopped.
-                self._limits.settle(allowance, meter.worst_cost)
-            job.status = "done"
-        except StoppedError:
-            job.status, job.cause, job.advice = "stopped", "It was stopped.", self._how_to_go_on(job.id)
-        except Exception as error:  # Whatever goes wrong with one run, its client hears of it.
-            job.advice = settings.redact(" ".join(getattr(error, "__notes__", ())))
-            job.status, job.cause = "failed", reason_of(error, settings)
+            while self._at_work:
+                ended = [(child, outcome.error) for child, outcome in scheduler.ended(0)]
+                ended += self._withdraw(lambda live: live.cancel.is_set(), StoppedError("Stopped."))
+                # A plan that nobody answers must not keep other runs from starting.
+                scheduler.at_once = self._at_once + sum(bool(live.plan) for live in self._at_work.values())
+                scheduler.start_waiting()
+                if not scheduler.running:
+                    limit, flag = scheduler.no_room
+                    cure = f"Its owner can restart it, or raise {flag}."
+                    error = LimitError(f"The server's {limit} leaves no room for another run. {cure}")
+                    ended += self._withdraw(lambda live: True, error)
+                for child in scheduler.waiting:
+                    self._at_work[child].narrator.step = "Waiting for other runs to end"
+                for child, ending in ended:
+                    await self._end(child, ending)
+                await asyncio.sleep(POLL_SECONDS / 4)
         finally:
-            job.cancel.set()  # If the server is going, so does the run.
+            for live in self._at_work.values():  # If the server is going, so do its runs.
+                live.cancel.set()
+                live.claim.close()
 
-    async def _allowance(self, job: Job) -> float:
-        while not job.cancel.is_set():
-            # A plan that nobody answers must not keep other runs from starting.
-            self._limits.at_once = self._at_once + sum(one.status == "waiting" for one in self._jobs.values())
-            if allowance := self._limits.take():
-                return allowance
-            if not self._limits.running:
-                raise LimitError(
-                    f"The server's cost limit of ${self._limits.cap:g} leaves no room for another run. "
-                    "Its owner can restart it, or raise --max-cost."
-                )
-            job.narrator.step = "Waiting for other runs to end"
-            await asyncio.sleep(POLL_SECONDS)
-        raise StoppedError
+    def _withdraw(
+        self, is_meant: Callable[[LiveRun], bool], error: FootnotedError
+    ) -> list[tuple[Child[Any], FootnotedError | None]]:
+        children = [child for child in self._scheduler.waiting if is_meant(self._at_work[child])]
+        for child in children:
+            self._scheduler.waiting.remove(child)
+        return [(child, error) for child in children]
 
-    def _how_to_go_on(self, id: str) -> str:
-        folder = self._out / RUNS / id
-        return f"To go on: {state.resume_command(folder)}" if (folder / STATE).exists() else ""
-
-
-def research(
-    topic: str, previous: Report | None, is_reviewed: bool, job: Job, settings: Settings, listen: Listener
-) -> Report:
-    """The work of a research run or, with a `previous` report, of a follow-up."""
-    approve = job.approve if is_reviewed else None
-    flow = create_deep_research_flow(settings=settings, on_event=listen, cancel=job.cancel, approve=approve)
-    try:
-        report = flow.begin({"topic": topic}, previous, Path(str(settings.out), RUNS, job.id))
-    except SaveError as error:
-        if not error.report:
-            raise
-        report = error.report
-        report.notices.append(str(error))
-    # The server keeps each report, and the pages' whole text is most of its size.
-    return replace(report, texts={})
+    async def _end(self, child: Child[Any], error: FootnotedError | None) -> None:
+        live = self._at_work[child]
+        if error and child.folder:
+            await asyncio.to_thread(save_ending, child.folder, error, child.settings)
+        if isinstance(error, SaveError):
+            live.unsaved = error
+            if error.result is not None:
+                error.result.notices.append(str(error))
+        live.claim.close()
+        live.events, live.plan, live.has_ended = [], None, True  # The run's folder has its events.
+        del self._at_work[child]
 
 
-def _listener(job: Job, settings: Settings, meter: Meter) -> Listener:
-    def listen(event: Event) -> None:
-        meter(event)
-        if lines := job.narrator.tell(event):
-            job.news.append(one_line(settings.redact(" ".join(text for _, text in lines))))
-
-    return listen
+def _saved_events(entry: Entry) -> list[Json]:
+    return [*earlier_events(entry.folder), *logged_events(entry.folder)] if entry.folder else []

@@ -1,24 +1,22 @@
-"""A saved conversation: its settings and turns, with each turn's run in a folder beside them."""
+"""A chat's record: its settings and turns. Each turn is a child run, in a folder beside it."""
 
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from footnoted.errors import UsageError
 from footnoted.events import Event, ModelCalled
 from footnoted.evidence.records import Report
-from footnoted.files import FORMAT, read_versioned, restore
+from footnoted.files import restore
 from footnoted.runs import state
-from footnoted.runs.migrations import upgrade_conversation
-from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
-from footnoted.runs.store import STATE, Store, new_id
+from footnoted.runs.record import Bill, Record, as_saved, plain, read_with_body
+from footnoted.runs.saved_settings import reopened_settings, put_settings
+from footnoted.runs.store import CHATS, CONVERSATION, STATE, Store, new_id, resume_command
 from footnoted.settings import DEFAULT_OUT, Settings
-
-CHATS = ".chats"
-FILE = "conversation.json"
 
 
 @dataclass
@@ -32,15 +30,6 @@ class Turn:
     cost: float | None = 0.0  # None when a price is unknown.
 
 
-@dataclass
-class SavedConversation:
-    format: int
-    options: dict[str, Any]
-    addresses: dict[str, str]
-    turns: list[Turn]
-    seal: str = ""
-
-
 class Conversation:
     """From its first turn until it is closed, it holds its folder's lock."""
 
@@ -50,7 +39,7 @@ class Conversation:
         self.folder, self.settings = folder, replace(settings.pinned(), notices=())
         self.turns: list[Turn] = []
         self.report: Report | None = None  # The latest answer, with all the evidence so far.
-        self._warn = warn
+        self._warn, self._began = warn, time.time()
         self._store: Store | None = None
 
     @classmethod
@@ -63,11 +52,10 @@ class Conversation:
         folder = _find(Path(today.out or DEFAULT_OUT), name)
         store = Store(folder, warn)
         try:
-            saved = restore(
-                SavedConversation, read_versioned(folder / FILE, upgrade_conversation), folder / FILE
-            )
-            self = cls(folder, reopened_settings(saved, folder / FILE, today), warn)
-            self.turns, self._store = saved.turns, store
+            record, body = read_with_body(folder / CONVERSATION)
+            turns = restore(list[Turn], body.get("turns"), folder / CONVERSATION)
+            self = cls(folder, reopened_settings(record, folder / CONVERSATION, today), warn)
+            self.turns, self._store, self._began = turns, store, record.began
             self.report = self._latest_report()
         except BaseException:
             store.close()
@@ -80,7 +68,7 @@ class Conversation:
 
     @property
     def resume_command(self) -> str:
-        return state.resume_command(self.folder, "chat --resume")
+        return resume_command(self.folder, "chat --resume")
 
     @property
     def unfinished(self) -> Turn | None:
@@ -118,18 +106,24 @@ class Conversation:
 
     def save(self) -> None:
         self._store = self._store or Store(self.folder, self._warn)
-        options, addresses = saved_options(self.settings), saved_addresses(self.settings)
-        saved = SavedConversation(FORMAT, options, addresses, self.turns)
-        self._store.write(FILE, sealed_json(saved, self.settings, self.folder, indent=1))
+        files = [name for turn in self.turns for name in turn.files]
+        bill = sum((Bill(turn.calls, cost=turn.cost) for turn in self.turns), Bill())
+        title = self.turns[0].question
+        record = Record(job="chat", title=title, began=self._began, status="done", files=files, bill=bill)
+        put_settings(record, self.settings, self.folder)
+        body = plain({"turns": self.turns}, self.settings)
+        self._store.write(CONVERSATION, as_saved(record, body, self.settings))
 
     def _folder_of(self, number: int) -> Path:
         return self.folder / f"turn-{number}"
 
     def _saved_report(self, number: int) -> Report | None:
         folder = self._folder_of(number)
-        saved = state.load(folder) if (folder / STATE).exists() else None
+        if not (folder / STATE).exists():
+            return None
+        record, saved = state.load(folder)
         # Before the last node, the report is a draft that nothing has checked.
-        return saved.state.full_report if saved and saved.next_step in (None, state.SAVE) else None
+        return saved.full_report if record.next_step in (None, state.SAVE) else None
 
     def _latest_report(self) -> Report | None:
         answered = [number for number, turn in enumerate(self.turns, 1) if turn.answer]
@@ -151,7 +145,7 @@ class Conversation:
 
 
 def _find(out: Path, name: str) -> Path:
-    files = [path for path in (out / CHATS).glob(f"*/{FILE}") if name in ("", path.parent.name)]
+    files = [path for path in (out / CHATS).glob(f"*/{CONVERSATION}") if name in ("", path.parent.name)]
     if not files:
         raise UsageError(
             f"No conversation {name + ' ' if name else ''}in {out / CHATS}. "

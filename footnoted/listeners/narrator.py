@@ -17,6 +17,7 @@ SECONDS_BETWEEN_INDEXING_LINES = 10  # Each quarter of the work gets a line besi
 FEW_DOCUMENTS = 20
 # For each job, what it is doing and its first step.
 JOBS = {
+    "batch": ("Researching", "Researching topics"),
     "table": ("Filling", "Researching rows"),
     "research": ("Researching", "Planning"),
     "verify": ("Verifying", "Reading the cited sources"),
@@ -111,7 +112,7 @@ def _describe(event: events.Event) -> list[Line]:
             return [("❗", f"Failed: {query}: {error}")]
         case events.Researched(new, facts, sources):
             total = f"{counted(facts, 'fact')} from {counted(sources, 'source')}"
-            return [("📚", f"Researcher: {total}" + f", {new} new" * (new != facts))]
+            return [("📚", f"Researcher: {total}" if new == facts else f"Researcher: {total}, {new} new")]
         case events.GapsFound(gaps):
             return [("🤔", "Synthesizer: gaps found"), *(("", f"- {gap}") for gap in gaps)]
         case events.Checking(claims):
@@ -132,9 +133,8 @@ def _describe(event: events.Event) -> list[Line]:
 def _bill(event: events.RowFilled) -> str:
     if event.cost is None or event.done == event.total:
         return dollars(event.cost)
-    return f"{dollars(event.cost)} so far" + f", about {dollars(event.estimate)} in all" * bool(
-        event.estimate
-    )
+    so_far = f"{dollars(event.cost)} so far"
+    return f"{so_far}, about {dollars(event.estimate)} in all" if event.estimate else so_far
 
 
 def _ending(summary: str, files: Sequence[str], usage: Usage) -> list[Line]:

@@ -1,13 +1,18 @@
-"""Events as text: one line each for the debug log, and in full for the transcript."""
+"""Events as text: one line each for the debug log, in full for the transcript, and as JSON for programs."""
 
+import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from footnoted import events
 from footnoted.evidence.records import Report
+from footnoted.files import adapter
 from footnoted.text import one_line, printable
+
+EVENTS = "events.jsonl"
 
 
 def dollars(cost: float | None) -> str:
@@ -40,16 +45,42 @@ def details(event: events.Event) -> str:
     return ""
 
 
+def public(event: events.Event, redact: Callable[[str], str]) -> dict[str, Any]:
+    """With its time, but without secrets, and without prompts and replies, which the transcript has."""
+
+    def redacted(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: item if name == "report" else redacted(item) for name, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [redacted(item) for item in value]
+        return redact(value) if isinstance(value, str) else value
+
+    # Types are told from the values, since building their schema would hold up the first request.
+    fields = adapter(object).dump_python(event, exclude={"prompt": True, "reply": True, "report": {"texts"}})
+    return {"type": type(event).__name__, **redacted(fields), "time": time.time()}
+
+
+def logged_events(folder: Path) -> list[dict[str, Any]]:
+    """Those of all its attempts. A kill may have cut one short."""
+    found = []
+    with suppress(OSError), (folder / EVENTS).open("rb") as lines:
+        for line in lines:
+            with suppress(ValueError, TypeError):
+                found.append(dict(json.loads(line)))
+    return found
+
+
 class Transcript:
     def __init__(self, folder: Path, redact: Callable[[str], str]) -> None:
         self._folder, self._redact = folder, redact
 
     def __call__(self, event: events.Event) -> None:
         line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(headline(event))}\n"
-        self._append("debug.log", line)
-        self._append("transcript.txt", f"=== {line}{details(event)}\n")
+        self._append("debug.log", printable(self._redact(line)))
+        self._append("transcript.txt", printable(self._redact(f"=== {line}{details(event)}\n")))
+        self._append(EVENTS, f"{json.dumps(public(event, self._redact))}\n")
 
     def _append(self, name: str, text: str) -> None:
         # The store reports a full disk; the run goes on.
         with suppress(OSError), (self._folder / name).open("a", encoding="utf-8") as file:
-            file.write(printable(self._redact(text)))
+            file.write(text)

@@ -1,1 +1,1 @@
-"""One run's services, saved state, recorded calls, transcript and traces."""
+"""What every run has, whatever its job: a record, a journal, a runner, a scheduler and a catalog."""

@@ -29,7 +29,7 @@ from footnoted.report.formats import rendering as formats
 from footnoted.report.markdown import describe
 from footnoted.report.outline import load_outline
 from footnoted.report.phrases import Phrases
-from footnoted.runs.store import Store, new_id
+from footnoted.runs.store import Store, id_of, new_id
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
 from footnoted.sources.lookup import Borrowed, Lookup
 
@@ -53,7 +53,7 @@ class Run:
         borrowed: Borrowed | None = None,
     ) -> None:
         self.settings, self.approve = settings, approve
-        self.id = folder.name if folder else new_id()
+        self.id = id_of(folder) if folder else new_id()
         self.is_hand_wired = is_hand_wired  # Then no flow of ours is there to close it.
         self.setbacks = Setbacks(lambda setback: self.emit(Notice(describe(setback, Phrases("")))))
         self.saved_texts: dict[str, object] = {}  # The sources' texts that are in its folder.

@@ -1,141 +1,143 @@
-"""Running the graph: open the run, save after each node, write the report, close."""
+"""The life of a run, whatever its job: open it, announce it, save its record, and end it."""
 
-import copy
 import threading
-from dataclasses import replace
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Self
 
-import pocketflow
-
-from footnoted import threads
-from footnoted.config import load_settings
-from footnoted.errors import FootnotedError, NoEvidenceError
-from footnoted.events import Finished, Listener
-from footnoted.evidence.records import Report
-from footnoted.files import damaged
-from footnoted.report.saving import save_report
-from footnoted.runs import state
-from footnoted.runs.announcing import announced
-from footnoted.runs.preloading import preload
+from footnoted.errors import FootnotedError, NoEvidenceError, SearchError, ServiceError, StoppedError
+from footnoted.events import Failed, Listener, Notice, Started
+from footnoted.runs.fingerprints import settings_digests
+from footnoted.runs.record import Bill, Json, Record, as_saved, plain, read_record, read_with_body
 from footnoted.runs.run import Approve, Run
-from footnoted.runs.state import RUN, SAVE, Shared
-from footnoted.runs.store import RUNS, STATE, new_id
+from footnoted.runs.saved_settings import service_options, put_settings
+from footnoted.runs.store import RUNS, STATE, Store, resume_command
 from footnoted.settings import Settings
 from footnoted.sources.lookup import Borrowed
 
-if TYPE_CHECKING:
-    Flow = pocketflow.Flow[Any, Any]
-    AnyNode = pocketflow.BaseNode[Any, Any, Any]
-else:
-    Flow, AnyNode = pocketflow.Flow, pocketflow.BaseNode
+
+@dataclass(frozen=True)
+class Caller:
+    """What a run has from whoever starts it: a program, a server, or the run that it is a child of."""
+
+    on_event: Listener | None = None
+    cancel: threading.Event | None = None
+    approve: Approve | None = None
+    executor: Executor | None = None  # For its children.
+    run_id: str = ""  # For a new run, if it has been chosen.
+    parent: str = ""
+    borrowed: Borrowed | None = None
+    on_bill: Callable[[Bill], None] | None = None  # Hears what an attempt has used, however it ends.
+    token_allowance: float | None = None  # For all its children together.
 
 
-class ResearchFlow(Flow):
-    """It keeps nothing of a run, so one flow can research many topics, also at once."""
+class Attempt:
+    """One go at a run, from its beginning or from where it stopped. A job's work stands in its `with`."""
 
-    def __init__(
-        self,
-        start: AnyNode,
-        options: dict[str, Any],
-        approve: Approve | None = None,
-        on_event: Listener | None = None,
-        cancel: threading.Event | None = None,
-    ) -> None:
-        super().__init__(start)
-        self.options, self.approve, self.cancel = options, approve, cancel
-        self.listeners = [on_event] if on_event else []
-        self.borrowed: Borrowed | None = None  # What a batch lends to its topics.
+    def __init__(self, record: Record, settings: Settings, folder: Path | None, caller: Caller) -> None:
+        """`record` has the job, the title and the inputs."""
+        listeners = [caller.on_event] if caller.on_event else []
+        self.run = Run(settings, folder, listeners, caller.approve, caller.cancel, borrowed=caller.borrowed)
+        self.record, self._subject = record, record.title
+        self.earlier: Record | None = None
+        self._caller, self._opening_bill = caller, self._bill()
+        self._body: Json = {}
+        self._has_begun = False
+        if folder:
+            with suppress(FootnotedError):
+                self.earlier = read_record(folder / STATE)
+        earlier = self.earlier or Record(began=time.time())
+        self._earlier_bill = earlier.bill.at_least(self._opening_bill)
+        record.began, record.follows, record.uploads = earlier.began, earlier.follows, earlier.uploads
+        record.title = earlier.title or record.title  # The page may have given it a better one.
+        record.parent, record.children = caller.parent or earlier.parent, list(earlier.children)
+        record.earlier_files = [*earlier.earlier_files, *earlier.files]
 
-    def nodes(self) -> dict[str, AnyNode]:
-        """Every node that the wiring reaches, by name."""
-        found = [self.start_node] if self.start_node else []
-        for node in found:
-            found += [other for other in dict.fromkeys(node.successors.values()) if other not in found]
-        return {_name(node): node for node in found}
+    def __enter__(self) -> Self:
+        return self
 
-    def mermaid(self) -> str:
-        lines = ["graph TD"]
-        for name, node in self.nodes().items():
-            for action, successor in node.successors.items():
-                arrow = "-->" if action == "default" else f"-->|{action}|"
-                lines.append(f"    {name} {arrow} {_name(successor)}")
-        return "\n".join(lines)
+    def begin(self, step: str = "", sources: tuple[str, ...] = (), **body: object) -> Run:
+        """`sources` are named in place of the run's own."""
+        run, record = self.run, self.record
+        if run.store:
+            record.digests = settings_digests(run.settings) | record.digests
+            put_settings(record, run.settings, run.store.folder)
+        self.save(step or record.job, **body)
+        self._has_begun = True
+        folder = str(run.store.folder) if run.store else None
+        context = run.reader.profile.context if run.reader else None
+        sources = sources or run.lookup.names
+        run.emit(Started(self._subject, run.model_name, context, sources, folder, record.job))
+        for text in run.settings.notices:
+            run.emit(Notice(text))
+        return run
 
-    def _run(self, shared: Shared) -> str:
-        self.begin(shared)
-        return "default"
+    def save(self, next_step: str | None, **body: object) -> None:
+        """Without a `body`, the last one stays."""
+        self.record.next_step = next_step
+        self.record.bill = self._earlier_bill + (self._bill() - self._opening_bill)
+        if store := self.run.store:
+            self._body = plain(body, self.run.settings) or self._body
+            store.write(STATE, as_saved(self.record, self._body, self.run.settings))
 
-    def begin(self, shared: Shared, previous: Report | None = None, folder: Path | None = None) -> Report:
-        """Research `shared["topic"]`, as a follow-up if there is a `previous` report."""
-        fresh = state.new_state(shared.get("topic"), previous)
-        settings = load_settings(**self.options)
-        if settings.out and not folder:
-            folder = Path(settings.out, RUNS, new_id())
-        shared.update(vars(fresh), topic=shared["topic"])
-        return self._go(self._open(settings, folder), shared, self.start_node)
+    def adopt(self, children: Sequence[Path | None]) -> None:
+        """Name the folders of its child runs, so that they can be deleted with it."""
+        names = [Path(*path.parts[-path.parts[::-1].index(RUNS) :]).as_posix() for path in children if path]
+        self.record.children = list(dict.fromkeys([*self.record.children, *names]))
+        self.save(self.record.next_step)
 
-    def resume(self, shared: Shared, folder: Path) -> Report:
-        """Go on with the run saved in `folder`. One that has finished gives its report again."""
-        saved = state.load(folder)
-        if saved.next_step is None:
-            if saved.state.full_report is None:
-                raise NoEvidenceError(f"The run {folder.name} has ended: it found no evidence.")
-            shared.update(vars(saved.state))
-            return saved.state.full_report
-        if saved.next_step not in (SAVE, *self.nodes()):
-            raise damaged(folder / STATE)
-        run = self._open(state.resumed_settings(saved, folder, load_settings(**self.options)), folder)
-        if state.load(folder) != saved:  # Another process moved it on before we held the lock.
-            run.close()
-            return self.resume(shared, folder)
-        shared.update(vars(saved.state))
-        state.restore_texts(run, saved.state)
-        # A run that a limit stopped before it had found anything gets another chance.
-        run.setbacks.restore(saved.state.dossier.setbacks if saved.state.dossier.facts else ())
-        return self._go(run, shared, self.nodes().get(saved.next_step))
+    def finish(self, files: Sequence[str] = (), is_whole: bool = True, **body: object) -> None:
+        """A result that is not whole leaves the run open, so that a higher limit pays only for the rest."""
+        self.record.status, self.record.files = "done", list(files)
+        self.save(None if is_whole else self.record.next_step, **body)
+        if self.run.store and is_whole:
+            self.run.store.forget_calls()
 
-    def _open(self, settings: Settings, folder: Path | None) -> Run:
-        return Run(settings, folder, self.listeners, self.approve, self.cancel, borrowed=self.borrowed)
-
-    def _go(self, run: Run, shared: Shared, node: AnyNode | None) -> Report:
-        shared[RUN] = run
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:
-            run.lookup.set_topic(shared["dossier"].topic)
-            state.save(run, shared, _name(node) if node else SAVE)
-            with announced(run, "research", shared["dossier"].topic):
-                if run.reader:
-                    threads.start(preload)
-                while node:
-                    run.calls.check_stopped()
-                    node = node.successors.get(copy.copy(node)._run(shared) or "default")
-                    state.save(run, shared, _name(node) if node else SAVE)
-                return self._deliver(run, shared)
-        except NoEvidenceError:
-            state.save(run, shared, None)
-            raise
+            if error and self._has_begun:  # Ctrl-C too: the record and the log say how every run ended.
+                self._fail(error)
         finally:
-            del shared[RUN]
-            run.close()
+            self.run.close()
+            if self._caller.on_bill:
+                self._caller.on_bill(self._bill() - self._opening_bill)
 
-    def _deliver(self, run: Run, shared: Shared) -> Report:
-        report: Report | None = shared["full_report"]
-        if report is None:
-            raise FootnotedError("The flow ended before a report was written. Check its wiring.")
-        # A node of the user's may have changed the text.
-        report = shared["full_report"] = replace(report, markdown_report=shared["report"])
-        try:
-            if run.settings.out:
-                save_report(report, Path(run.settings.out), run.settings.format)
-        finally:
-            if report.files and run.store:
-                state.save(run, shared, None)
-                run.store.forget_calls()
-        run.emit(Finished(report))
-        return report
+    def _fail(self, error: BaseException) -> None:
+        run, record = self.run, self.record
+        _note_ending(record, error, run.settings)
+        if isinstance(error, ServiceError | SearchError):
+            record.open_options = service_options(run.settings)
+        self.save(None if isinstance(error, NoEvidenceError) else record.next_step)
+        run.emit(Failed(run.settings.redact(str(error) or type(error).__name__)))
+        folder = run.store.folder if run.store else None
+        if record.next_step and folder and folder.parent.name == RUNS and (folder / STATE).exists():
+            error.add_note(f"To go on where it stopped: {resume_command(folder)}")
+
+    def _bill(self) -> Bill:
+        budget = self.run.budget
+        return Bill.of(budget.usage, budget.committed, budget.tokens.committed)
 
 
-def _name(node: AnyNode) -> str:
-    """A subclass goes by the name of our node, so that the command can resume its run."""
-    ours = (kind for kind in type(node).__mro__ if kind.__module__.startswith("footnoted.nodes."))
-    return next(ours, type(node)).__name__.removesuffix("Node")
+def save_ending(folder: Path, error: BaseException, settings: Settings) -> None:
+    """For a run that ended before its attempt began: it was still queued, or its inputs were refused."""
+    with suppress(FootnotedError), closing(Store(folder, lambda warning: None)) as store:
+        record, body = read_with_body(folder / STATE)
+        _note_ending(record, error, settings)
+        store.write(STATE, as_saved(record, body, settings))
+
+
+def _note_ending(record: Record, error: BaseException, settings: Settings) -> None:
+    is_stopped = isinstance(error, StoppedError | KeyboardInterrupt)
+    record.error = "It was stopped." if is_stopped else reason_of(error, settings)
+    if record.status != "done":
+        record.status = "stopped" if is_stopped else "failed"
+
+
+def reason_of(error: BaseException, settings: Settings) -> str:
+    """Why a run failed, without any key. An error that we did not foresee is named by its type."""
+    is_ours = isinstance(error, FootnotedError)
+    return settings.redact(str(error) if is_ours else f"{type(error).__name__}: {error}")

@@ -1,31 +1,46 @@
-"""The settings of a run or a conversation: how they are saved, and how far they are believed later."""
+"""A run's settings: how they are saved, and how far they are believed later.
 
+A seal tells those that this user saved from those that came with a stranger's folder.
+"""
+
+import hmac
 import json
+import os
+import secrets
+import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from footnoted.config import split_options, with_documents_private, with_options
 from footnoted.errors import UsageError
-from footnoted.files import adapter, damaged
-from footnoted.runs.seal import seal
+from footnoted.files import damaged
+from footnoted.runs.record import Record, plain
+from footnoted.runs.store import STATE
 from footnoted.settings import OPENAI_URL, OPTIONS, SERVICE_KEYS, Settings
 from footnoted.trust import NOT_FROM_FILES, flag_of, refuse_outside_paths, with_files_checked
 
 # These belong to one call of the command, not to the run.
 NOT_SAVED = ("out", "json", "verbose")
-# Fields of saved records. Evidence is stored word for word, and messages may repeat any address.
-EVIDENCE = ("facts", "sources", "report", "full_report", "answer")
-MESSAGES = ("error", "notices")
+MODEL_OPTIONS = ("model", "writer_model", "context", "reasoning_effort", "price")
 
 
-class Saved(Protocol):
-    options: dict[str, Any]
-    addresses: dict[str, str]
-    seal: str
+def put_settings(record: Record, settings: Settings, folder: Path) -> None:
+    """Into the record that is to be saved in `folder`."""
+    record.options = plain(_saved_options(settings), settings)
+    record.addresses, record.own_sources = _saved_addresses(settings), bool(settings.functions)
+    record.seal = _seal(folder, record.options, record.addresses)
 
 
-def saved_options(settings: Settings) -> dict[str, Any]:
+def service_options(settings: Settings) -> list[str]:
+    """Those that chose its services and were not passed to it. After a refusal, the user may mend these."""
+    is_web_alone = not (settings.docs or settings.functions)
+    names = (*MODEL_OPTIONS, "search") if is_web_alone else MODEL_OPTIONS
+    return [name for name in names if name not in settings.given]
+
+
+def _saved_options(settings: Settings) -> dict[str, Any]:
     """The options that differ from their defaults, with paths that work from any folder."""
     whole = settings.with_whole_paths()
     options = {
@@ -36,44 +51,36 @@ def saved_options(settings: Settings) -> dict[str, Any]:
     return options | {"search": list(settings.providers)}
 
 
-def saved_addresses(settings: Settings) -> dict[str, str]:
+def _saved_addresses(settings: Settings) -> dict[str, str]:
     addresses = {name: url for name, url in settings.services.items() if name in SERVICE_KEYS}
     return {name: settings.redact(url.partition("?")[0]) for name, url in addresses.items()}
 
 
-def sealed_json(saved: Saved, settings: Settings, folder: Path, indent: int | None = None) -> bytes:
-    """The record as it is written to `folder`: without secrets, and with a seal on its settings."""
-    # Types are told from the values, since building their schema would hold up the first request.
-    data = _without_secrets(adapter(object).dump_python(saved, mode="json"), settings)
-    data["seal"] = seal(folder, data["options"], data["addresses"])
-    separators = None if indent else (",", ":")
-    return json.dumps(data, ensure_ascii=False, indent=indent, separators=separators).encode()
+def resumed_settings(saved: Record, folder: Path, today: Settings) -> Settings:
+    """What the run in `folder` goes on with. Its result is saved in the output folder that it lies in."""
+    if saved.own_sources and "search" not in today.given:
+        raise UsageError(
+            "This run used your own source function. Resume it from Python, passing search= again."
+        )
+    settings = reopened_settings(saved, folder / STATE, today)
+    if "out" in today.given and today.out:
+        return settings
+    return with_options(settings, out=folder.absolute().parent.parent)
 
 
-def _without_secrets(value: Any, settings: Settings, field: str = "") -> Any:
-    if field in EVIDENCE:
-        return value
-    if isinstance(value, dict):
-        return {name: _without_secrets(item, settings, name) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_without_secrets(item, settings, field) for item in value]
-    if isinstance(value, str):
-        return settings.redact(value) if field in MESSAGES else settings.without_keys(value)
-    return value
-
-
-def reopened_settings(saved: Saved, file: Path, today: Settings) -> Settings:
+def reopened_settings(saved: Record, file: Path, today: Settings) -> Settings:
     """The saved settings, but for the options passed today. Keys are never saved, so they are today's."""
     try:
         own = split_options(saved.options)[0]
     except UsageError:
         raise damaged(file) from None
-    names = OPTIONS.keys() - today.given - set(NOT_SAVED)
+    is_own = bool(saved.seal) and saved.seal == _seal(file.parent, saved.options, saved.addresses)
+    names = OPTIONS.keys() - today.given - {*NOT_SAVED, *(saved.open_options if is_own else ())}
     own = {name: own.get(name, getattr(Settings, name)) for name in names}
     blanks = SERVICE_KEYS.keys() - today.services.keys() - today.given
     addresses = {name: url for name, url in saved.addresses.items() if name in blanks}
     settings = _with_addresses(with_documents_private(replace(today, **own, notices=())), addresses)
-    if saved.seal and saved.seal == seal(file.parent, saved.options, saved.addresses):
+    if is_own:
         return settings
 
     # It is from an earlier release, another machine or a stranger, so it counts as one of the folder's files.
@@ -99,3 +106,25 @@ def _with_addresses(settings: Settings, addresses: dict[str, str]) -> Settings:
         if (key := SERVICE_KEYS[name]) and url.rstrip("/") != OPENAI_URL:
             options[key] = ""
     return replace(settings, services=with_options(settings, **options).services)
+
+
+def _seal(folder: Path, *contents: object) -> str:
+    """A signature that holds for this user and folder only. Empty if no secret can be kept."""
+    try:
+        secret = _secret()
+    except (OSError, RuntimeError):
+        return ""
+    message = json.dumps([os.path.realpath(folder), *contents], sort_keys=True)
+    return hmac.new(secret, message.encode(), "sha256").hexdigest()
+
+
+def _secret() -> bytes:
+    path = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state", "footnoted", "secret")
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent) as file:  # Only its owner can read it.
+            file.write(secrets.token_bytes(32))
+            file.flush()
+            with suppress(FileExistsError):  # Of runs that start together, the first one wins.
+                os.link(file.name, path)
+    return path.read_bytes()

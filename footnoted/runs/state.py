@@ -8,17 +8,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from footnoted.config import with_options
 from footnoted.errors import UsageError
 from footnoted.evidence.dossier import Dossier, Notes
 from footnoted.evidence.records import Report, Sentence
-from footnoted.files import FORMAT, adapter, read_versioned, restore
+from footnoted.files import adapter, restore
 from footnoted.report.markdown import body_of, with_fact_ids
-from footnoted.runs.migrations import upgrade_run, upgrade_texts
+from footnoted.runs.migrations import upgrade_texts
+from footnoted.runs.record import Record, read_with_body
 from footnoted.runs.run import Run
-from footnoted.runs.saved_settings import reopened_settings, saved_addresses, saved_options, sealed_json
 from footnoted.runs.store import STATE, TEXTS
-from footnoted.settings import DEFAULT_OUT, Settings
 from footnoted.text import printable
 
 Shared = dict[str, Any]
@@ -43,17 +41,6 @@ class State:
     full_report: Report | None = None
 
 
-@dataclass
-class SavedRun:
-    format: int
-    next_step: str | None  # None once the run has ended.
-    options: dict[str, Any]
-    addresses: dict[str, str]
-    own_sources: bool
-    state: State
-    seal: str = ""
-
-
 def checked_topic(topic: object) -> str:
     if not isinstance(topic, str) or not (text := printable("\n".join(topic.splitlines())).strip()):
         raise UsageError('There is no topic. Give one, as in footnoted "topic" or shared["topic"] = "topic".')
@@ -73,21 +60,18 @@ def new_state(topic: object, previous: Report | None = None) -> State:
     return State(text, dossier)
 
 
-def save(run: Run, shared: Shared, next_step: str | None) -> None:
-    if not run.store:
-        return
-    settings = run.settings
+def to_save(run: Run, shared: Shared) -> State:
+    """The state without the sources' texts, which it saves apart."""
     state = State(**{key: shared[key] for key in State.__dataclass_fields__})
     _save_texts(run, state.dossier.texts)
     state.dossier = replace(state.dossier, texts={})
     state.full_report = state.full_report and replace(state.full_report, texts={})
-    options, addresses = saved_options(settings), saved_addresses(settings)
-    saved = SavedRun(FORMAT, next_step, options, addresses, bool(settings.functions), state)
-    run.store.write(STATE, sealed_json(saved, settings, run.store.folder))
+    return state
 
 
-def load(folder: Path) -> SavedRun:
-    return restore(SavedRun, read_versioned(folder / STATE, upgrade_run), folder / STATE)
+def load(folder: Path) -> tuple[Record, State]:
+    record, body = read_with_body(folder / STATE)
+    return record, restore(State, body.get("state"), folder / STATE)
 
 
 def _save_texts(run: Run, texts: Texts) -> None:
@@ -109,27 +93,3 @@ def restore_texts(run: Run, state: State) -> None:
             state.dossier.texts |= texts
     if state.full_report:
         state.full_report.texts = state.dossier.texts
-
-
-def resumed_settings(saved: SavedRun, folder: Path, today: Settings) -> Settings:
-    """The run's own settings, but for the options passed today."""
-    if saved.own_sources and "search" not in today.given:
-        raise UsageError(
-            "This run used your own source function. Resume it from Python, passing search= again."
-        )
-    settings = reopened_settings(saved, folder / STATE, today)
-    if "out" not in today.given or not today.out:
-        settings = with_options(settings, out=folder.absolute().parent.parent)
-    saw_documents = any(source.private for source in saved.state.dossier.sources.values())
-    if settings.uses_web and saw_documents and not saved.options.get("search"):
-        raise UsageError(
-            "This run's queries were made from your documents, so it cannot go on with --search. "
-            "Resume it without, or start a new run with both."
-        )
-    return settings
-
-
-def resume_command(folder: Path, command: str = "resume") -> str:
-    out = folder.parent.parent
-    is_usual = out.absolute() == Path(DEFAULT_OUT).absolute()
-    return f"footnoted {command} {folder.name}" + ("" if is_usual else f' --out "{out}"')

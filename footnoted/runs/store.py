@@ -1,6 +1,5 @@
 """A run's folder: its state, saved after each node, and each finished call, saved as it arrives."""
 
-import json
 import secrets
 import shutil
 import threading
@@ -8,22 +7,80 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from footnoted.errors import FootnotedError, SaveError, UsageError
-from footnoted.files import FORMAT, write_atomically
+from footnoted.errors import FootnotedError, SaveError
+from footnoted.files import write_atomically
+from footnoted.settings import DEFAULT_OUT, Settings
 from footnoted.trust import refuse_links
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 RUNS = ".runs"
+BATCHES = "batches"  # In RUNS, beside their topics.
+CHATS = ".chats"
 STATE = "run.json"
+CONVERSATION = "conversation.json"  # A chat's record.
+RUN_ID = r"^[A-Za-z0-9_-]{1,64}$"
+LOCK = "lock"  # Held while the folder is written to.
+CLAIM = "turn"  # Held by whoever is about to open it, such as a server in whose queue it waits.
 CALLS = "calls"
 TEXTS = "texts"
 # Pages come many at a time and cost nothing to get again, and a request waits for the note of its cost.
 UNSYNCED = ("page-", "unanswered")
 ROOM_TO_START = 250_000  # Bytes.
+LOCK_SECONDS = 0.2  # The catalog holds a lock for an instant, to see whether it is free.
 
 
 def new_id() -> str:
     return time.strftime("%Y%m%d-%H%M%S-") + secrets.token_hex(3)
+
+
+def new_folder(settings: Settings, id: str = "") -> Path | None:
+    """Without an output folder, a run is not saved."""
+    return Path(settings.out, RUNS, id or new_id()) if settings.out else None
+
+
+def id_of(folder: Path) -> str:
+    return f"{folder.parent.name}-{folder.name}" if folder.parent.parent.name == CHATS else folder.name
+
+
+def resume_command(folder: Path, command: str = "resume") -> str:
+    out = folder.parent.parent
+    is_usual = out.absolute() == Path(DEFAULT_OUT).absolute()
+    return f"footnoted {command} {folder.name}" + ("" if is_usual else f' --out "{out}"')
+
+
+def take_lock(folder: Path, name: str) -> "BaseFileLock":
+    """The system frees it when its process dies, even by kill -9."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / name, timeout=LOCK_SECONDS, thread_local=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(poll_interval=0.01)
+    except Timeout:
+        raise FootnotedError(f"{folder.name} is open in another process. Wait for it, or stop it.") from None
+    except OSError:
+        pass  # The first write reports it.
+    return lock
+
+
+def is_in_use(folder: Path) -> bool:
+    """Whether a process is at work on it, or about to be."""
+    from filelock import FileLock, Timeout
+
+    for path in (folder / LOCK, folder / CLAIM):
+        try:
+            if path.is_file() and not path.is_symlink():
+                with FileLock(path, timeout=0):
+                    pass
+        except Timeout:
+            return True
+        except OSError:
+            continue
+    return False
 
 
 def require_room(folder: Path) -> None:
@@ -46,8 +103,6 @@ class Store:
     """Holds the folder's lock until closed. A failed write is tried again later, and ends no run."""
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
-        from filelock import FileLock, Timeout
-
         refuse_links(folder)
         self.folder = folder
         self._warn = warn
@@ -55,17 +110,7 @@ class Store:
         self._writing = threading.Lock()
         self._open = True
         self.failure = ""  # While something is unwritten: the cause and the cure.
-        # The system frees this lock when its process dies, even by kill -9.
-        self._lock = FileLock(folder / "lock", timeout=0, thread_local=False)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout:
-            raise FootnotedError(
-                f"{folder.name} is open in another process. Wait for it, or stop it."
-            ) from None
-        except OSError:
-            pass  # The first write reports it.
+        self._lock = take_lock(folder, LOCK)
 
     def write(self, name: str, data: bytes) -> None:
         with self._writing:
@@ -109,20 +154,3 @@ def recorded_in(folder: Path, pattern: str) -> Iterator[bytes]:
     for path in (folder / CALLS).glob(pattern) if "*" in pattern else [folder / CALLS / pattern]:
         with suppress(OSError):
             yield path.read_bytes()
-
-
-def find_run(out: Path, name: str | None) -> Path:
-    """The folder of the run with this id or path, or else of the latest unfinished run."""
-    if name:
-        for folder in (out / RUNS / name, Path(name), Path(name).parent):
-            if (folder / STATE).is_file() and (folder != Path(name).parent or Path(name).name == STATE):
-                return folder
-        raise UsageError(f"No run {name} in {out / RUNS}. Check the id, and pass the --out that the run had.")
-    for state in sorted((out / RUNS).glob(f"*/{STATE}"), key=lambda path: -path.stat().st_mtime_ns):
-        # A damaged run may well be the one meant, so it is chosen and then reported.
-        with suppress(ValueError, LookupError, TypeError):
-            saved = json.loads(state.read_bytes())
-            if saved["format"] <= FORMAT and saved["next_step"] is None:
-                continue
-        return state.parent
-    raise UsageError(f"No unfinished run in {out}. If it was saved elsewhere, pass that folder with --out.")

@@ -4,6 +4,8 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 from urllib.parse import quote
 
@@ -15,23 +17,37 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from footnoted import __version__
-from footnoted.errors import FootnotedError, UsageError
+from footnoted.errors import FootnotedError, NotFoundError, TooLargeError, UsageError, WrongStateError
+from footnoted.jobs.background import Background
 from footnoted.jobs.filling.sheet_files import WORKBOOKS
 from footnoted.report.saving import slug
 from footnoted.results import download
+from footnoted.runs import uploads
+from footnoted.runs.catalog import Entry
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
 from footnoted.sources.web import KEYLESS_DEFAULT
 from footnoted.threads import start
-from footnoted.web import uploads
+from footnoted.web.choices import choice_of, highest_caps, offered
 from footnoted.web.guard import Guard
-from footnoted.web.limits import highest_caps
-from footnoted.web.orders import MOST_UPLOADS, Answer, Capped, Fields, Fill, Research, T, Verify, read_fields
-from footnoted.web.refusals import NotFoundError, RefusalError, TooLargeError
-from footnoted.web.runs import Runs
-from footnoted.web.sources import choice_of, offered
+from footnoted.web.orders import (
+    MOST_UPLOADS,
+    Answer,
+    Capped,
+    Fields,
+    Fill,
+    Order,
+    Research,
+    T,
+    Verify,
+    read_fields,
+    save_order,
+)
 from footnoted.web.ticket import Ticket
+from footnoted.web.work import Prepared, Preparer
 
 MOST_REQUEST_BYTES = 5_000_000
+MOST_UNFINISHED = 100
+STATUSES: dict[type, int] = {NotFoundError: 404, WrongStateError: 409, TooLargeError: 413}
 PAGES = ("/", "/verify", "/table", "/history", "/runs/{id}")
 MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
@@ -48,9 +64,7 @@ def create_app(
 
     `providers` are the user's choice for the web, which `settings` lack if --docs keeps it off.
     """
-    runs = Runs(settings, providers)
-    start(runs.delete_unused_uploads)
-    api, own_files = Api(runs, is_closing), _own_files()
+    api, own_files = Api(settings, providers, is_closing), _own_files()
 
     async def own_file(request: Request) -> Response:
         if (name := request.path_params.get("name", "index.html")) not in own_files:
@@ -61,7 +75,7 @@ def create_app(
         if isinstance(error, HTTPException):
             return JSONResponse({"error": f"{error.detail}."}, error.status_code, error.headers)
         status = 400 if isinstance(error, UsageError | ClientDisconnect) else 500
-        status = error.status if isinstance(error, RefusalError) else status
+        status = STATUSES.get(type(error), status)
         return JSONResponse({"error": settings.redact(str(error))}, status)
 
     routes = [
@@ -69,10 +83,10 @@ def create_app(
         Route("/api/setup", api.setup),
         Route("/api/uploads", api.upload, methods=["POST"]),
         Route("/api/uploads/{id}", api.discard_upload, methods=["DELETE"]),
-        Route("/api/verify", api.verify, methods=["POST"]),
-        Route("/api/table", api.table, methods=["POST"]),
+        Route("/api/verify", partial(api.begin, Verify), methods=["POST"]),
+        Route("/api/table", partial(api.begin, Fill), methods=["POST"]),
         Route("/api/runs", api.listing),
-        Route("/api/runs", api.research, methods=["POST"]),
+        Route("/api/runs", partial(api.begin, Research), methods=["POST"]),
         Route("/api/runs/{id}", api.describe),
         Route("/api/runs/{id}", api.delete, methods=["DELETE"]),
         Route("/api/runs/{id}/events", api.events),
@@ -89,12 +103,22 @@ def create_app(
 
 
 class Api:
-    def __init__(self, runs: Runs, is_closing: Callable[[], bool]) -> None:
-        self._runs, self._is_closing = runs, is_closing
+    """Whatever reads the disk does so in a thread."""
+
+    def __init__(
+        self, settings: Settings, providers: tuple[str, ...], is_closing: Callable[[], bool]
+    ) -> None:
+        # Not as a given option, or a run that began with a model would go on without one.
+        self._settings = settings if settings.model_is_set else replace(settings, model=NO_MODEL)
+        self._runs, self._is_closing = Background(self._settings), is_closing
+        self._preparer = Preparer(self._settings, providers, self._runs)
+        self._changing = asyncio.Lock()  # So that no run is resumed twice, or started while its files go.
+        catalog = self._runs.catalog
+        start(lambda: catalog.uploads.delete_unused(catalog.used_uploads()))
 
     async def setup(self, request: Request) -> Response:
         """Names and limits. Never a key or a service's address."""
-        settings, with_web = self._runs.settings, self._runs.preparer.with_web
+        settings, with_web = self._settings, self._preparer.with_web
         model, names = settings.model or DEFAULT_MODEL, offered(with_web)
         return JSONResponse(
             {
@@ -115,56 +139,74 @@ class Api:
         if list(request.query_params) != ["name"]:
             raise UsageError("Send the file as the body, with its name alone in the address: ?name=notes.pdf")
         data = await _body(request, uploads.MOST_BYTES)
-        path = await asyncio.to_thread(self._runs.uploads.add, request.query_params["name"], data)
+        path = await asyncio.to_thread(self._runs.catalog.uploads.add, request.query_params["name"], data)
         return JSONResponse({"id": path.parent.name, "name": path.name})
 
     async def discard_upload(self, request: Request) -> Response:
-        await self._runs.discard_upload(request.path_params["id"])
+        """Unless a run has it."""
+        catalog = self._runs.catalog
+        async with self._changing:
+            unused = {request.path_params["id"]} - await asyncio.to_thread(catalog.used_uploads)
+            await asyncio.to_thread(catalog.uploads.delete, unused)
         return Response(status_code=204)
 
-    async def research(self, request: Request) -> Response:
-        return JSONResponse(await self._runs.start(await _fields(Research, request)))
-
-    async def verify(self, request: Request) -> Response:
-        return JSONResponse(await self._runs.start(await _fields(Verify, request)))
-
-    async def table(self, request: Request) -> Response:
-        return JSONResponse(await self._runs.start(await _fields(Fill, request)))
-
-    async def listing(self, request: Request) -> Response:
-        return JSONResponse(await self._runs.listing(request.query_params.get("q", "")))
-
-    async def describe(self, request: Request) -> Response:
-        return JSONResponse(await self._runs.describe(request.path_params["id"]))
-
-    async def again(self, request: Request) -> Response:
-        entry = await self._runs.entry(request.path_params["id"])
-        return JSONResponse(await asyncio.to_thread(self._runs.preparer.asking_again, entry))
-
-    async def caps(self, request: Request) -> Response:
-        entry = await self._runs.entry(request.path_params["id"])
-        return JSONResponse(await asyncio.to_thread(self._runs.preparer.caps_of, entry))
-
-    async def delete(self, request: Request) -> Response:
-        await self._runs.delete(request.path_params["id"])
-        return Response(status_code=204)
-
-    async def answer(self, request: Request) -> Response:
-        answer = await _fields(Answer, request)
-        return JSONResponse(
-            await self._runs.answer(request.path_params["id"], answer.change.strip(), answer.plan)
-        )
-
-    async def stop(self, request: Request) -> Response:
-        await _fields(Fields, request)
-        return JSONResponse(await self._runs.stop(request.path_params["id"]))
+    async def begin(self, shape: type[Order], request: Request) -> Response:
+        order = await _fields(shape, request)
+        async with self._changing:
+            if len(self._runs) >= MOST_UNFINISHED:
+                raise WrongStateError(f"{MOST_UNFINISHED} runs are under way. Wait for some, or stop them.")
+            prepared = await asyncio.to_thread(self._preparer.start, order)
+            entry = self._runs.queued(prepared.record)
+            await asyncio.to_thread(save_order, entry, prepared.order or order)
+            return await self._take_on(entry, prepared)
 
     async def resume(self, request: Request) -> Response:
         caps = (await _fields(Capped, request)).caps
-        return JSONResponse(await self._runs.resume(request.path_params["id"], caps))
+        async with self._changing:
+            if not (entry := await self._entry(request)).can_resume:
+                raise WrongStateError("Only a run that was stopped or cut short can go on.")
+            return await self._take_on(entry, await asyncio.to_thread(self._preparer.resume, entry, caps))
+
+    async def listing(self, request: Request) -> Response:
+        entries = await self._runs.search(request.query_params.get("q", ""))
+        return JSONResponse(list(map(self._runs.describe, entries)))
+
+    async def describe(self, request: Request) -> Response:
+        entry = await self._entry(request)
+        described = self._runs.describe(entry)
+        if entry.status == "done":
+            result = await self._runs.result(entry)
+            name = "report" if entry.record.job == "research" else "result"
+            described |= {name: await asyncio.to_thread(result.to_json), "formats": [*result.formats, "json"]}
+        return JSONResponse(described)
+
+    async def again(self, request: Request) -> Response:
+        return JSONResponse(await asyncio.to_thread(self._preparer.asking_again, await self._entry(request)))
+
+    async def caps(self, request: Request) -> Response:
+        return JSONResponse(await asyncio.to_thread(self._preparer.caps_of, await self._entry(request)))
+
+    async def delete(self, request: Request) -> Response:
+        await self._runs.stop(request.path_params["id"])
+        async with self._changing:
+            await self._runs.delete(request.path_params["id"])
+        return Response(status_code=204)
+
+    async def answer(self, request: Request) -> Response:
+        answer, entry = await _fields(Answer, request), await self._entry(request)
+        if not ((live := self._runs.live(entry.id)) and live.plan):
+            raise WrongStateError("This run is not waiting here for an answer to its plan.")
+        if answer.plan not in (None, live.plans):
+            raise WrongStateError("The plan has changed since you read it. Answer the new one.")
+        live.answer(answer.change.strip())
+        return JSONResponse(self._runs.describe(await self._entry(request)))
+
+    async def stop(self, request: Request) -> Response:
+        await _fields(Fields, request)
+        return JSONResponse(self._runs.describe(await self._runs.stop(request.path_params["id"])))
 
     async def events(self, request: Request) -> Response:
-        entry = await self._runs.entry(request.path_params["id"])
+        entry = await self._entry(request)
 
         async def stream() -> AsyncIterator[str]:
             with suppress(NotFoundError):  # It was deleted meanwhile.
@@ -174,16 +216,23 @@ class Api:
         return StreamingResponse(stream(), media_type="text/event-stream")
 
     async def reader(self, request: Request) -> Response:
-        result = await asyncio.to_thread(self._runs.result, await self._runs.entry(request.path_params["id"]))
+        result = await self._runs.result(await self._entry(request))
         return JSONResponse({"html": await asyncio.to_thread(result.view)})
 
     async def export(self, request: Request) -> Response:
         """Always a download: a page opened at this address could read the token."""
-        entry, format = await self._runs.entry(request.path_params["id"]), request.path_params["format"]
-        content = await asyncio.to_thread(lambda: download(self._runs.result(entry), format))
-        name = f"{entry.files[0].stem if entry.files else slug(entry.title)}.{format}"
+        entry, format = await self._entry(request), request.path_params["format"]
+        content = await asyncio.to_thread(download, await self._runs.result(entry), format)
+        name = f"{entry.files[0].stem if entry.files else slug(entry.record.title)}.{format}"
         disposition = f"attachment; filename*=UTF-8''{quote(name, errors='replace')}"
         return Response(content, 200, {"Content-Disposition": disposition}, "application/octet-stream")
+
+    async def _entry(self, request: Request) -> Entry:
+        return await self._runs.find(request.path_params["id"])
+
+    async def _take_on(self, entry: Entry, prepared: Prepared) -> Response:
+        entry = await self._runs.take_on(entry, prepared.work, prepared.settings, prepared.is_reviewed)
+        return JSONResponse(self._runs.describe(entry))
 
 
 def _own_files() -> dict[str, bytes]:

@@ -1,15 +1,20 @@
 """What a request may ask for. No field names a path, a key, a server or a host to allow."""
 
+import json
+from contextlib import suppress
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from footnoted.errors import UsageError
+from footnoted.errors import FootnotedError, SaveError, UsageError
+from footnoted.files import write_atomically
 from footnoted.jobs.background import OutlineName
+from footnoted.runs.catalog import Entry
+from footnoted.runs.store import RUN_ID
+from footnoted.runs.uploads import UPLOAD_ID
 from footnoted.text import one_line, shorten
 
-RUN_ID = r"^[A-Za-z0-9_-]{1,64}$"
-UPLOAD_ID = r"^[0-9a-f]{24}$"
+ORDER = "order.json"  # Saved before the run starts, so that even one that was still queued can go on.
 MOST_UPLOADS = 100
 
 UploadId = Annotated[str, Field(pattern=UPLOAD_ID)]
@@ -97,3 +102,24 @@ def read_fields(shape: type[T], body: bytes) -> T:
             "Other settings are options of footnoted serve."
         )
     raise UsageError(f"{name}: {problem['msg']}.")
+
+
+def save_order(entry: Entry, order: Order) -> None:
+    assert entry.folder
+    try:
+        entry.folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(
+            entry.folder / ORDER, json.dumps({"fields": order.model_dump(exclude_defaults=True)}).encode()
+        )
+    except OSError as error:
+        raise SaveError(
+            f"Cannot save a run in {entry.folder.parents[1]}: {error.strerror}. Check --out."
+        ) from None
+
+
+def order_of(entry: Entry) -> Order | None:
+    """If the page started the run."""
+    with suppress(OSError, ValueError, LookupError, TypeError, FootnotedError):
+        fields = json.loads((entry.folder / ORDER).read_bytes())["fields"] if entry.folder else None
+        return read_fields(ORDERS[entry.record.job], json.dumps(fields).encode())
+    return None

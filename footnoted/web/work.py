@@ -5,47 +5,52 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from footnoted import api
-from footnoted.config import with_options
-from footnoted.errors import UsageError
-from footnoted.events import Listener
+from footnoted.errors import NotFoundError, UsageError, WrongStateError
 from footnoted.evidence.records import Report
-from footnoted.jobs import background
-from footnoted.jobs.background import Job, Work
-from footnoted.jobs.filling.job import table
-from footnoted.jobs.verification.job import verify
+from footnoted.jobs import kinds, research
+from footnoted.jobs.background import Background
+from footnoted.jobs.filling import job as tables
+from footnoted.jobs.verification import job as verifications
 from footnoted.runs import state
-from footnoted.runs.jobs import load_job
-from footnoted.runs.saved_settings import reopened_settings
+from footnoted.runs.catalog import Entry
+from footnoted.runs.record import Record, read_record
+from footnoted.runs.runner import Caller
+from footnoted.runs.saved_settings import MODEL_OPTIONS, reopened_settings
+from footnoted.runs.scheduler import Work
 from footnoted.runs.store import STATE
 from footnoted.settings import NO_MODEL, Settings
 from footnoted.text import one_line, shorten
-from footnoted.web.history import Entry, History
-from footnoted.web.limits import checked_limits, highest_caps
-from footnoted.web.orders import Fill, Order, Research, Verify
-from footnoted.web.refusals import NotFoundError, WrongStateError
-from footnoted.web.results import load_saved_report
-from footnoted.web.sources import choice_of, chosen_sources, offered, source_options, without_source_options
-from footnoted.web.uploads import Uploads
+from footnoted.web.choices import (
+    checked_limits,
+    choice_of,
+    chosen_sources,
+    highest_caps,
+    offered,
+    source_options,
+    without_source_options,
+)
+from footnoted.web.orders import Fill, Order, Research, Verify, order_of
 
 
 @dataclass(frozen=True)
 class Prepared:
-    job: str
-    title: str
-    work: Work
-    options: dict[str, Any]
-    order: Order | None = None  # What to save, if that is more than was asked.
+    record: Record
+    work: Work[Any]
+    settings: Settings
+    order: Order | None  # What to save, which may be more than was asked.
+
+    @property
+    def is_reviewed(self) -> bool:
+        return isinstance(self.order, Research) and self.order.approve
 
 
 class Preparer:
     """Whatever is wrong with an order is found here, before a run exists. It reads the disk."""
 
-    def __init__(
-        self, settings: Settings, providers: tuple[str, ...], history: History, uploads: Uploads
-    ) -> None:
+    def __init__(self, settings: Settings, providers: tuple[str, ...], background: Background) -> None:
         """`providers` search the web for a run that asks for it, although --docs keeps them off."""
-        self._settings, self._history, self._uploads = settings, history, uploads
+        self._settings, self._background = settings, background
+        self._catalog, self._uploads = background.catalog, background.catalog.uploads
         for path in settings.docs:
             if not Path(path).exists():
                 raise UsageError(f"--docs: cannot find {path}. Name a file or folder that exists.")
@@ -60,23 +65,32 @@ class Preparer:
             # Saved, so that a run that is still queued keeps it under a server with other settings.
             order = order.model_copy(update={"sources": choice})
         if isinstance(order, Verify):
-            prepared = self._verify(order, options)
-        elif isinstance(order, Fill):
-            prepared = self._table(order, options)
-        else:
-            assert isinstance(order, Research)
-            prepared = self._research(order, options)
-        with_options(self._settings, **prepared.options)
-        return replace(prepared, order=prepared.order or order)
+            return self._verify(order, options)
+        if isinstance(order, Fill):
+            return self._table(order, options)
+        assert isinstance(order, Research)
+        return self._research(order, options)
 
-    def resume(self, entry: Entry, caps: dict[str, Any]) -> Prepared:
-        if not entry.has_state and entry.order:
+    def resume(self, entry: Entry, wished: dict[str, Any]) -> Prepared:
+        order, highest = order_of(entry), self.caps_of(entry)
+        if entry.record.is_queued and order:
             # It has yet to start, and will have today's model, which may have no price.
-            void = {} if self.caps_of(entry)["max_cost"] else {"max_cost": None}
-            return self.start(entry.order.model_copy(update=void | caps))
-        options = checked_limits(self._settings, self._settings_of(entry), **entry.caps | caps)
-        is_reviewed = isinstance(entry.order, Research) and entry.order.approve
-        return Prepared(entry.job, entry.title, partial(_resume, is_reviewed), options)
+            void = {} if highest["max_cost"] else {"max_cost": None}
+            return self.start(order.model_copy(update=void | wished))
+        own = self._settings_of(entry)
+        # Its own cap on cost may be above the server's. The scheduler then gives it the server's.
+        caps: dict[str, Any] = {
+            "max_cost": own.max_cost if highest["max_cost"] else None,
+            "max_tokens": own.max_tokens and min(own.max_tokens, highest["max_tokens"] or own.max_tokens),
+        }
+        caps |= checked_limits(self._settings, own, **wished)
+        settings = self._background.settings_for()
+        passed = (self._settings.given & set(MODEL_OPTIONS)) | {"max_requests", *caps}
+        passed |= {"max_time"} if settings.max_time else set()
+        given = without_source_options(settings).given - {"loops", "format"} | passed
+        settings = replace(settings, **caps, given=given, search=self.with_web.search)
+        assert entry.folder
+        return Prepared(entry.record, partial(_resume, entry.folder), settings, order)
 
     def caps_of(self, entry: Entry) -> dict[str, Any]:
         """The most that it may go on with. A saved run keeps its own model."""
@@ -84,9 +98,9 @@ class Preparer:
 
     def asking_again(self, entry: Entry) -> dict[str, Any]:
         """The `fields` of a request with this run's sources and limits, and the names of those sources."""
-        if entry.job != "research" or entry.follows:
+        if entry.record.job != "research" or entry.record.follows:
             raise WrongStateError("Only a question that stands alone can be asked again.")
-        order = entry.order if isinstance(entry.order, Research) else self._as_order(entry)
+        order = order_of(entry) or self._as_order(entry)
         choice = order.sources or ("files" if order.uploads else choice_of(self._settings_of(entry)))
         return {
             "fields": order.model_dump(exclude_none=True, exclude={"approve"}) | {"sources": choice},
@@ -99,7 +113,7 @@ class Preparer:
         own = self._settings_of(entry)
         times = filter(None, (own.max_time, self._settings.max_time))
         return Research(
-            topic=entry.title,
+            topic=entry.record.title,
             rewords=entry.id,
             loops=own.loops,
             max_cost=own.max_cost,
@@ -113,17 +127,17 @@ class Preparer:
         options |= self._limits(loops=order.loops)
         options |= {"outline": order.outline, "language": one_line(order.language or "") or None}
         if order.follows:
-            earlier = self._history.find(order.follows)
-            inherited = earlier.order.uploads if earlier.order else []
+            earlier = self._catalog.find(order.follows)
+            inherited = earlier.record.uploads
             if order.sources or order.rewords or order.uploads not in ([], inherited):
                 raise UsageError("A follow-up uses the sources of the run that it follows. Name none.")
             order = order.model_copy(update={"uploads": inherited})
-            if earlier.job != "research" or earlier.status != "done":
+            if earlier.record.job != "research" or earlier.status != "done":
                 raise WrongStateError("Only a finished report can be followed up.")
-            previous = load_saved_report(earlier, self._history.folder(earlier.id))
+            previous = research.edited_report(earlier)
             options |= self._sources_of(earlier, previous)
-        work = partial(background.research, topic, previous, order.approve)
-        return Prepared("research", topic, work, options, order)
+        record = Record(title=topic, follows=order.follows)
+        return self._prepared(record, partial(research.begin, topic, previous), options, order)
 
     def _verify(self, order: Verify, options: dict[str, Any]) -> Prepared:
         if bool(order.text.strip()) == bool(order.document):
@@ -131,19 +145,19 @@ class Preparer:
         document = self._uploads.path(order.document) if order.document else None
         name = document.name if document else "pasted text"
 
-        def work(job: Job, settings: Settings, listen: Listener) -> object:
+        def work(settings: Settings, caller: Caller) -> object:
             # As bytes, so that the document's links cannot name the files around it.
             data = document.read_bytes() if document else order.text.encode(errors="replace")
-            return verify(
-                data, name=name, settings=settings, on_event=listen, cancel=job.cancel, run_id=job.id
-            )
+            return verifications.begin(data, name, settings, caller)
 
         title = (
             name
             if document
             else shorten(one_line(order.text[:1000].strip().partition("\n")[0].lstrip("#")), 80)
         )
-        return Prepared("verify", title or name, work, options | {"format": ()})
+        return self._prepared(
+            Record(job="verify", title=title or name), work, options | {"format": ()}, order
+        )
 
     def _table(self, order: Fill, options: dict[str, Any]) -> Prepared:
         if (self._settings.model or "").lower() == NO_MODEL:
@@ -157,44 +171,37 @@ class Preparer:
         sheet = self._uploads.path(order.sheet) if order.sheet else None
         name = sheet.name if sheet else "table"
 
-        def work(job: Job, settings: Settings, listen: Listener) -> object:
+        def work(settings: Settings, caller: Caller) -> object:
             rows = sheet.read_bytes() if sheet else order.rows or None
-            return table(
-                rows,
-                order.columns,
-                name=name,
-                settings=settings,
-                on_event=listen,
-                cancel=job.cancel,
-                run_id=job.id,
-            )
+            return tables.begin(rows, order.columns, name, settings, caller)
 
         names = shorten(one_line(", ".join(order.rows[:40])), 60) or "Each file"
         title = name if sheet else shorten(one_line(f"{names}: {order.columns[0]}"), 140)
-        return Prepared("table", title, work, options | {"format": ()})
+        return self._prepared(Record(job="table", title=title), work, options | {"format": ()}, order)
+
+    def _prepared(self, record: Record, work: Work[Any], options: dict[str, Any], order: Order) -> Prepared:
+        record.uploads = order.all_uploads
+        return Prepared(record, work, self._background.settings_for(**options), order)
 
     def _limits(self, **wished: float | None) -> dict[str, Any]:
         return checked_limits(self._settings, self._settings, **wished)
 
     def _settings_of(self, entry: Entry) -> Settings:
         """Those that it would go on with."""
-        if not entry.has_state:
+        if not (entry.folder and entry.has_settings):
             return self._settings
-        folder = self._history.folder(entry.id)
-        saved = load_job(folder) or state.load(folder)
-        return reopened_settings(saved, folder / STATE, without_source_options(self._settings))
+        return reopened_settings(entry.record, entry.folder / STATE, without_source_options(self._settings))
 
     def _has_saved_sources(self, entry: Entry) -> bool:
         """A source function of the user's is not saved."""
-        is_research = entry.job == "research" and entry.has_state
-        return is_research and not state.load(self._history.folder(entry.id)).own_sources
+        return entry.record.job == "research" and entry.has_settings and not entry.record.own_sources
 
     def _sources_for(self, order: Order) -> tuple[Settings, Settings]:
         """Where it looks if it makes no choice, and all that it may choose from."""
         if not (isinstance(order, Research) and order.rewords):
             return self._settings, self.with_web
         try:
-            earlier = self._history.find(order.rewords)
+            earlier = self._catalog.find(order.rewords)
         except NotFoundError:
             raise NotFoundError("The run whose sources this question uses is gone. Start afresh.") from None
         if not self._has_saved_sources(earlier):
@@ -215,11 +222,5 @@ class Preparer:
         return {"search": ()}
 
 
-def _resume(is_reviewed: bool, job: Job, settings: Settings, listen: Listener) -> object:
-    settings = without_source_options(settings)
-    caps = ("max_cost", "max_tokens", "max_time")
-    limits = {"max_requests", *(name for name in caps if getattr(settings, name))}
-    settings = replace(settings, given=settings.given - {"loops", "format"} | limits)
-    review = {"approve": job.approve} if is_reviewed else {}
-    out = Path(str(settings.out))
-    return api.resume(job.id, out=out, settings=settings, on_event=listen, cancel=job.cancel, **review)
+def _resume(folder: Path, settings: Settings, caller: Caller) -> object:
+    return kinds.resume(folder, read_record(folder / STATE), caller, settings=settings)

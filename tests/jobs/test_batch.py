@@ -19,11 +19,11 @@ from standin import name_of, prompt_of
 
 import footnoted
 from footnoted import errors, research_batch
-from footnoted.jobs.batch.index import write_index
-from footnoted.jobs.batch.limits import Limits
+from footnoted.jobs.batch.job import write_index
 from footnoted.jobs.batch.listing import read_list
-from footnoted.jobs.batch.running import Result
+from footnoted.jobs.batch.topic import TopicResult
 from footnoted.model import budget
+from footnoted.runs.scheduler import SharedCap
 from footnoted.sources import documents
 
 SMALL = {"loops": 0, "pages": 1}
@@ -227,18 +227,16 @@ def test_the_cost_cap_holds_over_failures_and_second_runs(world):
 
 @given(strategies.floats(0.01, 3), strategies.lists(strategies.floats(0, 1), max_size=40))
 def test_allowances_in_flight_never_pass_the_cap_and_none_is_a_scrap(cap, used_shares):
-    limits = Limits(footnoted.load_settings(max_cost=cap, price="0.1,0.5", openai_api_key="key"), 8)
-    held, spent = [], 0
+    dollars = SharedCap(cap, whole_run=0.09)
     for share in used_shares:
-        while allowance := limits.take():
-            held.append(allowance)
+        while len(dollars.held) < 8 and (allowance := dollars.allowance(8)):
+            dollars.held.append(allowance)
             assert allowance >= min(cap, 0.09) / 4 - 1e-9
-        assert spent + sum(held) <= cap + 1e-9 and len(held) <= 8
-        if not held:
-            assert spent > cap * 0.75 or cap - spent < 0.0225
+        assert dollars.spent + sum(dollars.held) <= cap + 1e-9
+        if not dollars.held:
+            assert dollars.spent > cap * 0.75 or cap - dollars.spent < 0.0225
             break
-        spent += held[0] * share
-        limits.settle(held[0], held.pop(0) * share)
+        dollars.spent += dollars.held.pop(0) * share
 
 
 def test_topics_run_at_once_within_the_limit_on_requests(world):
@@ -275,7 +273,7 @@ def test_a_key_from_the_environment_never_goes_to_an_address_from_a_file(world, 
 
 def test_no_cell_of_the_index_can_become_a_formula():
     cells = ["=1+1", "\t+1", "-2", "@SUM(A1)", "＝1", 'a;"=1']
-    write_index(Path("out/index.csv"), [Result(cell, "done", cell, cost=None) for cell in cells], print)
+    write_index(Path("out/index.csv"), [TopicResult(cell, "done", cell, cost=None) for cell in cells], print)
     safe = ["'=1+1", "'+1", "'-2", "'@SUM(A1)", "'＝1", "a;'\"=1"]
     assert [(r["topic"], r["summary"], r["cost"]) for r in index_rows()] == [(s, s, "unknown") for s in safe]
     assert Path("out/index.csv").read_bytes().startswith(b"\xef\xbb\xbftopic,status,summary,file,cost\r\n")
@@ -368,15 +366,18 @@ def test_work_in_a_process_that_is_killed_is_counted_and_resumed(world):
     world.script.clear()
     assert statuses(research_batch(TOPICS[:1], out="out", **SMALL)) == ["done"]
     assert len(world.prompts("plan")) == len(world.prompts("write")) == 1
-    (lost,) = Path("out/.runs").glob("*/calls/*")  # The check that was in flight still counts.
-    assert float(lost.read_text()) > 0
+    (saved,) = Path("out/.runs").glob("*/run.json")
+    bill = json.loads(saved.read_bytes())["bill"]
+    assert bill["worst_cost"] > bill["cost"] > 0  # The check that was in flight still counts.
 
 
 def test_settings_reports_and_errors_can_be_pickled(world):
     settings, report = footnoted.load_settings(site="a.org"), footnoted.research("tides", **SMALL)
     assert pickle.loads(pickle.dumps((settings, report))) == (settings, report)
     assert pickle.loads(pickle.dumps(errors.SaveError("full", report))).report == report
-    for kind in [kind for kind in vars(errors).values() if isinstance(kind, type)]:
+    for kind in [
+        kind for kind in vars(errors).values() if isinstance(kind, type) and issubclass(kind, Exception)
+    ]:
         copy = pickle.loads(pickle.dumps(kind("why")))
         assert (type(copy), str(copy)) == (kind, "why")
 

@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -15,9 +14,8 @@ from standin import article
 from terminal import ROOT
 
 import footnoted
-from footnoted.web import uploads
-from footnoted.web.history import History
-from footnoted.web.orders import Research
+from footnoted.runs import uploads
+from footnoted.runs.catalog import Catalog
 from footnoted.web.ticket import Ticket
 
 NOTES = b"The harbour at Leith handled 412 ships in 2021. The harbour opened in 1806."
@@ -112,16 +110,16 @@ def test_a_failure_says_why_without_the_key_and_can_go_on(client, world):
 
 def test_a_run_that_ends_while_the_list_is_read_is_listed_as_it_ended(client, world, monkeypatch):
     _, release = hold(world)
-    id, read = client.begin(topic="tides"), History.entries
+    id, read = client.begin(topic="tides"), Catalog.entries
 
-    def outlasting_the_run(history):
-        monkeypatch.setattr(History, "entries", read)
-        entries = read(history)
+    def outlasting_the_run(catalog):
+        monkeypatch.setattr(Catalog, "entries", read)
+        entries = read(catalog)
         release.set()
         client.until(id)
         return entries
 
-    monkeypatch.setattr(History, "entries", outlasting_the_run)
+    monkeypatch.setattr(Catalog, "entries", outlasting_the_run)
     assert [(run["status"], run["can_resume"]) for run in client.get("/api/runs").json()] == [("done", False)]
 
 
@@ -151,12 +149,9 @@ def test_history_has_the_commands_runs_with_their_edits_and_is_searchable(client
     assert sorted(map(str, Path("Results").glob("[!.]*"))) == sorted([*winds.files, "Results/my notes.md"])
 
 
-def test_runs_of_one_second_keep_their_order_if_the_last_is_saved_in_the_next(client):
-    second = time.mktime((2026, 1, 1, 12, 0, 0, 0, 0, -1))
-    for id, saved in (("20260101-120000-ffffff", 0.1), ("20260101-120000-000000", 1.01)):
-        History(Path("Results")).save_order(id, "research", id, Research(topic="tides"))
-        os.utime(Path("Results/.runs", id, "order.json"), (second + saved,) * 2)
-    assert [run["id"][-6:] for run in client.get("/api/runs").json()] == ["000000", "ffffff"]
+def test_runs_of_one_second_keep_their_order(client):
+    ids = [client.begin(topic="tides", approve=True) for _ in range(6)]
+    assert [run["id"] for run in client.get("/api/runs").json()] == ids[::-1]
 
 
 def test_deleting_spares_files_that_are_not_the_runs_own(client):
@@ -167,7 +162,7 @@ def test_deleting_spares_files_that_are_not_the_runs_own(client):
     assert second["report"]["files"] == first["report"]["files"]
     saved = Path("Results/.runs", first["id"], "run.json")
     data = json.loads(saved.read_bytes())
-    data["state"]["full_report"]["files"] += [str(Path("mine.txt").resolve()), "../mine.txt"]
+    data["files"] += [str(Path("mine.txt").resolve()), "../mine.txt"]
     saved.write_text(json.dumps(data))
     Path("mine.txt").write_text("mine")
 
@@ -381,7 +376,9 @@ def test_a_queued_run_on_documents_does_not_go_to_the_web_under_a_server_without
 
 
 def test_a_model_without_a_price_takes_a_cap_on_tokens_within_the_servers(world):
-    History(Path("Results")).save_order("queued", "research", "tides", Research(topic="tides", max_cost=2))
+    Path("Results/.runs/queued").mkdir(parents=True)
+    order = {"job": "research", "title": "tides", "fields": {"topic": "tides", "max_cost": 2}}
+    Path("Results/.runs/queued/order.json").write_text(json.dumps(order))  # As format 2 queued a run.
     with served(model="qwen3:8b", max_tokens=500_000) as client:
         setup = client.get("/api/setup").json()
         assert (setup["max_cost"], setup["max_tokens"]) == (None, 500_000)

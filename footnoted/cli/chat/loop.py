@@ -13,11 +13,12 @@ from footnoted.errors import FootnotedError, NoEvidenceError, SaveError
 from footnoted.events import Event
 from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report
-from footnoted.flow import create_deep_research_flow
 from footnoted.jobs.conversation import Conversation
+from footnoted.jobs.research import flow_for
 from footnoted.listeners.transcript import dollars
 from footnoted.report.links import source_url
 from footnoted.runs import state
+from footnoted.runs.runner import Caller
 from footnoted.runs.store import STATE
 from footnoted.text import counted, one_line, shorten
 
@@ -103,7 +104,7 @@ class Chat:
 
     def _research(self) -> Report:
         conversation, folder = self._conversation, self._conversation.run_folder
-        saved = state.load(folder).state if (folder / STATE).exists() else None
+        saved = state.load(folder)[1] if (folder / STATE).exists() else None
         self._may_ask = not (saved and saved.dossier.revisions)
         with TodoList(self._screen, conversation.settings, saved) as todo:
 
@@ -111,8 +112,8 @@ class Chat:
                 conversation.count(event)
                 todo(event)
 
-            approve = partial(self._approve, todo)
-            flow = create_deep_research_flow(approve=approve, on_event=listen, settings=conversation.settings)
+            caller = Caller(listen, approve=partial(self._approve, todo), parent=conversation.folder.name)
+            flow = flow_for(caller, settings=conversation.settings)
             if saved:
                 return flow.resume({}, folder)
             return flow.begin({"topic": conversation.turns[-1].question}, conversation.report, folder)
@@ -176,7 +177,8 @@ class Chat:
         known = sum(turn.cost or 0.0 for turn in turns)
         cost = dollars(known)
         if any(turn.cost is None for turn in turns):
-            cost = "cost unknown" + f", at least {cost}" * bool(known) + " (--price IN,OUT sets a price)"
+            at_least = f", at least {cost}" if known else ""
+            cost = f"cost unknown{at_least} (--price IN,OUT sets a price)"
         calls = counted(sum(turn.calls for turn in turns), "model call")
         tokens = counted(sum(turn.tokens for turn in turns), "token")
         self._screen.say(f"{counted(len(turns), 'turn')}, {calls}, {tokens}, {cost}")

@@ -94,7 +94,7 @@ class TodoList:
     def _set(self, query: str, state: str, detail: str) -> None:
         self._rows[query] = (state, one_line(self._settings.redact(detail)))
         if not self._screen.console.is_interactive:
-            self._say(f"[{state}] {one_line(query)}" + f": {self._rows[query][1]}" * bool(detail))
+            self._say(": ".join(filter(None, (f"[{state}] {one_line(query)}", self._rows[query][1]))))
 
     def _say(self, text: str, style: str = "") -> None:
         self._screen.say(self._settings.redact(text), style)
@@ -104,7 +104,7 @@ class TodoList:
         table.add_column(width=9, justify="right")
         table.add_column(overflow="fold")
         for query, (state, detail) in self._rows.items():
-            task = Text.assemble(one_line(query), (f"  {detail}" * bool(detail), "dim"))
+            task = Text.assemble(one_line(query), (f"  {detail}" if detail else "", "dim"))
             table.add_row(Text(state, STYLES[state]), task)
         return table
 

@@ -92,11 +92,11 @@ def _held_to_its_row(verdict: Verdict, subject: Subject, evidence: Evidence) -> 
     claim, facts = verdict.claim, [evidence.facts[id] for id in verdict.facts]
     if not facts:
         return Verdict(claim, "removed", reason="no quote says it")
-    if not subject.things:
+    if not subject.row_names:
         return verdict
     for fact in _holding(claim.text, facts) or facts:
         title = evidence.sources[fact.source].title
-        if other := subject.things.other_than(subject.name, fact, title, claim.text):
+        if other := subject.row_names.other_than(subject.name, fact, title, claim.text):
             return Verdict(claim, "removed", verdict.facts, f"its quote is about {other}")
     return verdict
 

@@ -15,10 +15,9 @@ from footnoted.config import load_settings
 from footnoted.errors import UsageError
 from footnoted.events import Completed, Listener, Notice
 from footnoted.files import adapter
-from footnoted.jobs.batch.topic import fingerprint
 from footnoted.jobs.filling.records import Sheet, Table
 from footnoted.jobs.filling.running import Filling
-from footnoted.jobs.filling.saving import require
+from footnoted.jobs.filling.saving import load_table, require
 from footnoted.jobs.filling.sheet_files import open_sheet, sheet_of_file
 from footnoted.jobs.filling.sheets import (
     as_records,
@@ -32,8 +31,12 @@ from footnoted.jobs.filling.worker import Files
 from footnoted.jobs.notices import first_notices
 from footnoted.readers.file import File
 from footnoted.report.file_links import FileLinks
-from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
-from footnoted.runs.store import RUNS
+from footnoted.runs.catalog import Entry
+from footnoted.runs.fingerprints import digest, fingerprint
+from footnoted.runs.record import Record
+from footnoted.runs.runner import Attempt, Caller
+from footnoted.runs.saved_settings import resumed_settings
+from footnoted.runs.store import new_folder
 from footnoted.settings import NO_MODEL, Settings
 from footnoted.sources.lookup import Borrowed
 
@@ -60,38 +63,39 @@ def table(
     file, or such a file's bytes, in which case `name` is what to call it. Without rows, each document
     under `docs` is one. With `out`, a second call pays only for what is new.
     """
-    settings = load_settings(**options).with_whole_paths()
+    caller = Caller(on_event, cancel, executor=executor, run_id=run_id)
+    return begin(rows, columns, name, load_settings(**options), caller)
+
+
+def begin(rows: Rows, columns: Iterable[str] | str, name: str, settings: Settings, caller: Caller) -> Table:
+    settings = settings.with_whole_paths()
     records = None if isinstance(rows, str | os.PathLike | bytes | None) else as_records(rows)
     sheet = _sheet(rows, name, settings) if records is None else sheet_of_records(records)
     sheet = with_questions(sheet, [columns] if isinstance(columns, str) else columns or ())
     # The same call comes back to the same folder, so running it again is the same as resuming it.
-    run_id = run_id or f"{JOB}-{fingerprint(sheet, settings)}"
-    folder = Path(settings.out, RUNS, run_id) if settings.out else None
-    result = _fill(sheet, settings, folder, executor, on_event, cancel)
+    folder = new_folder(settings, caller.run_id or f"{JOB}-{fingerprint(sheet, settings)}")
+    result = _fill(sheet, settings, folder, caller)
     if records:
         keep_given(result, records)
     return result
 
 
-def resume_table(
-    saved: SavedJob,
-    folder: Path,
-    on_event: Listener | None = None,
-    cancel: threading.Event | None = None,
-    executor: Executor | None = None,
-    **options: Any,
-) -> Table:
+def load_result(entry: Entry) -> Table:
+    return load_table(entry.file(".json"))
+
+
+def resume(record: Record, folder: Path, caller: Caller, **options: Any) -> Table:
     try:
         sheet = adapter(Sheet).validate_python(json.loads((folder / COPY).read_bytes()))
     except (OSError, ValueError):
         raise UsageError(
             f"The run {folder.name} has ended, or lost its table. Fill the table again."
         ) from None
-    settings = job_settings(saved, folder, load_settings(**options)).with_whole_paths()
+    settings = resumed_settings(record, folder, load_settings(**options)).with_whole_paths()
     if sheet.rows[0].document:  # Which files are read is for the settings to say, which are checked.
         sheet = with_questions(_sheet(None, "", settings), sheet.columns)
-    formats = settings.format or tuple(saved.inputs.get("formats", "").split())
-    return _fill(sheet, replace(settings, format=formats), folder, executor, on_event, cancel)
+    formats = settings.format or tuple(record.inputs.get("formats", "").split())
+    return _fill(sheet, replace(settings, format=formats), folder, caller)
 
 
 def _sheet(rows: Rows, name: str, settings: Settings) -> Sheet:
@@ -104,14 +108,7 @@ def _sheet(rows: Rows, name: str, settings: Settings) -> Sheet:
     return sheet_of_documents(settings)
 
 
-def _fill(
-    sheet: Sheet,
-    settings: Settings,
-    folder: Path | None,
-    executor: Executor | None,
-    on_event: Listener | None,
-    cancel: threading.Event | None,
-) -> Table:
+def _fill(sheet: Sheet, settings: Settings, folder: Path | None, caller: Caller) -> Table:
     require(formats := settings.format)
     if not settings.model_is_set or (settings.model or "").lower() == NO_MODEL:
         raise UsageError(
@@ -127,20 +124,22 @@ def _fill(
             sheet.notices.append("A document's row rests on that document alone, so --search is not used.")
         settings, borrowed = replace(settings, search=()), Borrowed(Files(documents))
 
-    inputs = {"formats": " ".join(formats)}
-    with open_job(JOB, sheet.title, inputs, settings, folder, on_event, cancel, borrowed) as run:
+    record = Record(job=JOB, title=sheet.title, inputs={"formats": " ".join(formats)})
+    record.digests["sheet"] = digest(copy)
+    with Attempt(record, settings, folder, replace(caller, borrowed=borrowed)) as attempt:
+        run = attempt.begin()
         if run.store:
             run.store.write(COPY, copy)
         run.lookup.set_topic(" ".join([sheet.heading, *sheet.columns]))
         sheet.notices += [f"Not read: {one.subject}: {one.reason}" for one in run.lookup.unread_documents]
         for notice in first_notices(sheet.notices):
             run.emit(Notice(notice))
-        Filling(sheet, run, executor).fill()
+        Filling(sheet, attempt, caller).fill()
 
         result = Table(sheet, datetime.date.today().isoformat(), run.model_name, run.budget.usage)
         result.links = FileLinks.of_docs(settings.docs, settings.out)
         if settings.out:
             result.save(Path(settings.out), formats)
-        finish_job(run, JOB, sheet.title, inputs, result.files, result.finished)
+        attempt.finish(result.files, result.finished)
         run.emit(Completed(result.summary, tuple(result.files), result.usage))
     return result

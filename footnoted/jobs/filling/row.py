@@ -113,8 +113,8 @@ class _OwnPages:
     language: str
 
     def pick(self, task: Task, pages: Sequence[Opened], background: Background) -> Picked:
-        things, name = self.subject.things, self.subject.name
-        own = [one for one in pages if not things or things.is_named_in(one.page, name, self.language)]
+        names, name = self.subject.row_names, self.subject.name
+        own = [one for one in pages if not names or names.is_named_in(one.page, name, self.language)]
         picked = self.picker.pick(task, own, background)
         others = [Reading(one.hit.url, one.page, []) for one in pages if one not in own]
         return replace(picked, readings=[*picked.readings, *others])

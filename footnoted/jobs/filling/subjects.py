@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from footnoted.jobs.filling.records import Row, Sheet
-from footnoted.jobs.filling.things import Things
+from footnoted.jobs.filling.row_names import RowNames
 from footnoted.language.keywords import query_of
 from footnoted.text import shorten
 
@@ -24,13 +24,13 @@ class Subject:
     name: str
     heading: str
     given: Mapping[str, str]
-    things: Things | None  # All of the table's. A document's row has none: all that it says counts.
+    row_names: RowNames | None  # All of the table's. A document's row has none: all that it says counts.
     private: frozenset[str] = frozenset()  # The columns of `given` that must not shape a search.
     aliases: tuple[str, ...] = ()  # If its name is an ID, the cells that sources may call it by.
 
     @property
     def is_document(self) -> bool:
-        return self.things is None
+        return self.row_names is None
 
     @property
     def public(self) -> Self:
@@ -73,8 +73,10 @@ def subjects_of(sheet: Sheet, private: list[frozenset[str]]) -> list[Subject]:
         (row, own, _aliases(row, own) if has_ids else ())
         for row, own in zip(sheet.rows, private, strict=True)
     ]
-    things = Things((row.name, aliases) for row, _, aliases in rows)
-    return [Subject(row.name, sheet.heading, row.given, things, own, aliases) for row, own, aliases in rows]
+    row_names = RowNames((row.name, aliases) for row, _, aliases in rows)
+    return [
+        Subject(row.name, sheet.heading, row.given, row_names, own, aliases) for row, own, aliases in rows
+    ]
 
 
 def _aliases(row: Row, private: frozenset[str]) -> tuple[str, ...]:

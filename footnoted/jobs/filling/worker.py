@@ -1,33 +1,32 @@
-"""One row as a run of its own, in a thread or in another process. Its folder holds what it has paid for."""
+"""One row as a child run, in a thread or in another process. Its folder holds what it has paid for."""
 
-import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from footnoted.calls import Journal
-from footnoted.errors import LimitError, SaveError, ServiceError, StoppedError, UnreadableError
-from footnoted.events import Listener
-from footnoted.evidence.records import Failure, Page, Usage
+from footnoted.errors import LimitError, SaveError, StoppedError, UnreadableError
+from footnoted.evidence.records import Failure, Page
 from footnoted.files import write_atomically
-from footnoted.jobs.filling.kept import Kept, recall
 from footnoted.jobs.filling.records import Cell
 from footnoted.jobs.filling.row import research_row
+from footnoted.jobs.filling.settled_cells import SettledCells, recall
 from footnoted.jobs.filling.subjects import Subject
-from footnoted.jobs.notices import reason_of
 from footnoted.model.budget import Budget
-from footnoted.runs.run import Run
-from footnoted.runs.store import CALLS, recorded_in, require_room
+from footnoted.runs.record import Record
+from footnoted.runs.runner import Attempt, Caller
+from footnoted.runs.store import CALLS, CLAIM, recorded_in, require_room
 from footnoted.settings import Settings
 from footnoted.sources.adapter import Ranked
 from footnoted.sources.documents import Found, read_document
 from footnoted.sources.lookup import Borrowed
-from footnoted.text import one_line, shorten
 from footnoted.threads import POLL_SECONDS
 from footnoted.trust import refuse_links
+
+Cells = dict[str, Cell]
 
 
 @dataclass(frozen=True)
@@ -37,28 +36,6 @@ class Assignment:
     document: str
     folder: Path | None
     table_folder: Path | None
-
-
-@dataclass(frozen=True)
-class Host:
-    """What a row in the table's own process has from it."""
-
-    borrowed: Borrowed
-    listener: Listener
-    cancel: threading.Event
-
-
-@dataclass
-class Filled:
-    cells: dict[str, Cell]
-    usage: Usage = field(default_factory=Usage)  # Of this attempt alone, as is the worst cost.
-    worst_cost: float = 0.0
-    is_fatal: bool = False  # Every other row would fail alike.
-    unsaved: str = ""  # Why its folder takes nothing.
-
-    @property
-    def problem(self) -> str:
-        return next((cell.detail for cell in self.cells.values() if cell.why == "unfinished"), "")
 
 
 class Files:
@@ -91,75 +68,57 @@ class Files:
         pass
 
 
-def fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
+def fill_row(work: Assignment, settings: Settings, caller: Caller) -> Cells:
+    """Raises what kept the row from being finished. If only saving failed, the SaveError has the cells."""
     if not work.folder:
-        return _fill_row(work, settings, host)
+        return _fill_row(work, settings, caller)
     refuse_links(work.folder)
     require_room(work.folder)
-    with _turn(work.folder, settings, host) as in_turn:
+    with _turn(work.folder, settings, caller) as in_turn:
         known = recall(work.folder, work.subject.given).cells_for(work.questions)
         rest = tuple(question for question in work.questions if question not in known)
-        filled = _fill_row(replace(work, questions=rest), in_turn, host) if rest else Filled({})
-    return replace(filled, cells=known | filled.cells)
+        return known | (_fill_row(replace(work, questions=rest), in_turn, caller) if rest else {})
 
 
 @contextmanager
-def _turn(folder: Path, settings: Settings, host: Host | None) -> Iterator[Settings]:
+def _turn(folder: Path, settings: Settings, caller: Caller) -> Iterator[Settings]:
     """Wait while another table researches the same row. The settings then have the time that is left."""
     from filelock import FileLock, Timeout
 
-    lock, began = FileLock(folder / "turn", timeout=POLL_SECONDS), time.monotonic()
+    lock, began = FileLock(folder / CLAIM, timeout=POLL_SECONDS), time.monotonic()
     with ExitStack() as held:
         while not lock.is_locked:
             with suppress(Timeout):
                 held.enter_context(lock)
             left = settings.max_time and settings.max_time - (time.monotonic() - began)
-            if host and host.cancel.is_set():
+            if caller.cancel and caller.cancel.is_set():
                 raise StoppedError("Stopped.")
             if left is not None and left <= 0:
                 raise LimitError("the time limit left no room; raise --max-time")
         yield replace(settings, max_time=left)
 
 
-def _fill_row(work: Assignment, settings: Settings, host: Host | None) -> Filled:
-    borrowed = host.borrowed if host else Borrowed()
+def _fill_row(work: Assignment, settings: Settings, caller: Caller) -> Cells:
+    is_elsewhere = caller.borrowed is None
     if work.document:
         files = Files([work.document])
         try:
             files.pages  # noqa: B018
         except UnreadableError as error:
-            return Filled(dict.fromkeys(work.questions, Cell.open("unreadable", str(error))))
-        borrowed = replace(borrowed, documents=files)
+            return dict.fromkeys(work.questions, Cell.open("unreadable", str(error)))
+        caller = replace(caller, borrowed=replace(caller.borrowed or Borrowed(), documents=files))
 
-    listeners, cancel = ([host.listener], host.cancel) if host else ([], None)
-    with closing(Run(settings, work.folder, listeners, cancel=cancel, borrowed=borrowed)) as run:
-        if run.store and work.table_folder and not host:
+    with Attempt(Record(job="row", title=work.subject.name), settings, work.folder, caller) as attempt:
+        run = attempt.begin()
+        if run.store and work.table_folder and is_elsewhere:
             run.calls.journal = _SharedPages(run.store, work.table_folder)
-        before, committed = run.budget.usage, run.budget.committed
         try:
-            filled = Filled(_research_and_keep(run, work))
+            cells = _research_and_settle(attempt, work)
         except LimitError:
-            filled = unfinished(work, _limit_reached(run.budget), settings)
-        except Exception as error:  # Whatever goes wrong with one row, the others go on.
-            filled = unfinished(work, error, settings)
-        after = run.budget.usage
-        filled.usage = Usage(
-            after.calls - before.calls,
-            after.input_tokens - before.input_tokens,
-            after.output_tokens - before.output_tokens,
-            (after.cost or 0.0) - (before.cost or 0.0),
-        )
-        filled.worst_cost = max(0.0, run.budget.committed - committed)
-        filled.unsaved = run.store.failure if run.store else ""
-    return filled
-
-
-def unfinished(work: Assignment, error: BaseException, settings: Settings) -> Filled:
-    cell = Cell.open("unfinished", shorten(one_line(reason_of(error, settings)), 400))
-    unsaved = str(error) if isinstance(error, SaveError) else ""
-    return Filled(
-        dict.fromkeys(work.questions, cell), is_fatal=isinstance(error, ServiceError), unsaved=unsaved
-    )
+            raise _limit_reached(run.budget) from None
+    if run.store and run.store.failure:
+        raise SaveError(run.store.failure, cells)
+    return cells
 
 
 def _limit_reached(budget: Budget) -> LimitError:
@@ -169,7 +128,8 @@ def _limit_reached(budget: Budget) -> LimitError:
     return LimitError(f"the {noun} limit left no room; raise {flag}")
 
 
-def _research_and_keep(run: Run, work: Assignment) -> dict[str, Cell]:
+def _research_and_settle(attempt: Attempt, work: Assignment) -> Cells:
+    run = attempt.run
     answers = research_row(run, work.subject, work.questions)
     if run.setbacks.limit:
         raise LimitError(run.setbacks.limit)
@@ -180,11 +140,12 @@ def _research_and_keep(run: Run, work: Assignment) -> dict[str, Cell]:
         if question not in again and cell.why != "unreadable" and (answers.has_read or cell.evidence)
     }
     # Replies that were of no use are forgotten too, or the next run would only find them again.
-    if run.store and (settled or (again and not answers.was_hindered)):
-        kept = recall(work.folder, work.subject.given)
-        given = kept.given | dict(work.subject.given)
-        run.store.write(*Kept(given, kept.cells | settled, kept.cost + run.budget.committed).file)
-        run.store.forget_calls()
+    is_settled = bool(settled or (again and not answers.was_hindered))
+    if run.store and is_settled:
+        known = recall(work.folder, work.subject.given)
+        given = known.given | dict(work.subject.given)
+        run.store.write(*SettledCells(given, known.cells | settled, known.cost + run.budget.committed).file)
+    attempt.finish(is_whole=is_settled)
     return answers.cells
 
 

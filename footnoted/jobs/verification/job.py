@@ -3,7 +3,7 @@
 import datetime
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from footnoted.jobs.notices import first_notices
 from footnoted.jobs.verification.cited_sources import CitedSources
 from footnoted.jobs.verification.passages import read_passages
 from footnoted.jobs.verification.records import LeftOut, Passage, Statement, Verification
-from footnoted.jobs.verification.saving import FORMATS
+from footnoted.jobs.verification.saving import FORMATS, load_verification
 from footnoted.jobs.verification.statements import read_statements
 from footnoted.jobs.verification.verdicts import judge_statements
 from footnoted.net.addresses import is_web
@@ -24,8 +24,13 @@ from footnoted.readers.file import File
 from footnoted.report.file_links import FileLinks
 from footnoted.report.markdown import describe
 from footnoted.report.phrases import Phrases
-from footnoted.runs.jobs import SavedJob, finish_job, job_settings, open_job
-from footnoted.runs.store import RUNS, new_id, require_room
+from footnoted.runs.catalog import Entry
+from footnoted.runs.fingerprints import digest
+from footnoted.runs.record import Record
+from footnoted.runs.runner import Attempt, Caller
+from footnoted.runs.saved_settings import resumed_settings
+from footnoted.runs.store import new_folder, require_room
+from footnoted.runs.uploads import Uploads
 from footnoted.settings import NO_MODEL, Settings
 from footnoted.sources.web import Web
 
@@ -57,28 +62,32 @@ def verify(
 
     `document` is a path, a web address, or a file's bytes, in which case `name` is what to call it.
     """
-    settings = load_settings(**options)
+    return begin(document, name, load_settings(**options), Caller(on_event, cancel, run_id=run_id))
+
+
+def begin(document: str | Path | bytes, name: str, settings: Settings, caller: Caller) -> Verification:
     file = (
         File(document, f"pasted:///{quote(name)}")
         if isinstance(document, bytes)
         else _open(document, settings)
     )
-    folder = Path(settings.out, RUNS, run_id or new_id()) if settings.out else None
-    return _verify(file, settings, folder, on_event, cancel)
+    return _verify(file, settings, new_folder(settings, caller.run_id), caller)
 
 
-def resume_verification(
-    saved: SavedJob,
-    folder: Path,
-    on_event: Listener | None = None,
-    cancel: threading.Event | None = None,
-    **options: Any,
-) -> Verification:
+def load_result(entry: Entry) -> Verification:
+    """If the document was uploaded, it is the run's last upload."""
+    result, original = entry.file(".json"), None
+    with suppress(UsageError, IndexError):
+        original = Uploads(result.parent).path(entry.record.uploads[-1])
+    return load_verification(result, original if original and original.name == entry.record.title else None)
+
+
+def resume(record: Record, folder: Path, caller: Caller, **options: Any) -> Verification:
     try:
-        file = File((folder / COPY).read_bytes(), saved.inputs["url"], saved.inputs["content_type"])
+        file = File((folder / COPY).read_bytes(), record.inputs["url"], record.inputs["content_type"])
     except (OSError, KeyError):
         raise UsageError(f"The run {folder.name} has ended, or lost its document. Verify it anew.") from None
-    return _verify(file, job_settings(saved, folder, load_settings(**options)), folder, on_event, cancel)
+    return _verify(file, resumed_settings(record, folder, load_settings(**options)), folder, caller)
 
 
 def _open(document: str | Path, settings: Settings) -> File:
@@ -123,20 +132,14 @@ def _read(file: File, formats: tuple[str, ...]) -> _Document:
     return _Document(passages, statements, left_out, omissions)
 
 
-def _verify(
-    file: File,
-    settings: Settings,
-    folder: Path | None,
-    on_event: Listener | None,
-    cancel: threading.Event | None,
-) -> Verification:
+def _verify(file: File, settings: Settings, folder: Path | None, caller: Caller) -> Verification:
     document, name = _read(file, settings.format), file.name or file.url
     inputs = {"url": settings.redact(file.url), "content_type": file.content_type}
     sources = ("those that it cites", *(["your documents"] if settings.docs else []))
     _require_room_to_pay(settings, folder)
-    with open_job(
-        JOB, name, inputs, _without_search(settings), folder, on_event, cancel, None, sources
-    ) as run:
+    record = Record(job=JOB, title=name, inputs=inputs, digests={"document": digest(file.data)})
+    with Attempt(record, _without_search(settings), folder, caller) as attempt:
+        run = attempt.begin(sources=sources)
         if run.store:
             run.store.write(COPY, file.data)
         cited = CitedSources(run, file.url)
@@ -165,7 +168,7 @@ def _verify(
         result.original = file.data if document.passages[0].anchor >= 0 else b""
         if settings.out:
             result.save(Path(settings.out), settings.format)
-        finish_job(run, JOB, name, inputs, result.files)
+        attempt.finish(result.files, is_whole=not run.setbacks.limit)
         run.emit(Completed(result.summary, tuple(result.files), result.usage))
     return result
 

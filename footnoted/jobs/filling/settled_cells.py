@@ -8,19 +8,17 @@ from pathlib import Path
 
 from footnoted.calls import read_records
 from footnoted.files import FORMAT, adapter
-from footnoted.jobs.batch.topic import fingerprint
-from footnoted.jobs.editions import file_digest
 from footnoted.jobs.filling.records import Cell, Row
 from footnoted.jobs.filling.subjects import Subject
+from footnoted.runs.fingerprints import file_digest, fingerprint
 from footnoted.runs.store import RUNS
 from footnoted.settings import Settings
 
 ROWS = "table-rows"
-ROW_LIST = "rows.json"  # In a table's own folder: its rows' folders, so that they can be deleted with it.
 
 
 @dataclass
-class Kept:
+class SettledCells:
     given: dict[str, str]  # The filled cells that the research went by.
     cells: dict[str, Cell] = field(default_factory=dict)
     cost: float = 0.0  # At most: it includes calls that got no reply.
@@ -38,28 +36,30 @@ class Kept:
     @property
     def file(self) -> tuple[str, bytes]:
         mark = hashlib.sha256(ascii(sorted(self.given.items())).encode()).hexdigest()[:16]
-        return f"cells-{mark}.json", adapter(Kept).dump_json(self)
+        return f"cells-{mark}.json", adapter(SettledCells).dump_json(self)
 
 
-def folder_of(row: Row, about: Subject, has_namesake: bool, edition: str, settings: Settings) -> Path | None:
-    """`edition` is the digest of the user's prompts, and of the documents that a named row may draw on."""
+def folder_of(row: Row, about: Subject, has_namesake: bool, contents: str, settings: Settings) -> Path | None:
+    """`contents` is the digest of the user's prompts, and of the documents that a named row may draw on."""
     if not settings.out:
         return None
     rows = Path(settings.out, RUNS, ROWS)
-    subject: object = (about.heading, row.name, sorted(row.given.items()) if has_namesake else (), edition)
+    subject: object = (about.heading, row.name, sorted(row.given.items()) if has_namesake else (), contents)
     if about.aliases:  # What was not found by the ID alone may well be found by a name.
         subject = (subject, "by name")
     if row.document:
-        subject, settings = (row.document, file_digest(row.document) + edition), replace(settings, docs=())
+        subject, settings = (row.document, file_digest(row.document) + contents), replace(settings, docs=())
     return rows / fingerprint(subject, settings)
 
 
-def recall(folder: Path | None, given: Mapping[str, str]) -> Kept:
+def recall(folder: Path | None, given: Mapping[str, str]) -> SettledCells:
     records = []
     for path in sorted(folder.glob("cells-*.json")) if folder else ():
         with suppress(OSError):  # It costs only its own row.
             records.append(path.read_bytes())
     fitting = [
-        kept for kept in read_records(records, Kept) if kept.format <= FORMAT and kept.holds_for(given)
+        one for one in read_records(records, SettledCells) if one.format <= FORMAT and one.holds_for(given)
     ]
-    return max(fitting, key=lambda kept: (kept.given == given, len(kept.cells)), default=Kept(dict(given)))
+    return max(
+        fitting, key=lambda one: (one.given == given, len(one.cells)), default=SettledCells(dict(given))
+    )

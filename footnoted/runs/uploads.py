@@ -8,15 +8,14 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from footnoted.errors import SaveError, UsageError
+from footnoted.errors import SaveError, TooLargeError, UsageError
 from footnoted.files import write_atomically
 from footnoted.report.saving import slug
 from footnoted.sources.index.cache import erase_index
 from footnoted.trust import is_inside
-from footnoted.web.orders import UPLOAD_ID
-from footnoted.web.refusals import TooLargeError
 
 FOLDER = ".uploads"
+UPLOAD_ID = r"^[0-9a-f]{24}$"
 MOST_BYTES = 50_000_000
 MOST_BYTES_IN_ALL = 2_000_000_000
 UNUSED_SECONDS = 24 * 3600
@@ -62,8 +61,10 @@ class Uploads:
             if re.fullmatch(UPLOAD_ID, id) and is_inside(self._folder / id, self._out):
                 shutil.rmtree(self._folder / id, ignore_errors=True)
 
-    def erase_index(self, ids: Iterable[str]) -> None:
-        if paths := [str(path) for id in ids for path in (self._folder / id).glob("[!.]*")]:
+    def erase_index(self, ids: Collection[str], documents: object) -> None:
+        """That of a run's documents, if they are among these uploads."""
+        paths = list(map(str, documents)) if isinstance(documents, list) else []
+        if paths and all(Path(path).parent.name in ids for path in paths):
             erase_index(paths)
 
     def delete_unused(self, used: Collection[str]) -> None:

@@ -1,4 +1,4 @@
-"""Arguments that are more likely a slip than a topic. Taking one for a topic would start a paid run."""
+"""Arguments that are more likely mistyped than a topic. Taking one for a topic would start a paid run."""
 
 import os
 import re
@@ -13,7 +13,7 @@ USUAL_WORDS = frozenset(
     """
     all cancel clean color colour config configure continue debug doctor dry dryrun exit fast file force
     info init input install interactive key list log login logs ls offline options output overwrite print
-    query question quick quiet quit research restart retry run runs save serve server settings setup show
+    query question quick quiet quit research restart retry run save serve server settings setup show
     silent start status stop test timeout topic update upgrade usage verify web yes
     """.split()  # noqa: SIM905
 )

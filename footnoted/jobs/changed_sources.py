@@ -31,7 +31,7 @@ _RETRACTION = re.compile(
 )
 
 
-def withdrawal(fact: Fact, source: Source, page: Page, borrowed: set[str | Decimal]) -> str:
+def why_gone(fact: Fact, source: Source, page: Page, borrowed: set[str | Decimal]) -> str:
     """Why the page no longer backs the quote, or an empty string if it does.
 
     `borrowed` are the words and figures of the claim that its quotes lack, and their context may have given.

@@ -21,7 +21,7 @@ class _Word(NamedTuple):
     is_lower: bool
 
 
-class Things:
+class RowNames:
     """The names of a table's rows. Looking for them takes no longer if there are thousands."""
 
     def __init__(self, rows: Iterable[tuple[str, Iterable[str]]]) -> None:
@@ -66,7 +66,7 @@ class Things:
         for at in holding or range(len(sentences)):
             sentence, before = sentences[at], sentences[at - 1] if at else fact.before
             is_ours = " | " not in sentence and self._owner(name, [before], allowed) == name
-            places = [sentence, *[before] * is_ours, fact.lead_in, fact.heading, title]
+            places = [sentence, *([before] if is_ours else []), fact.lead_in, fact.heading, title]
             if opens_with_pronoun(sentence) and self._owner(name, [sentence], allowed) != name:
                 places[0] = before  # That is where its subject is.
             others.append(self._owner(name, places, allowed))

@@ -1,0 +1,172 @@
+"""Many topics at once, each a child run, under one cost cap and one limit on requests."""
+
+import csv
+import io
+import os
+import unicodedata
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from footnoted.config import load_settings
+from footnoted.errors import SaveError, UsageError
+from footnoted.events import Listener, Notice
+from footnoted.jobs.batch.guard import guarded
+from footnoted.jobs.batch.listing import read_list
+from footnoted.jobs.batch.topic import TopicResult, failed, recall, research_topic
+from footnoted.report.outline import load_outline
+from footnoted.report.overwriting import write_sparing_edits
+from footnoted.report.saving import slug
+from footnoted.runs.catalog import bill_of
+from footnoted.runs.fingerprints import digest, documents_digest, fingerprint, prompts_digest
+from footnoted.runs.migrations import batch_topic_folder
+from footnoted.runs.record import Record
+from footnoted.runs.run import Run
+from footnoted.runs.runner import Attempt, Caller
+from footnoted.runs.scheduler import Child, Outcome, Scheduler, runs_at_once
+from footnoted.runs.store import BATCHES, RUNS
+from footnoted.sources.lookup import Borrowed
+from footnoted.text import one_line
+
+Topics = Iterable[str] | str | os.PathLike[str]
+Announce = Callable[[TopicResult], None]
+
+COLUMNS = ("topic", "status", "summary", "file", "cost")  # Of the index.
+INDEX_WRITES = 50  # However long the list, so that the work stays linear.
+
+
+def research_batch(
+    topics: Topics, *, executor: Executor | None = None, on_result: Announce | None = None, **options: Any
+) -> list[TopicResult]:
+    """One result for each topic, in order. `topics` are strings, or the path of a text or CSV file.
+
+    `max_cost` and `max_requests` hold for the whole batch. With `out`, a second call does only what
+    is unfinished; without it, nothing is written and the results hold the reports.
+    """
+    batch = Batch(topics, **options)
+    batch.run(executor, on_result)
+    return [batch.results[topic] for topic in batch.topics]
+
+
+class Batch:
+    def __init__(self, topics: Topics, **options: Any) -> None:
+        self.settings = settings = load_settings(**options).with_whole_paths()
+        file = Path(topics) if isinstance(topics, str | os.PathLike) else None
+        listed, self.unused_columns = read_list(file) if file else (topics, [])
+        self.topics = [_tidy(topic) for topic in listed]  # type: ignore[union-attr]
+        self.results = {topic: TopicResult(topic) for topic in self.topics}
+        path = str(file.resolve()) if file else ""
+        mark = fingerprint(path or sorted(self.results), settings)[:6]
+        name = f"index {slug(file.stem)} {mark}" if file else f"index {mark}"
+        self.index = Path(settings.out, f"{name}.csv") if settings.out else None
+        self._folder = Path(settings.out, RUNS, BATCHES, f"batch-{mark}") if settings.out else None
+        self._title, self._documents = name.removeprefix("index "), documents_digest(settings, path)
+        contents = ascii(load_outline(settings.outline)) + prompts_digest(settings) + self._documents
+        self._folders = {topic: self._folder_of(topic, digest(contents)[:8]) for topic in self.results}
+
+    def run(
+        self,
+        executor: Executor | None = None,
+        on_result: Announce | None = None,
+        on_event: Listener | None = None,
+    ) -> None:
+        """`on_result` hears of each topic as it ends, and first of those that had ended before.
+
+        `on_event` hears notices, and how the documents are indexed, which is done once for all topics.
+        """
+        self.results = {topic: recall(topic, at, self.settings) for topic, at in self._folders.items()}
+        untimed = replace(self.settings, max_time=None, trace=None)  # The time limit is for each topic.
+        record = Record(job="batch", title=self._title, digests={"documents": self._documents})
+        with Attempt(record, untimed, self._folder, Caller(on_event)) as attempt:
+            host = attempt.begin()
+            attempt.adopt(list(self._folders.values()))
+            try:
+                self._research(host, executor, on_result or (lambda result: None))
+            except SaveError as error:
+                raise SaveError(str(error), list(self.results.values())) from None
+            is_whole = all(result.finished for result in self.results.values())
+            attempt.finish([str(self.index)], is_whole)
+
+    def _research(self, host: Run, executor: Executor | None, announce: Announce) -> None:
+        waiting = [result.topic for result in self.results.values() if not result.finished]
+        at_once = runs_at_once(self.settings, len(waiting))
+        scheduler = Scheduler[TopicResult](host, at_once, self.settings.max_cost, executor=executor)
+        caller = Caller(parent=host.id, borrowed=Borrowed(host.lookup.documents))
+        topics = {}
+        for topic, folder in self._folders.items():
+            scheduler.count(paid := bill_of(folder))
+            if not self.results[topic].finished:
+                child = Child(partial(research_topic, topic, folder), self.settings, caller, folder, paid)
+                topics[child] = topic
+        scheduler.waiting += topics
+
+        def settle(child: Child[TopicResult], outcome: Outcome[TopicResult]) -> TopicResult:
+            host.budget.absorb(outcome.bill.usage, outcome.bill.worst_cost)
+            topic, cost = topics[child], (child.paid + outcome.bill).cost
+            result = outcome.result or recall(topic, child.folder, self.settings)
+            if outcome.error and not (result.finished and result.file):
+                result = replace(failed(topic, outcome.error, self.settings), cost=cost)
+            self.results[topic] = result
+            return result
+
+        self._write_index(host)
+        try:
+            for result in self.results.values():
+                if result.finished:
+                    announce(result)
+            for count, (child, outcome) in enumerate(scheduler.work_through(), 1):
+                announce(settle(child, outcome))
+                if count % (len(waiting) // INDEX_WRITES + 1) == 0:
+                    with suppress(SaveError):  # A spreadsheet may hold it open for a while.
+                        self._write_index(host)
+            if scheduler.halt:
+                raise scheduler.halt
+            for child in scheduler.waiting:
+                result = self.results[topics[child]]
+                result.summary = "The {} left no room. Raise {}.".format(*scheduler.no_room)
+                announce(result)
+        finally:
+            for child, outcome in scheduler.stop():
+                settle(child, outcome)
+            self._write_index(host)
+
+    def _folder_of(self, topic: str, contents: str) -> Path | None:
+        """`contents` changes with the outline, the user's prompts or any of the documents."""
+        if not self.settings.out:
+            return None
+        folder = Path(self.settings.out, RUNS, f"batch-{fingerprint(topic, self.settings)}")
+        return batch_topic_folder(folder, contents)
+
+    def _write_index(self, host: Run) -> None:
+        if self.index:
+            write_index(self.index, self.results.values(), lambda text: host.emit(Notice(text)))
+
+
+def write_index(path: Path, results: Iterable[TopicResult], notify: Callable[[str], None]) -> None:
+    """A CSV file that a spreadsheet opens as plain text."""
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(COLUMNS)
+    for result in results:
+        cells = (result.topic, result.status, result.summary, Path(result.file or "").name)
+        cost = "unknown" if result.cost is None else f"{result.cost:.6f}"
+        table.writerow([*(guarded(one_line(cell)) for cell in cells), cost])
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Excel takes a file for UTF-8 only if it has a byte order mark.
+        write_sparing_edits(path, text.getvalue().encode("utf-8-sig"), notify)
+    except OSError as error:
+        raise SaveError(
+            f"Cannot write {path}: {error.strerror}. Make room there, or close it if it is open, or check "
+            "--out. Then run the batch again: the topics that were saved are kept."
+        ) from None
+
+
+def _tidy(topic: object) -> str:
+    if not isinstance(topic, str):
+        raise UsageError(f"Each topic must be text, and {topic!r} is not. Leave it out.")
+    return unicodedata.normalize("NFC", one_line(topic))
