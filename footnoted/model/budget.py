@@ -28,7 +28,7 @@ UNCAPPED_MARGIN = 1.25  # A call is expected to think a little longer outside it
 
 # Kinds of record in a journal: completions, and what calls without a reply may have cost.
 REPLIES = "model"
-UNANSWERED = DOLLARS.unanswered
+UNANSWERED = "unanswered"
 
 # The share of the reserve that a stage must leave to the later ones.
 LEAVES = {"research": 1.0, "write": 0.4, "check": 0.0}
@@ -55,7 +55,7 @@ DOLLARS = Unit(
     "--max-cost",
     "${:g}",
     "${:.2f}",
-    "unanswered",
+    UNANSWERED,
     Profile.worst_cost,
     lambda reply: reply.cost or 0,
 )
