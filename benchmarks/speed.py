@@ -31,8 +31,8 @@ ONE, THREE = "footnoted, one round", "footnoted, three rounds"
 DEFAULT, DEEP = "gpt-researcher, default", "gpt-researcher, deep"
 EARLIER = "earlier footnoted, three rounds"
 PAGES = {ONE: 18, DEFAULT: 20, THREE: 54, DEEP: 180, EARLIER: 54}
-# The plan; three times search, page and facts, with two decisions between them; then write and check.
-CHAIN = 3 * (WAITS["model"] + WAITS["search"] + WAITS["page"]) + 5 * WAITS["model"]
+# The plan; three times search, page, style sheet, step and decision; then sections, opening and check.
+CHAIN = 3 * (2 * WAITS["model"] + WAITS["search"] + 2 * WAITS["page"]) + 4 * WAITS["model"]
 
 
 @dataclass

@@ -23,6 +23,19 @@ FACTS_A_PAGE = 6
 REPORT_WORDS = 2000
 # The saved pages lack their style sheets. This one, of 37 KB, stands in for each.
 SHEET = "".join(f".rule-{n} a {{display:none;margin:0}}\n" for n in range(1000, 2000)).encode()
+TITLES = ("In short", "Companies", "Governments", "People", "Costs", "What followed")
+LAYOUT = {
+    "argument": "Companies, governments and people each answered the month's events in their own way.",
+    "sections": [
+        {
+            "title": title,
+            "brief": f"Say what was said of {title.lower()}, by whom and why, the most important first.",
+            "parts": [number] if number else [],
+            "words": (REPORT_WORDS - 200) // (len(TITLES) - 1) if number else 200,
+        }
+        for number, title in enumerate(TITLES)
+    ],
+}
 LAST_WORDS = "This is the end of the report."
 
 # What gpt-researcher's prompts say, by the kind of reply that each wants.
@@ -79,7 +92,8 @@ class StandIn:
             arrived = time.monotonic()
             with self._lock:
                 step = _kind_of(request) if kind == "model" else "sheet" if _is_sheet(request) else kind
-                self._rounds += [{}] * (step == "search" and "facts" in self._rounds[-1])
+                if step == "search" and "decision" in self._rounds[-1]:
+                    self._rounds.append({})
                 self._rounds[-1].setdefault(step, []).append(arrived - self._began)
                 response = respond(request)
                 writing = self._written / self.tokens_a_second if kind == "model" else 0
@@ -152,14 +166,23 @@ class StandIn:
                 return {"action": "done"}
             case "decision":
                 queries = [self._new_query() for _ in range(3 * ('"queries"' in prompt))]
-                return {"action": "research", "gaps": gaps, "queries": queries}
+                layout = LAYOUT if '"sections"' in prompt and not queries else {}
+                return {"action": "research", "gaps": gaps, "queries": queries} | layout
             case "write":
                 return _cited_report(prompt)
             case "check":
                 return {
                     "verdicts": [
-                        {"claim": n, "supported": True, "kind": "fact", "contradicted": False, "why": ""}
-                        for n, _ in lines(prompt, "C")
+                        {
+                            "claim": n,
+                            "supported": True,
+                            "kind": kind,
+                            "contradicted": False,
+                            "why": "",
+                            "rests_on": [],
+                        }
+                        for n, text in lines(prompt, "C")
+                        for kind in ["label" if text in TITLES else "fact"]
                     ]
                 }
             case "rewrite":
@@ -192,13 +215,15 @@ def _kind_of(request: Request) -> str:
     return next((kind for kind, sign in RIVAL_SIGNS.items() if sign in prompt), "report")
 
 
+def _is_whole(sentence: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z][^.!?\[\]]{80,300}\.", sentence))
+
+
 def _facts(prompt: str) -> list[dict]:
     """Some whole sentences of each page that the prompt shows."""
     picked = []
     for page in re.split(r"(?m)^Source \d+:", prompt):
-        whole = [
-            (n, text[:-1]) for n, text in lines(page) if re.fullmatch(r"[A-Z][^.!?\[\]]{80,300}\.", text)
-        ]
+        whole = [(n, text[:-1]) for n, text in lines(page) if _is_whole(text)]
         picked += [{"sentences": [n], "statement": text} for n, text in whole[:FACTS_A_PAGE]]
     return picked
 
@@ -218,9 +243,9 @@ def _as_asked(reply: dict, request: Request) -> dict:
 
 def _cited_report(prompt: str) -> str:
     """Each section as long as the prompt allows, made of the facts' quotes. If they run out, they repeat."""
-    claims = cycle([f"{text.removesuffix('.')} [F{n}]." for n, text in lines(prompt, "F")])
+    claims = cycle([f"{text[:-1]} [F{n}]." for n, text in lines(prompt, "F") if _is_whole(text)])
     report = []
-    for title, most in re.findall(r"(?m)^(## .+)\n.* About (\d+) words\.$", prompt):
+    for title, most in re.findall(r"(?m)^(?:(## .+)\n)?.* About (\d+) words\.$", prompt):
         section: list[str] = []
         while len(" ".join(section).split()) < int(most) - 20 and (claim := next(claims, None)):
             section.append(claim)
