@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.rules import Findings
@@ -11,6 +12,8 @@ from footnoted.language.words import terms
 
 ENOUGH = 0.6  # The share of a claim's words that a quote must have to be taken for its source.
 MOST_ADDED = 3
+
+_NUMBER = re.compile(r"\d+(?:[,.]\d+)*")
 
 Test = Callable[[Sequence[Fact]], Findings]  # The claim's code checks, against some facts.
 
@@ -63,6 +66,20 @@ def with_figures_from(claim: Claim, basis: Sequence[Fact], pool: Sequence[Fact],
         is_related = not wanted or not wanted.isdisjoint(terms(f"{fact.heading} {fact.lead_in} {fact.quote}"))
         if is_related and len(chosen) <= len(basis) + MOST_ADDED and _helps(fact, chosen, test):
             chosen.append(fact)
+    return chosen
+
+
+def with_operands_from(
+    claim: Claim, cited: Sequence[Fact], earlier: Sequence[tuple[Claim, Sequence[Fact]]], test: Test
+) -> list[Fact]:
+    """`cited`, and the quotes of earlier claims whose figures the working uses, as a total uses its rows'."""
+    chosen = list(cited)
+    for number in dict.fromkeys(_NUMBER.findall(" ".join(claim.workings))):
+        giving = (facts for other, facts in earlier if facts and number in _NUMBER.findall(other.text))
+        for facts in islice(giving, MOST_ADDED):
+            if fact := next((fact for fact in facts if _helps(fact, chosen, test)), None):
+                chosen.append(fact)
+                break
     return chosen
 
 

@@ -56,7 +56,7 @@ def _verdict(case: Case, ruling: Ruling | None) -> Verdict:
         return Verdict(claim, "background")
     elif ruling.kind == "label" and not (claim.facts or case.proposed):
         return Verdict(claim, "label")
-    elif ruling.kind == "inference" and case.premises:
+    elif ruling.kind == "inference" and case.premises is not None:
         status, ids = "inference", tuple(fact.id for fact in case.premises)
     elif case.is_cited:
         status = "inference" if ruling.kind == "inference" or case.if_a_fact else "checked"

@@ -17,7 +17,7 @@ class Case:
     facts: tuple[Fact, ...]
     is_cited: bool = True  # Otherwise it can stand only as an inference or a label.
     closest: tuple[Fact, ...] = ()  # For an uncited claim, the quotes closest to it.
-    premises: tuple[Fact, ...] = ()  # What it cites instead of the quotes that code found, if it is no fact.
+    premises: tuple[Fact, ...] | None = None  # What it cites instead of what code found, if it is no fact.
     may_be_fact: bool = True  # False if no quote could be its source, so that it must be an inference.
     if_a_fact: str = ""  # The fault of a claim that can stand only as a judgement, should it be none.
     may_be_background: bool = False

@@ -15,9 +15,10 @@ from footnoted.language.languages import language_of, may_be_english
 from footnoted.language.names import find_names, fold, is_title
 from footnoted.language.proposals import PROPOSED, split_proposals
 from footnoted.language.same_figures import FALLING, Stated, find, read_passage, under
-from footnoted.language.scales import read_header
+from footnoted.language.scales import Header, read_header
 from footnoted.report.inline import LINK
 
+AS_A_NAME = 10  # So often must a source use a bare number for it to be a name.
 LARGEST_COUNT = 12  # Up to here, a number in a label or in words may be the writer's own count.
 
 _FORMULA = re.compile(
@@ -47,6 +48,7 @@ class Grounds:
     sources: Sequence[str] = ()  # Wider text, where a name raises only a doubt.
     today: str = ""
     results: Sequence[Calculation] = ()  # Figures that other claims have worked out or proposed.
+    has_own_labels: bool = False  # A cell's row and column are claims too, so what they say is only doubted.
 
 
 @dataclass(frozen=True)
@@ -107,8 +109,22 @@ def apply_rules(claim: Claim, grounds: Grounds) -> Findings:
             if capitals_mark_names
         ),
     ]
+    if grounds.has_own_labels:
+        own = {
+            said for _, said in missing_names(plain(claim.text), evidence, grounds.question, grounds.sources)
+        }
+        objections = [
+            one if one.message in own or _concerns(one, claim.text) else replace(one, is_sure=False)
+            for one in objections
+        ]
     proposed = [proposal.text for proposal in split_proposals(plain(claim.full_text))[0]]
     return Findings(list(dict.fromkeys(objections)), in_prose.calculations, in_prose.assumptions, proposed)
+
+
+def _concerns(objection: Objection, text: str) -> bool:
+    if not objection.item:
+        return objection.subject != "name"
+    return bool(re.search(rf"(?<![\d.,]){re.escape(objection.item)}(?![.,]?\d)", plain(text)))
 
 
 def _prose_and_formulas(claim: str) -> tuple[str, str]:
@@ -154,7 +170,10 @@ class _Figures:
         self._text, self._claim, self._grounds, self._is_translated = text, claim, grounds, is_translated
         proposals, rest = split_proposals(text)
         self._dates, rest = split_dates(rest)
-        self._figures = figures_in(rest, english=language in ("", "English"))
+        figures = figures_in(rest, english=language in ("", "English"))
+        self._figures = [
+            one for one in figures if not re.fullmatch(r"\W*000s?", one.text)
+        ]  # £000 is a scale.
         if language == "English":  # Its own 1.234 is never a thousand, though a source's may be.
             self._figures = [
                 replace(one, values=one.values[:1]) if re.search(r"\d\.\d{3}\b", one.text) else one
@@ -176,10 +195,14 @@ class _Figures:
         yield from self._check_dates([*asked_dates, *(d for dates, _ in passages for d in dates)], stated)
 
         waiting = [under(self._header, figure) for figure in self._figures]
+        # A cell's working is for its own figure, not for one in the name of its row.
+        results = [*waiting, *(one.figure for one in self.assumptions)]
+        results = [one for one in results if not self._claim.about or one.text in plain(self._claim.text)]
         earlier = [result for result in self._grounds.results if result.claim < self._claim.id]
         for working in self._claim.workings:
             known = Numbers(evidence, asked, [*earlier, *self.assumptions, *self.calculations])
-            results = [*waiting, *(one.figure for one in self.assumptions)]
+            # Its result is most likely a figure that nothing else accounts for.
+            results.sort(key=lambda figure: (figure not in waiting, any(find(figure, stated))))
             try:
                 calculation = redo(working, self._claim, results, known)
             except WorkingError as error:
@@ -213,13 +236,19 @@ class _Figures:
         elif found:
             missing = "unit" if found[0][0] == "unit missing" else "scale"
             yield Objection("figure", f"the quotes do not give the {missing} of {figure.text}", False)
-        elif (figure.kind != "word" or figure.value > 1) and not figure.text.lstrip("$€£¥₹").startswith(
-            "000"
-        ):
+        elif self._is_stated_unscaled(figure, stated):
+            yield Objection("figure", f"the quotes give {figure.text} without the scale of its table", False)
+        elif figure.kind != "word" or figure.value > 1:
             is_sure = self._is_surely_wrong(figure, [other.figure for other in stated])
             yield Objection(
                 "figure", f"the figure {figure.text} is not in the cited quotes", is_sure, figure.text
             )
+
+    def _is_stated_unscaled(self, figure: Figure, stated: list[Stated]) -> bool:
+        """A table in millions may have a row of counts."""
+        written = next((one for one in self._figures if one.text == figure.text), figure)
+        counts = [one for one in stated if not (one.powers or one.figure.unit)]
+        return written != figure and any(match == "stated" for match, _ in find(written, counts))
 
     def _check_sign(self, figure: Figure) -> Iterator[Objection]:
         """ "Fell 3%" is -3%, but the words for falling are known in English only."""
@@ -234,7 +263,7 @@ class _Figures:
         if (self._claim.form == "label" and is_small) or (figure.kind == "year" and is_this_year):
             return False
         if figure.kind not in ("word", "label"):
-            return True
+            return not self._may_be_a_name(figure)
         # "Two studies" may be the writer's own count, unless the quotes count the same thing otherwise.
         rivals = [other for other in stated if other.kind != "year" and other.value > 1 and not other.unit]
         is_count = (
@@ -246,8 +275,19 @@ class _Figures:
         known = "\n".join(self._grounds.passages)
         return displaces(figure.text, self._text, known, [other.text for other in rivals])
 
+    def _may_be_a_name(self, figure: Figure) -> bool:
+        """A bare number that a cited source keeps repeating is what it calls something: the 787."""
+        number = re.fullmatch(r"(\d\d[1-9])s?", figure.text)
+        pattern = rf"(?<![\d.,$€£|]) {number[1]}s?\b(?![.,]\d| \|)" if number else ""
+        return bool(pattern) and any(
+            len(re.findall(pattern, text)) >= AS_A_NAME for text in self._grounds.sources
+        )
+
 
 def restates(figure: Figure, calculation: Calculation) -> bool:
+    """As it was given or fairly rounded. A proposed figure needs its mark wherever it stands."""
     result = calculation.figure
-    is_same = figure.kind == "amount" and (figure.value, figure.unit) == (result.value, result.unit)
-    return is_same and bool(calculation.working)  # A proposed figure needs its mark wherever it stands.
+    if figure.kind != "amount" or not calculation.working or figure.negative != result.negative:
+        return False
+    readings = find(figure, [Stated(result, Header(), True)])
+    return any(match == "stated" or (match == "unit missing" and result.power) for match, _ in readings)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from footnoted.checking import background
-from footnoted.checking.citing import Test, find_backing, quote_of_code, with_figures_from
+from footnoted.checking.citing import Test, find_backing, quote_of_code, with_figures_from, with_operands_from
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case
 from footnoted.checking.long_tables import overreach, with_findings
@@ -28,16 +28,18 @@ def _is_telling(claim: Claim) -> bool:
 class Screen:
     def __init__(self, evidence: Evidence, claims: Sequence[Claim]) -> None:
         self._evidence = evidence
+        self._claims = sorted(claims, key=lambda claim: claim.id)
         self._cited_in: dict[int, dict[str, Fact]] = {}
         for claim in claims:
             self._cited_in.setdefault(claim.paragraph, {}).update((f.id, f) for f in self._cited_by(claim))
         self._cited = {id: fact for facts in self._cited_in.values() for id, fact in facts.items()}
+        self._labelled = {claim.paragraph for claim in claims if claim.form == "label"}
         self._background = [claim for claim in claims if claim.is_background]
 
         # What a claim works out or proposes, later ones may build on, and any may repeat a result.
         self._results: list[Calculation] = []
         self._quotes_behind: dict[int, tuple[Fact, ...]] = {}
-        for claim in sorted(claims, key=lambda claim: claim.id):
+        for claim in self._claims:
             if claim.workings or claim.proposes:
                 facts = self._facts_of(self.claim(claim))
                 found = self._test(claim)(facts)
@@ -54,6 +56,8 @@ class Screen:
 
         test = self._test(claim)
         cited = with_findings(claim, self._cited_by(claim), self._evidence)
+        if claim.workings:
+            cited = with_operands_from(claim, cited, self._earlier(claim), test)
         findings = test(cited)
         is_reckoned = not claim.facts and (findings.calculations or claim.proposes)
         if (cited or is_reckoned) and not findings.problems:
@@ -62,8 +66,8 @@ class Screen:
         if (cited or _is_telling(claim)) and (backing := find_backing(claim, cited, self._evidence, test)):
             case = self._case(claim, backing, test(backing))
             # A quote that only shares its words is no ground for a conclusion. Its paragraph's quotes are.
-            premises = [] if claim.facts or case.calculations else self._premises(claim)
-            can_rest_on_them = premises and not test(premises).problems
+            premises = self._premises(claim)
+            can_rest_on_them = not (claim.facts or case.calculations or test(premises).problems)
             return replace(case, premises=tuple(premises)) if can_rest_on_them else case
         if claim.is_background:
             return self._as_background(claim)
@@ -78,11 +82,19 @@ class Screen:
         results = [result for result in self._results if result.claim != claim.id]
 
         def test(facts: Sequence[Fact]) -> Findings:
-            findings = apply_rules(claim, self._evidence.grounds(facts, nearby, results))
+            grounds = self._evidence.grounds(facts, nearby, results)
+            findings = apply_rules(claim, replace(grounds, has_own_labels=self._has_own_labels(claim)))
             beyond = overreach(claim, facts, self._evidence)
             return replace(findings, objections=[*findings.objections, *beyond])
 
         return test
+
+    def _earlier(self, claim: Claim) -> list[tuple[Claim, list[Fact]]]:
+        """The claims before this one with their quotes, the nearest first."""
+        return [(other, self._cited_by(other)) for other in reversed(self._claims) if other.id < claim.id]
+
+    def _has_own_labels(self, claim: Claim) -> bool:
+        return claim.form == "cell" and claim.paragraph in self._labelled
 
     def _uncited(self, claim: Claim, test: Test) -> Case | Verdict:
         closest = self._evidence.closest_facts(claim.full_text, self._cited or None)
@@ -104,6 +116,7 @@ class Screen:
         if any(fault.subject != "name" for fault in faults):
             return failed
         grounds = self._evidence.grounds(facts, results=self._results)
+        grounds = replace(grounds, has_own_labels=self._has_own_labels(claim))
         texts = [*map(self._evidence.text_of, self._evidence.sources), self._evidence.all_passages]
         for premises in ([], *([one] for one in self._background)):
             wider = apply_rules(claim, replace(grounds, sources=[*texts, *(one.text for one in premises)]))

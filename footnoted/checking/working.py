@@ -100,7 +100,7 @@ def _redo(
     evidence: Sequence[Stated],
 ) -> Calculation:
     term = parse(working)
-    _require_honest_numbers(term, operands)
+    _require_honest_numbers(term, operands, claim.proposes)
     result = evaluate(term)
     shown = " ".join(re.split("[=≈]", working.replace("\\", ""))[0].split())
     constants = sum(bool(n) and n not in operands and not _is_power_of_ten(n) for n in numbers_in(term))
@@ -150,13 +150,15 @@ def _scales_of(number: Decimal, stated: Stated) -> Iterator[int]:
                 yield 0
         elif figure.power and number.scaleb(figure.power) == value:
             yield figure.power
-        elif figure.power and (power := next((p for p in USUAL_SCALES if number.scaleb(p) == value), 0)):
+        elif (figure.power or figure.unit) and (
+            power := next((p for p in USUAL_SCALES if number.scaleb(p) == value), 0)
+        ):
             yield power  # "$1.5 billion" as 1,500, beside a table in millions.
         elif any(number == value.scaleb(power) for power in stated.powers) or (
             figure.unit == "%" and number * 100 in (value, 100 + value, 100 - value)  # 15% more is * 1.15
         ):
             yield 0
-        elif str(number).partition(".")[2] and len(number.as_tuple().digits) > 2:
+        elif str(number).partition(".")[2] and len(number.as_tuple().digits) > 1:
             # 17.2 for 17,220 under "in millions", as the report itself would give it in billions.
             sizes = [value.scaleb(power) for power in stated.powers] or [value]
             yield from (p for p in USUAL_SCALES if any(_rounds(size.scaleb(-p), number) for size in sizes))
@@ -178,13 +180,13 @@ def _is_constant(number: Decimal) -> bool:
     return number in _CONSTANTS or _is_power_of_ten(number)
 
 
-def _require_honest_numbers(term: Term, operands: dict[Decimal, _Operand]) -> None:
+def _require_honest_numbers(term: Term, operands: dict[Decimal, _Operand], is_judgement: bool) -> None:
     """With free use of constants, a working could make any figure at all."""
     constants = [number for number in numbers_in(term) if number and number not in operands]
     for number in constants:
         if not _is_constant(number):
             raise WorkingError(f"{number:,} is not in the cited quotes")
-    if all(operand.is_asked for operand in operands.values()):
+    if all(operand.is_asked for operand in operands.values()) and not (is_judgement and operands):
         raise WorkingError("it uses no figure of the cited quotes")
     if len([number for number in constants if number != 1]) > MOST_CONSTANTS:
         raise WorkingError(f"it uses more than {MOST_CONSTANTS} constants")
@@ -253,7 +255,8 @@ def _in_full(
         is_guess = any(operands[number].lacks_scale and sizes[number] != number for number in operands)
         # "/ 1000" may only turn thousands into millions, which full sizes do not need.
         rescalings = {n: Decimal(1) for n in numbers_in(term) if n >= 1000 and _is_power_of_ten(n)}
-        for values in (sizes, rescalings | sizes) if any(choice) or has_scale else (sizes,):
+        is_rescaled = any(choice) or has_scale
+        for values in (sizes, rescalings | sizes, sizes | rescalings) if is_rescaled else (sizes,):
             with suppress(WorkingError):
                 yield abs(evaluate(term, values)), is_guess
 

@@ -28,6 +28,7 @@ class Task:
     query: str
     reason: str = ""
     parts: tuple[str, ...] = ()  # The parts of the answer that this task is to establish.
+    further: tuple[str, ...] = ()  # Searches that came with the gaps, which spare it a step of its own.
 
 
 @dataclass

@@ -39,12 +39,13 @@ def gather(
     while True:
         steps_left -= len(batch)
         _read(batch, sources, picker, background, effort, findings)
-        if findings.limit or steps_left <= 0 or not findings.open_parts:
+        planned = [] if findings.further_queries else list(task.further)
+        if findings.limit or steps_left <= 0 or not (findings.open_parts or planned):
             return findings
 
         background = _with_readings(background, findings)
         links = _unread_links(findings, taken, background) if sources.uses_web else []
-        step = picker.next_step(_shareable(findings, sources), links, background) or []
+        step = planned or picker.next_step(_shareable(findings, sources), links, background) or []
         made = (task.query, *findings.further_queries, *background.queries)
         if isinstance(step, Link):
             query = batch[0].query

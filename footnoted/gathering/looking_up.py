@@ -40,12 +40,12 @@ class PartPicker:
         shelf = self.shelf.holding(page for page in fetched if not (page.private and self.model.uses_web))
         coverage = {part: shelf.coverage(part) for part in task.parts}
         is_blind = max(coverage.values(), default=0) < VISIBLE
+        foreign = [one for one in pages if is_foreign(one.page, f"{task.query} {background.topic}")]
+        # One translated page far down the results is not worth a call.
+        if len(foreign) == 1 and not foreign[0].is_wanted:
+            foreign = []
         unseen = [
-            one
-            for one in pages
-            if not task.parts
-            or is_foreign(one.page, f"{task.query} {background.topic}")
-            or (is_blind and not one.is_indexed)
+            one for one in pages if not task.parts or one in foreign or (is_blind and not one.is_indexed)
         ]
         picked = self.model.pick(task, unseen, background)
         asked_about = {reading.url for reading in picked.readings}
@@ -54,7 +54,8 @@ class PartPicker:
         return Picked([*picked.readings, *others], picked.established | established, picked.outages)
 
     def next_step(self, findings: Findings, links: Sequence[Link], background: Background) -> Step | None:
-        if self.has_only_documents:  # Every part is looked up in all of them anyway.
+        # Every part is looked up in all the documents anyway, and the decision judges a step of several.
+        if self.has_only_documents or findings.task.further:
             return None
         shelf = self.shelf.holding(one.page for one in findings.readings if one.page.kind == "web page")
         closest = (match for part in findings.open_parts for match in shelf.matches(part, 1))
@@ -117,7 +118,8 @@ def _distinct(matches: Sequence[Match]) -> list[Match]:
     """The good ones, without the same passage on other pages. One with other figures is not the same."""
     kept: list[Match] = []
     for match in matches:
-        if match.score >= LEAST_SHARE * matches[0].score and not any(_is_copy(match, one) for one in kept):
+        is_good = match.score >= LEAST_SHARE * matches[0].score
+        if is_good and not any(_is_copy(match, one) for one in kept):
             kept.append(match)
     return kept
 
@@ -144,7 +146,12 @@ def _in_context(match: Match) -> list[int]:
 
     before, after = beside(first, range(first - 1, -1, -1)), beside(last, range(last + 1, len(sentences)))
     positions = [*reversed(before), *match.positions, *after]
-    return [at for at in positions if not (page.is_heading(sentences[at]) or sentences[at].finding)]
+    return [at for at in positions if not (_is_in_heading(page, sentences[at]) or sentences[at].finding)]
+
+
+def _is_in_heading(page: Page, sentence: Sentence) -> bool:
+    """A numbered heading is split after its number. Its pieces stand above the quotes anyway."""
+    return page.is_heading(sentence) or sentence.text in sentence.heading
 
 
 def _is_in_table(page: Page, at: int, row: Sentence) -> bool:

@@ -21,6 +21,12 @@ def new_tasks(proposed: Iterable[Task], made: Iterable[str], count: int) -> list
     return tasks[:count]
 
 
+def with_further(tasks: Sequence[Task], count: int) -> list[Task]:
+    """The first tasks, among which the queries of the others are dealt out."""
+    queries = [task.query for task in tasks[count:]]
+    return [replace(task, further=tuple(queries[at::count])) for at, task in enumerate(tasks[:count])]
+
+
 def with_parts(tasks: Sequence[Task], parts: Sequence[str]) -> list[Task]:
     """Each part goes to the task whose query is closest to it, or else to the one with the fewest."""
     index = Index(task.query for task in tasks)

@@ -8,11 +8,15 @@ from footnoted.evidence.records import Page
 from footnoted.gathering.passages import searchable, split_into_passages
 from footnoted.gathering.records import Match
 from footnoted.language.ranking import Index
+from footnoted.language.readability import readability
 from footnoted.language.words import terms
 
 LEAST_FIT = 0.3  # Of the score of a passage that holds each of the part's terms once.
-OFF_TOPIC = 0.5  # What a page's passages are worth if it is not about anything that the topic names.
-MENTIONS = 3  # So many passages of a long page must have a name for the page to be about it.
+# A long page that hardly mentions anything that the topic names, such as another firm's annual report,
+# matches many parts by chance. A short one may leave the name to its site.
+LONG_PAGE, MENTIONS = 300, 3  # passages
+OFF_TOPIC = 0.4
+LEAST_READABILITY = 0.6  # A command or a setting is no sentence either.
 FOLLOWING_SHARE = 0.6  # What follows a good passage often completes it, whatever its words.
 
 
@@ -25,18 +29,27 @@ class _Indexed:
         title, self._following_share = ("", 0.0) if by_sentence else (page.title, FOLLOWING_SHARE)
         self._headings = [page.sentences[passage[0]].heading for passage in self.passages]
         self.index = Index((f"{title} {searchable(page, one)}" for one in self.passages), self.language)
+        self._readabilities: dict[int, float] = {}
 
     def scores(self, part: str, rarities: dict[str, float]) -> dict[int, float]:
         scores = self.index.scores(part, rarities)
         for number, score in list(scores.items()) if self._following_share else ():
             if self._headings[number + 1 : number + 2] == [self._headings[number]]:
                 scores[number + 1] = max(scores.get(number + 1, 0), self._following_share * score)
-        return scores
+        # A table of contents or an index has the words of many parts, and says nothing of them.
+        return {number: score * self._readability(number) for number, score in scores.items()}
 
-    def is_about(self, name: str) -> bool:
-        holders = [set(self.index.holders(term)) for term in terms(name, self.language)]
-        enough = min(MENTIONS, 1 + len(self.passages) // 20)
-        return bool(holders) and len(set.intersection(*holders)) >= enough
+    def _readability(self, number: int) -> float:
+        if number not in self._readabilities:
+            texts = (self.page.sentences[at].text for at in self.passages[number])
+            self._readabilities[number] = max(LEAST_READABILITY, *map(readability, texts))
+        return self._readabilities[number]
+
+    def may_be_about(self, name: str) -> bool:
+        mentions = (
+            len(self.index.holders(term)) for term in terms(name, self.language) if not term.isdigit()
+        )
+        return len(self.passages) < LONG_PAGE or min(mentions, default=0) >= MENTIONS
 
 
 class Shelf:
@@ -62,7 +75,7 @@ class Shelf:
         """The best passages for a part, best first. `names` are what the whole topic is about."""
         found = []
         for one, rarities in self._rarities(part):
-            weight = 1.0 if not names or any(map(one.is_about, names)) else OFF_TOPIC
+            weight = 1.0 if not names or any(map(one.may_be_about, names)) else OFF_TOPIC
             least = LEAST_FIT * sum(rarities.values())
             scores = one.scores(part, rarities).items()
             found += [(weight * score, one, number) for number, score in scores if score >= least]

@@ -60,7 +60,7 @@ _SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
 _ENDS = rf"(?:(?<![{_LETTER}])|(?![{_LETTER}]))"
 _TOKEN = re.compile(
     # A space parts thousands, but not before the plural of a model: 244 777Xs.
-    r"(?P<digits>\d{1,3}(?:[ '’]\d{3}(?!\d|(?-i:[A-Z]{0,3}s\b))){1,8}(?:[.,]\d{1,20})?"
+    r"(?P<digits>\d{1,3}(?:[ '’]\d{3}(?!\d|(?-i:(?:-\d\d?)?[A-Z]{0,3}s\b))){1,8}(?:[.,]\d{1,20})?"
     r"|\d{1,2}(?:,\d\d){1,4},\d{3}(?!\d)"
     r"|\d{1,3}(?:,\d{3}(?!\d)){1,8}(?:\.\d{1,20})?"
     r"|\d{1,40}(?:\.\d{1,20}){0,8}(?:,\d{1,20})?|(?<![^\s($<>=])\.\d{1,20})"
@@ -237,8 +237,11 @@ def _as_range(low: Figure, high: Figure, power: int, gap: str) -> tuple[Figure, 
     if low.kind == "year" and re.fullmatch(r"\d\d", high.text) and gap.strip() in "-–—/":
         year = low.value + (high.value - low.value % 100 + 100) % 100
         return low, replace(high, values=(year,), kind="year")
-    # "It rose 7% to $66 billion" is no range.
-    if "year" in (low.kind, high.kind) or (low.unit == "%" and high.unit != "%" and (high.unit or power)):
+    # "It rose 7% to $66 billion" is no range, nor is "it doubled to $4 billion".
+    is_change = (low.unit == "%" and high.unit != "%" and (high.unit or power)) or (
+        low.kind == "word" and high.text.startswith(("$", "€", "£"))
+    )
+    if "year" in (low.kind, high.kind) or is_change:
         return low, high
     if power and low.values[0].scaleb(power) <= high.values[0]:
         low = replace(low, values=(low.values[0].scaleb(power), *low.values), power=power)

@@ -117,6 +117,7 @@ class DecisionReply(Reply):
     conflicts: list[Conflict] = _at_most(3, default=[])
     action: Annotated[Literal["research", "finalize"], BeforeValidator(lambda word: str(word).lower())]
     queries: list[Phrase] = _at_most(3, default=[])
+    more_queries: list[Phrase] = _at_most(12, default=[])
     sections: list[SectionPlan] = _at_most(MOST_SECTIONS, default=[])
     roles: list[SourcesInRole] = _at_most(len(get_args(Role)), default=[])
 

@@ -16,10 +16,11 @@ from footnoted.report.outline import Section
 from footnoted.report.sections import is_open_to_design
 
 # Of evidence. The best lines for each part show what is missing, but laying out a report takes all of it.
-CHARACTERS = 25_000
+CHARACTERS = 20_000
 LAST_CHARACTERS = 45_000
 LAYOUT_CHARACTERS = 170_000
 MOST_GAPS = 16
+FURTHER_QUERIES = 4  # For each task.
 TOKENS_A_SECTION = 450
 LEAST_WORDS, MOST_WORDS = 60, 1_500
 
@@ -65,6 +66,8 @@ def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
     shown = within(ranked, CHARACTERS if more else last_characters)
     saw_all = len(shown) == len(ranked)
     is_final = not more or saw_all or not lays_out(job)  # Otherwise a last decision follows its "finalize".
+    takes_steps = count and parts and sizes.ranked_characters and job.run.steps > 1
+    further = FURTHER_QUERIES * count if takes_steps and job.run.settings.uses_web else 0
     sections = MOST_SECTIONS if lays_out(job) and is_final else 0
     # The `facts` call tells what a source is, but ranking quotes sources without one.
     asks_roles = bool(sizes.ranked_characters and parts and is_final)
@@ -72,10 +75,11 @@ def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
         decision_last=not (more or sizes.is_small),
         decision_excerpts=not (saw_all or sizes.is_small),
         decision_queries=names_queries,
+        decision_more_queries=bool(further),
         decision_sections=bool(sections),
         decision_roles=asks_roles,
     )
-    tokens = 300 + 35 * most + 30 * count + TOKENS_A_SECTION * sections + 4 * len(dossier.sources)
+    tokens = 300 + 35 * most + 30 * (count + further) + TOKENS_A_SECTION * sections + 4 * len(dossier.sources)
     prompt = Prompt(model, "decision", tokens, today=dossier.date, most=most, extra_fields=extra)
     prompt.add("topic", [dossier.subject], 0.25)
     prompt.add("parts", [f"P{n}. {part}" for n, part in enumerate(parts, 1)], 0.2, "Its parts:")
@@ -85,7 +89,9 @@ def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
 
     unwanted = {} if asks_roles else {"roles": 0}
     unwanted |= {} if sections else {"argument": 0}
-    reply = prompt.ask(DecisionReply, gaps=most, queries=count, sections=sections, **unwanted)
+    reply = prompt.ask(
+        DecisionReply, gaps=most, queries=count, more_queries=further, sections=sections, **unwanted
+    )
     gaps = [gap for gap in reply.gaps if gap][:most]
     is_complete = parts and not gaps and not dossier.skimming
     titled = {one.title.lower(): one for one in reply.sections[:sections] if one.title}
@@ -93,7 +99,7 @@ def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
         "finalize" if is_complete else reply.action,
         gaps,
         [(pair.first, pair.second) for pair in reply.conflicts],
-        queries=reply.queries[:count],
+        queries=[*reply.queries[:count], *reply.more_queries[:further]],
         argument=reply.argument,
         sections=[_section(one, parts) for one in titled.values()],
         roles={source: entry.role for entry in reply.roles for source in entry.sources},

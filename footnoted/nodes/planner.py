@@ -8,7 +8,7 @@ from itertools import chain, repeat
 from footnoted.appraisal.relevance import rank_facts
 from footnoted.events import Planned
 from footnoted.evidence.dossier import Plan, Task
-from footnoted.gathering.planning import new_tasks, with_parts
+from footnoted.gathering.planning import new_tasks, with_further, with_parts
 from footnoted.language.keywords import keyword_queries, topic_names
 from footnoted.language.languages import is_surely_english, language_of
 from footnoted.language.requests import only_reshapes, standing_instructions
@@ -32,10 +32,10 @@ class PlannerNode(ResearchNode):
         opens_follow_up = bool(dossier.earlier_topics) and not (job.loop_count or dossier.revisions)
         if opens_follow_up and only_reshapes(dossier.topic):
             return _plan(job, PlanReply(queries=[]))
-        tasks = new_tasks(map(Task, dossier.next_queries), dossier.queries, run.settings.breadth)
+        named = new_tasks(map(Task, dossier.next_queries), dossier.queries, len(dossier.next_queries))
         # The decision may have named a whole round, unless a subclass has changed its gaps since.
-        if len(tasks) == run.settings.breadth and job.gaps == dossier.gaps:
-            return replace(_plan(job, PlanReply(queries=[])), tasks=tasks)
+        if len(named) >= run.settings.breadth and job.gaps == dossier.gaps:
+            return replace(_plan(job, PlanReply(queries=[])), tasks=with_further(named, run.settings.breadth))
 
         ask = partial(_ask, job, opens_follow_up)
         reply = run.setbacks.ask(run.writer, ask, "keywords stood in for planned queries", RESEARCH_STOPPED)

@@ -7,6 +7,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from footnoted.evidence.claims import Block, Claim, Draft, Form, Verdict
+from footnoted.language.figures import LONE_MARK
 from footnoted.language.scales import read_header
 from footnoted.language.sentences import ends_sentence
 from footnoted.report.inline import cited_sentences, defuse
@@ -190,14 +191,16 @@ class _Reader:
                 rows.append([cell.replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line)])
         header = [self._claims(text, "label") for text in rows[0]]
         self._add(Block("header", tuple(header)))
-        # The corner may say what all the cells are in, as "$m" does.
-        corner = _plain(header[0])
-        unit = f"({corner})" if read_header(f"({corner})").powers else ""
         for first, *others in rows[1:]:
             cells = [self._claims(first, "label" if len(header) > 1 else "cell")]
             for text, column in zip([*others, *[""] * len(header)], header[1:], strict=False):
-                about = ", ".join(filter(None, (_plain(cells[0]), f"{_plain(column)} {unit}".strip())))
-                cells.append(() if _is_blank(text) else self._claims(text, "cell", about))
+                about = ", ".join(
+                    filter(None, (_plain(cells[0]), _with_scale(_plain(column), _plain(header[0]))))
+                )
+                claims = () if _is_blank(text) else self._claims(text, "cell", about)
+                # A citation on a row's or column's name is meant for its cells.
+                shared = tuple(dict.fromkeys(id for label in (*cells[0], *column) for id in label.facts))
+                cells.append(tuple(replace(claim, facts=claim.facts or shared) for claim in claims))
             dashes = tuple(at for at, text in enumerate(others, 1) if not text.strip(_NOTHING))
             self._add(Block("row", tuple(cells), dashes=dashes))
             extra = self._claims(" ".join(others[len(header) - 1 :]), "cell")
@@ -223,6 +226,13 @@ def _continued(indent: str) -> str:
 
 def _plain(cell: Sequence[Claim]) -> str:
     return "".join(claim.text for claim in cell).strip("*")
+
+
+def _with_scale(column: str, corner: str) -> str:
+    """A column's name with what its figures are in, which it or the corner may say: "2022 ($ m)"."""
+    marks = (f"({' '.join(LONE_MARK.findall(label))})" for label in (column, corner))
+    scale = next((mark for mark in marks if read_header(mark).powers), "")
+    return column if read_header(column).powers else f"{column} {scale}".strip()
 
 
 def _is_blank(cell: str) -> bool:

@@ -217,3 +217,22 @@ def test_a_tables_corner_gives_its_cells_their_scale(deliver):
     table = "| {} | Cost |\n|---|---|\n| Repairs | 560 [F3] |"
     assert not deliver(f"{OPENED}\n\n{table.format('$m')}").removed
     assert "560" not in deliver(f"{OPENED}\n\n{table.format('Item, $bn')}").body
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "| Item | Cost, $ million |\n|---|---|\n| Repairs [F3] | 560 |",
+        "| $m | Amount |\n|---|---|\n| Repairs | 560 [F3] |\n| Sales | 130 [F3] |\n| Loss | 430 [= 560 - 130] |",
+        "| $m | Amount |\n|---|---|\n| Repairs | 560 [F3] |\n| Peak, MW | 240 [F2] |",
+        "| Year | Event |\n|---|---|\n| 1966 | The plant opened [F1] |",
+        "| Item | Since 1966 [F1] |\n|---|---|\n| Turbines | 240 MW [F2] |",
+    ],
+)
+def test_a_table_as_a_writer_would_set_it_out_loses_no_cell(deliver, rows):
+    assert not deliver(f"{OPENED}\n\n{rows}").removed
+
+
+def test_a_result_may_be_repeated_rounded(deliver):
+    draft = "It is about $0.7 billion in all. Repairs and sales come to $690 million [= 560 + 130] [F3]."
+    assert not deliver(f"{OPENED} {draft}").removed
