@@ -40,12 +40,11 @@ class PartPicker:
         shelf = self.shelf.holding(page for page in fetched if not (page.private and self.model.uses_web))
         coverage = {part: shelf.coverage(part) for part in task.parts}
         is_blind = max(coverage.values(), default=0) < VISIBLE
-        foreign = [one for one in pages if is_foreign(one.page, f"{task.query} {background.topic}")]
-        # One translated page far down the results is not worth a call.
-        if len(foreign) == 1 and not foreign[0].is_wanted:
-            foreign = []
+        wanted = f"{task.query} {background.topic}"
         unseen = [
-            one for one in pages if not task.parts or one in foreign or (is_blind and not one.is_indexed)
+            one
+            for one in pages
+            if not task.parts or is_foreign(one.page, wanted) or (is_blind and not one.is_indexed)
         ]
         picked = self.model.pick(task, unseen, background)
         asked_about = {reading.url for reading in picked.readings}

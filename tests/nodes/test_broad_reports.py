@@ -183,3 +183,19 @@ def test_the_decision_says_what_kind_each_source_is(broad):
     broad.script["decision"] = {"action": "finalize", "roles": [{"role": "vendor", "sources": [1, 2, 3]}]}
     report = footnoted.research("Is tidal power worth it?")
     assert "Source 1: " in broad.prompts("decision")[0] and "one interested source" in report.markdown_report
+
+
+def test_further_searches_that_the_decision_names_are_made_without_a_step(broad):
+    more = {"action": "research", "gaps": ["Who insures it?"], "queries": ["one", "two", "three"]}
+    decisions = iter([more | {"more_queries": ["four", "five", "One"]}, {"action": "finalize"}])
+    broad.script["decision"] = lambda prompt: next(decisions)
+    footnoted.research("Is tidal power worth it?", loops=1)
+    assert sorted(broad.queries[3:]) == ["five", "four", "one", "three", "two"]
+    assert not broad.prompts("step")
+
+
+def test_a_small_folder_is_evidence_as_a_whole_for_a_broad_question(broad):
+    Path("memo.txt").write_text("\n\n".join(["The salmon migration is late.", *FILLER, "The owner retires."]))
+    broad.script["plan"] = {"queries": QUERIES, "parts": [f"salmon count {n}" for n in range(20)]}
+    report = footnoted.research("Should we buy it?", docs="memo.txt")
+    assert "The owner retires." in [fact.quote for fact in report.facts]
