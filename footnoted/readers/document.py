@@ -23,12 +23,14 @@ BULLET = re.compile(r"\s*(?:[•◦▪‣●○■\uf0a7\uf0b7]\s*|(?:[-*–]|\(
 Furniture = Literal["", "menu", "margin", "aside", "hidden"]
 # A label heads the rows below it, or remarks on the table. A record's cells each hold their own name.
 RowKind = Literal["data", "header", "label", "record"]
+# A number is the one that a list gives its item, which is no part of what the item says.
+SpanKind = Literal["link", "note", "raised", "code", "number"]
 
 
 class Span(NamedTuple):
     """A stretch of a text. A note's mark may be of no length, where the file stores none."""
 
-    kind: Literal["link", "note", "raised", "code"]
+    kind: SpanKind
     start: int
     end: int
     target: str = ""  # A link's address, or the `id` of a note's block.

@@ -25,6 +25,8 @@ class File:
     content_type: str = ""
     # A web page's style sheets, by address. One that could not be had is None.
     sheets: dict[str, str | None] = field(default_factory=dict)
+    # Also what is slow to read and of no use to research: a page's menus and hidden text, a PDF's links.
+    is_wanted_whole: bool = False
 
     @property
     def name(self) -> str:

@@ -161,7 +161,10 @@ def _is_html(file: File) -> bool:
 
 
 HTML = Format(
-    "web page", lambda f: read_html(f.text, f.url, f.sheets), ".html .htm .xhtml .xhtm", looks_like=_is_html
+    "web page",
+    lambda f: read_html(f.text, f.url, f.sheets, f.is_wanted_whole),
+    ".html .htm .xhtml .xhtm",
+    looks_like=_is_html,
 )
 MARKDOWN = Format("Markdown file", lambda f: read_markdown(f.text, f.url), ".md .markdown", "markdown")
 MAIL = _unless_web_page("mail", _read_mail, ".eml .mbox", "rfc822 mbox")

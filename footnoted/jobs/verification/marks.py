@@ -73,6 +73,7 @@ def link(words: str, target: str) -> str:
 def plain(text: str) -> str:
     """Inline Markdown as the words that a reader sees."""
     text = MARKDOWN_LINK.sub(lambda found: "" if found["image"] else found["label"], _UNSHOWN.sub("", text))
+    text = re.sub(r"(?<=\d)\*(?=\d)", "&ast;", text)  # 2*3*4 is not 234.
     text = re.sub(
         r"(?<!\\)\*+(?=\S)|(?<=[^\s\\])\*+|(?<![\w\\])_+(?=\S)|(?<=[^\s\\])_+(?!\w)|\\$",
         "",
@@ -110,7 +111,8 @@ def citation_of(address: str, name: str = "") -> Citation:
 def addresses_in(text: str) -> Iterator[str]:
     """The targets of links, then the addresses and DOIs that are typed out."""
     for found in MARKDOWN_LINK.finditer(text):
-        yield from [found["angled"] or found["target"] or ""] * (not found["image"])
+        if not found["image"]:
+            yield found["angled"] or found["target"] or ""
     yield from ADDRESS.findall(re.sub(r"\\(?=[_&#-])", "", MARKDOWN_LINK.sub(" ", text)))
 
 

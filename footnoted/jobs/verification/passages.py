@@ -1,25 +1,32 @@
-"""A document's passages with their links and note marks, which the readers of sources leave out."""
+"""A document of any format as passages of inline Markdown, the form in which citation marks are read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, groupby
+from urllib.parse import urljoin
 
 from footnoted.errors import UnreadableError
-from footnoted.jobs.verification.marks import has_mark
+from footnoted.jobs.verification.marks import has_mark, link, literal
 from footnoted.jobs.verification.records import Passage
+from footnoted.jobs.verification.wording import heads_sources
 from footnoted.readers import workers
+from footnoted.readers.characters import LEVELLED, clean
+from footnoted.readers.document import Block, Document, Span, Table, spans_of
 from footnoted.readers.file import File
 from footnoted.readers.formats import format_of
-from footnoted.readers.reading import limits_for, read_here
+from footnoted.readers.reading import limits_for, read_document
+
+MOST_PASSAGES = 100_000
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -].*\n)+?---\n")
 # In code, a comment's signs mean nothing. Only a comment that opens a line can span paragraphs.
 _CODE_OR_COMMENT = re.compile(
     r"^[ >]*(?P<fence>`{3,}+(?!.*`)|~{3,}+)[\s\S]*?(?:^[ >]*(?P=fence)|\Z)"
     r"|\\.|(?P<ticks>`++)(?:.|\n(?!\s*\n))*?(?<!`)(?P=ticks)(?!`)|`+"
-    r"|(?P<comment>^ *<!--(?:(?!<!--)[\s\S])*?-->|<!--(?:(?!<!--|\n\s*\n)[\s\S])*?-->)",
+    r"|(?P<comment>^ *<!--(?:(?!<!--)[\s\S])*?-->|<!--(?:(?!<!--|\n\s*\n)[\s\S])*?-->"
+    r"|(?<!\S)~~(?=[^\s~])[^~\n]+(?<=\S)~~)",  # What is struck out is no longer said.
     re.M,
 )
 # Chatbots put whole answers in code blocks. Code has no run of words that ends in a mark.
@@ -30,6 +37,7 @@ _CITING_PROSE = re.compile(
 )
 _OWN_LINE = re.compile(r"\s*(?:\[\^?[\w-]+\]:|\\?\[\d+\\?\] |⁂)")
 _TITLE_LINE = re.compile(r"\W*(?:references|sources|works cited|bibliography|notes|citations)\W*", re.I)
+_RAISED_MARK = re.compile(r"\s*\^?(\d[\d,–\- ]*|\\?\[.*)")
 
 
 def read_passages(file: File) -> tuple[list[Passage], list[str]]:
@@ -38,7 +46,12 @@ def read_passages(file: File) -> tuple[list[Passage], list[str]]:
 
 
 def _read(file: File) -> tuple[list[Passage], list[str]]:
-    passages, omissions = _by_format(file)
+    # These are in that form already, and to render them would swallow their notes and lists of links.
+    if format_of(file).kind in ("Markdown file", "text file"):
+        passages, omissions = list(of_markdown(file.text)), []
+    else:
+        document = read_document(replace(file, is_wanted_whole=True))
+        passages, omissions = _of_document(document, file.url), document.omissions
     return [inner for passage in passages for inner in _unwrapped(passage)], omissions
 
 
@@ -48,24 +61,121 @@ def _unwrapped(passage: Passage) -> list[Passage]:
     return [passage]
 
 
-def _by_format(file: File) -> tuple[list[Passage], list[str]]:
-    kind = format_of(file).kind
-    if kind in ("Markdown file", "text file"):
-        return list(of_markdown(file.text)), []
-    if kind == "web page":
-        from footnoted.jobs.verification.from_html import of_html
+def _of_document(document: Document, base: str) -> list[Passage]:
+    if len(document.blocks) + sum(len(r.cells) for t in document.tables for r in t.rows) > MOST_PASSAGES:
+        raise UnreadableError(f"it has over {MOST_PASSAGES:,} paragraphs and cells. Verify it in parts")
 
-        return list(of_html(file.text, file.url)), []
-    page = read_here(file)  # It refuses a broken or oversized file, with the reason.
-    if kind == "Word document":
-        from footnoted.jobs.verification.from_word import of_word
+    def belonging(at: int) -> object:
+        """The lines of a piece of code are one passage, and so are the paragraphs of a note."""
+        block = document.blocks[at]
+        return (block.kind, block.id) if isinstance(block, Block) and block.kind in ("code", "note") else at
 
-        return list(of_word(file.data)), []
-    if kind == "PDF":
-        from footnoted.jobs.verification.from_pdf import of_pdf
+    passages: list[Passage] = []
+    for _, (at, *others) in groupby(range(len(document.blocks)), belonging):
+        if isinstance(block := document.blocks[at], Table):
+            passages += _cells(block, at + 1, base)
+        else:
+            rest = [one.text for one in map(document.blocks.__getitem__, others) if isinstance(one, Block)]
+            passages.append(_passage(block, [block.text, *rest], base))
+    return list(_anchored(passages)) if document.kind == "Word document" else passages
 
-        return list(of_pdf(page, file.data)), page.omissions
-    raise UnreadableError(f"a {kind} cannot be verified: give Markdown, text, HTML, Word or PDF")
+
+def _passage(block: Block, texts: Sequence[str], base: str) -> Passage:
+    if block.kind == "code" and not block.furniture:
+        return Passage("code", "\n".join(texts), anchor=block.anchor)
+    text = " ".join(_inline(one, base) for one in texts)
+    if block.furniture in ("menu", "margin", "hidden"):
+        return Passage("hidden" if block.furniture == "hidden" else "margin", text, anchor=block.anchor)
+    if block.kind == "heading":
+        return Passage("heading", text, block.level or 2, anchor=block.anchor)
+    if block.kind == "item":
+        text = f'<a id="{block.id}"></a>{text}' if block.id else text
+        label = "".join(
+            block.text[one.start : one.end] for one in spans_of(block.text) if one.kind == "number"
+        )
+        number = int(found[1]) if (found := re.fullmatch(r"\W*(\d{1,9})\W*", label)) else block.number
+        return Passage("item", text, number, block.level, anchor=block.anchor)
+    return Passage("text", f"[^{block.id}]: {text}" if block.kind == "note" else text, anchor=block.anchor)
+
+
+def _cells(table: Table, number: int, base: str) -> Iterator[Passage]:
+    """The header is row 0, however many lines it has. A table may have none."""
+    below_header = count(1)
+    for row in table.rows:
+        names_sources = row is table.rows[0] and not table.names and any(map(heads_sources, row.cells))
+        line = 0 if row.kind == "header" or names_sources else next(below_header)
+        for column, cell in enumerate(row.cells):
+            is_repeat = line and column and column in row.repeats and cell == row.cells[column - 1]
+            text = "" if is_repeat else _inline(cell, base)
+            if table.furniture == "menu":
+                yield Passage("margin", text)
+            else:
+                yield Passage("cell", text, cell=(number, line, column), anchor=row.anchor)
+
+
+def _anchored(passages: Sequence[Passage]) -> Iterator[Passage]:
+    """A comment on a note goes where the note is referred to, and one on a chart to the text above it."""
+    referrers: dict[str, int] = {}
+    anchor = 0
+    for passage in passages:
+        note = re.match(r"\[\^([\w-]+)\]:", passage.text)
+        anchor = passage.anchor if passage.anchor >= 0 else referrers.get(note[1], 0) if note else anchor
+        referrers.update(dict.fromkeys(re.findall(r"\[\^([\w-]+)\]", passage.text), anchor))
+        yield replace(passage, anchor=anchor)
+
+
+def _inline(text: str, base: str) -> str:
+    def written(start: int, end: int, spans: Sequence[Span]) -> str:
+        """The first span is the outermost."""
+        parts, at = [], 0
+        while at < len(spans):
+            span, first = spans[at], at + 1
+            at = next((n for n in range(first, len(spans)) if spans[n].start >= span.end), len(spans))
+            opening, closing = max(span.start, start), max(min(span.end, end), start)
+            inside = (
+                text[opening:closing] if span.kind == "code" else written(opening, closing, spans[first:at])
+            )
+            links = [one for one in spans[first:at] if one.kind == "link" and span.kind == "code"]
+            inside = _spelt(span, inside, base)
+            parts += [literal(text[start:opening]), _spelt(links[0], inside, base) if links else inside]
+            start = closing
+        return "".join([*parts, literal(text[start:end])])
+
+    return clean(written(0, len(text), _merged(text)))
+
+
+def _merged(text: str) -> list[Span]:
+    """Readers may give a link in pieces. Of spans that start together, the outer one comes first."""
+    merged: list[Span] = []
+    for span in sorted(spans_of(text), key=lambda span: (span.kind, span.start)):
+        last = merged[-1] if merged else None
+        goes_on = last and (last.kind, last.target) == (span.kind, span.target) and span.kind != "note"
+        if last and goes_on and not text[last.end : span.start].strip():
+            merged[-1] = last._replace(end=span.end)
+        else:
+            merged.append(span)
+    return sorted(
+        merged, key=lambda span: (span.start, span.end > span.start, -span.end, span.kind != "raised")
+    )
+
+
+def _spelt(span: Span, words: str, base: str) -> str:
+    if span.kind == "link" and words.strip() and words != words.strip():
+        return words.replace(words.strip(), _spelt(span, words.strip(), base))
+    match span.kind:
+        case "link":
+            target = span.target.strip()
+            is_own_site = target.startswith(("#", "/wiki/"))
+            label = words.translate(LEVELLED) if words.isdigit() else words
+            return link(label, target if is_own_site else urljoin(base, target))
+        case "note":
+            return f"[^{span.target}]"
+        case "code":
+            return f"`{words}`"
+        case "raised":
+            mark = _RAISED_MARK.fullmatch(words.translate(LEVELLED).lstrip("^"))
+            return f"<sup>{mark[1]}</sup>" if mark else words
+    return ""  # The number that a list gives.
 
 
 def of_markdown(text: str) -> Iterator[Passage]:
@@ -123,7 +233,8 @@ def _separate_lines(paragraph: str) -> list[str]:
         if parts[-1] and (is_title or (_OWN_LINE.match(line) and not _runs_on(parts[-1], line))):
             parts.append("")
         parts[-1] += f"\n{line}" if parts[-1] else line
-        parts += [""] * bool(is_title)
+        if is_title:
+            parts.append("")
     return [part for part in parts if part] or [""]
 
 

@@ -133,18 +133,20 @@ def split_references(passages: Sequence[Passage]) -> tuple[list[Passage], Refere
     body: list[Passage] = []
     left_out: list[LeftOut] = []
     tables = set(_tables_of_works([passages[at] for at in sorted(listed)]))
-    entry_depth = 0  # Of the entry that the passage stands under.
+    entry_depth = 0.0  # Of the entry that the passage stands under.
     for at, passage in enumerate(passages):
         found = entries.get(at, [])
-        is_part = 0 < entry_depth < passage.depth and _UNDER_AN_ENTRY.match(passage.text)
+        # In Word, bullets under a numbered entry may be a list of their own, at the same level.
+        depth = passage.depth and passage.depth + (0 if passage.number else 0.5)
+        is_part = 0 < entry_depth < depth and _UNDER_AN_ENTRY.match(passage.text)
         if passage.cell[0] in tables and passage.cell[2] and left_out:  # A row is one entry.
             left_out[-1] = LeftOut("reference", f"{left_out[-1].text} | {plain(passage.text)}")
             continue
         if passage.cell[0] in tables or (is_part and not has_mark(passage.text)):
             left_out.append(LeftOut("reference", plain(passage.text)))
             continue
-        if not 0 < entry_depth < passage.depth:
-            entry_depth = passage.depth if any(entry.source for entry in found) else 0
+        if not 0 < entry_depth < depth:
+            entry_depth = depth if any(entry.source for entry in found) else 0
         if any(entry.source or entry.key for entry in found):
             left_out += [LeftOut("reference", plain(entry.source)) for entry in found if entry.source]
             body += [replace(passage, text=entry.remark) for entry in found if entry.remark]

@@ -9,7 +9,7 @@ from footnoted.jobs.verification.margins import signs_explained_by, without_marg
 from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, plain, tidy
 from footnoted.jobs.verification.records import Citation, LeftOut, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
-from footnoted.jobs.verification.wording import states_a_figure, states_something
+from footnoted.jobs.verification.wording import heads_sources, states_a_figure, states_something
 from footnoted.jobs.verification.written_marks import hold_author_years, hold_bare_numbers
 from footnoted.language.figures import values_in
 from footnoted.language.proposals import PROPOSED
@@ -21,8 +21,6 @@ MOST_COLUMNS = 40
 
 _NEW_CLAUSE = re.compile(r"(?:;|,? (?:and|but|while|whereas|although|though|yet)\b)(?:\W+\w+){3}")
 _WORKING = re.compile(r"[^`]{1,30}`([^`=]+) = ([^`]+)`")
-_SOURCE = r"(?:source|ref(?:erence)?|citation|link|url)(?:s|\(s\))?"
-_SOURCE_COLUMN = re.compile(rf"\W*{_SOURCE}(?:\W+(?:and |or )?(?:{_SOURCE}|notes?|no|used|cited))?\W*", re.I)
 _SECTION_NUMBER = re.compile(
     r"^(?:[A-Z][a-z]+ \d{1,2}[.:)]|\d{1,2}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])) "
 )
@@ -56,8 +54,7 @@ def read_statements(passages: Sequence[Passage]) -> tuple[list[Passage], list[St
 
     headers = {(p.cell[0], p.cell[2]): p.text for p in body if p.kind == "cell" and p.cell[1] == 0}
     read = [
-        [] if p.kind == "code" else sentences(p, bool(_SOURCE_COLUMN.fullmatch(headers.get(p.cell[::2], ""))))
-        for p in body
+        [] if p.kind == "code" else sentences(p, heads_sources(headers.get(p.cell[::2], ""))) for p in body
     ]
     shown = [
         passage
@@ -229,7 +226,7 @@ def _cell(
 
     def names_a_source(other: int) -> bool:
         cell = cells[table, row, other]
-        is_named = _SOURCE_COLUMN.fullmatch(_words(heading_of(other))) and _citations([cell])
+        is_named = heads_sources(_words(heading_of(other))) and _citations([cell])
         return not re.search(r"\w", _words(cell)) or bool(is_named and not states_something(_words(cell)))
 
     columns = [other for other in range(max(column + 1, MOST_COLUMNS)) if (table, row, other) in cells]

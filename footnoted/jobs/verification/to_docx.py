@@ -10,8 +10,8 @@ from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
-from footnoted.jobs.verification.from_word import Element, paragraphs_of
 from footnoted.jobs.verification.records import PROBLEMS, Verification, VerifiedClaim, title_of
+from footnoted.readers.word.elements import Element
 from footnoted.report.file_links import FileLinks
 from footnoted.report.formats.tree import clean
 
@@ -20,13 +20,14 @@ END_WORDS = 3  # So many words of each end find a sentence in its paragraph.
 
 def render(result: Verification) -> bytes:
     document = docx.Document(io.BytesIO(result.original))
-    paragraphs = paragraphs_of(document)
+    paragraphs = list(document.element.body.iter(qn("w:p")))  # An `anchor` is a position among these.
     searched: dict[int, int] = {}  # By passage, how far its claims have come.
     for claim in result.claims:
         passage = result.passages[claim.passage]
         element = paragraphs[passage.anchor]
-        text = "".join(map(_text, _runs(element)))
         is_cell = passage.kind == "cell"
+        element = _in_row(element, passage.cell[2], passage.text) if is_cell else element
+        text = "".join(map(_text, _runs(element)))
         start, end = (0, len(text)) if is_cell else _span(claim.text, text, searched.get(claim.passage, 0))
         searched[claim.passage] = end
         if claim.verdict in PROBLEMS and (runs := _runs_between(element, start, end)):
@@ -44,6 +45,14 @@ def _comment(claim: VerifiedClaim, links: FileLinks) -> str:
     return "\n".join(
         filter(None, (f"{title_of(claim.verdict)}: {claim.reason}", quote, links.shown(claim.url)))
     )
+
+
+def _in_row(first: Element, column: int, text: str) -> Element:
+    """The paragraph with which a cell opens, given the first of its row. Columns may have been closed up."""
+    opening = "".join(re.findall(r"\w+", text)[:1])
+    cells = first.xpath("ancestor::w:tr[1]//w:tc")
+    paragraphs = (one for cell in [*cells[column:], *cells[:column]] for one in cell.iter(qn("w:p")))
+    return next((one for one in paragraphs if opening in "".join(map(_text, _runs(one)))), first)
 
 
 def _runs(paragraph: Element) -> list[Element]:

@@ -22,6 +22,7 @@ from footnoted.jobs.verification.showing import backing, location, nearest, riva
 from footnoted.jobs.verification.wording import gives_an_opinion, own_figures
 from footnoted.language.languages import differ_in_language
 from footnoted.language.proposals import PROPOSED
+from footnoted.readers.symbols import UNKNOWN
 from footnoted.report.inline import cited_sentences
 from footnoted.runs.run import Run
 
@@ -170,6 +171,8 @@ class _Checker:
         if reach.limit and reach.may_accuse:
             return "unsure", f"{reach.limit} left no time to check it"
         if verdict.facts and verdict.status in ("checked", "inference"):
+            if UNKNOWN in statement.text:
+                return "unsure", "a formula or symbol in it could not be read"
             return _passed(verdict, ", ".join(found.own_figures))
         if statement.own == "background":
             return "uncited", "the report marks it as general knowledge"

@@ -26,6 +26,10 @@ _VERB = regex.compile(
     r"\b(?:is|are|was|were|has|have|had|does|did|can|cannot|will|would|must|says|said)\b"
     r"|(?<=\w )(?<!\b(?i:an?|the|of|for|in|on|and|with|to) )\p{Ll}{2,}[^\We]ed\b"
 )
+_SOURCE = r"(?:source|ref(?:erence)?|citation|link|url)(?:s|\(s\))?"
+_SOURCE_COLUMN = regex.compile(
+    rf"\W*{_SOURCE}(?:\W+(?:and |or )?(?:{_SOURCE}|notes?|no|used|cited))?\W*", regex.I
+)
 _OPINION = regex.compile(
     r"\b(?:should|ought to|(?:I|we) (?:\w+ )?(?:think|believe|feel|recommend|suggest|advise|propose|hope)"
     r"|in (?:my|our) (?:view|opinion)|arguably|it is worth)\b|[?？]$|\(inference\)$",
@@ -62,6 +66,11 @@ def states_something(text: str) -> bool:
 def states_a_figure(text: str) -> bool:
     """Strong enough to count even where a title is expected, such as in a link's words."""
     return has_figure(text) and has_verb(text)
+
+
+def heads_sources(name: str) -> bool:
+    """Whether it is the name of a table's column of sources."""
+    return bool(_SOURCE_COLUMN.fullmatch(name))
 
 
 def gives_an_opinion(text: str) -> bool:

@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from footnoted.readers.characters import LEVELLED
+from footnoted.readers.document import Marked, Span, joined
 from footnoted.readers.html.appearance import APART
 from footnoted.readers.html.formulas import subscript, superscript
 from footnoted.readers.html.parts import identity_of, is_divided
 from footnoted.readers.html.tables import TableReader
-from footnoted.readers.html.tree import BLOCK_TAGS, HEADINGS, Block, Element
+from footnoted.readers.html.tree import BLOCK_TAGS, HEADINGS, Block, Element, text_of
+from footnoted.readers.spans import SOFT_BREAK, in_parts, marked
 
 # These only dress text, so `<b>1</b>5` is 15. Any other element, or one with a class, may stand apart.
 _DRESSING = frozenset(["b", "strong", "i", "em", "u", "span", "font", "mark", "wbr", "nobr", "ins"])
 _INDENTING = frozenset(["ul", "ol", "dd"])
-_SOFT_BREAK = "\ufdd3"  # A line break that may or may not end a paragraph.
 
 _ENDS_ENTRY = re.compile(r"(?:[.!?。！？:]\W{0,2}|(?:https?://|\b10\.\d{4,9}/)\S+)$")
 _ENDS_WITH_DOI = re.compile(r"\b10\.\d{4,9}/\S+\s*$")
@@ -31,6 +33,7 @@ def walk(root: Element, divided: dict[object, TableReader], in_cell: bool = Fals
     line = _Line("; " if in_cell else " | ")
     open_blocks = [root]
     depth = 0
+    numbers: dict[Element, int] = {}  # Of the last item of each numbered list.
     for event, element in walker:
         tag = element.tag
         is_block = tag in BLOCK_TAGS or element is root or element.get(APART) == "lines"
@@ -40,6 +43,10 @@ def walk(root: Element, divided: dict[object, TableReader], in_cell: bool = Fals
             yield from line.finish(open_blocks[-1], depth, _keeps_lines(open_blocks))
         if tag == "a":
             line.target = element.get("href", "") if event == "start" else ""
+        elif tag == "code":
+            line.is_code = event == "start"
+        elif tag == "li":
+            line.item = (_count(element, numbers), element.get("id", "")) if event == "start" else (0, "")
 
         if event == "end":
             if is_block:
@@ -58,6 +65,15 @@ def walk(root: Element, divided: dict[object, TableReader], in_cell: bool = Fals
             walker.skip_subtree()
         else:
             line.add(element.text)
+
+
+def _count(item: Element, numbers: dict[Element, int]) -> int:
+    """The item's number, if its list has numbers."""
+    if (parent := item.getparent()) is None or parent.tag != "ol":
+        return 0
+    given = item.get("value") or ("" if parent in numbers else parent.get("start", ""))
+    numbers[parent] = int(given[:9]) if given.isdecimal() else numbers.get(parent, 0) + 1
+    return numbers[parent]
 
 
 def _indent(element: Element, tag: str) -> int:
@@ -82,14 +98,14 @@ def _read_table(table: Element, divided: dict[object, TableReader]) -> Block | N
 
 def _read_cell(cell: Element) -> Block:
     if not len(cell):
-        return Block(cell.text or "", cell)
+        return Block(" ".join((cell.text or "").split()), cell)
     line = _Line("; ")
     links = []
     for part in walk(cell, {}, in_cell=True):
         line.gap = True
         line.add(part.text)
         links += part.links
-    return Block("".join(line.pieces), cell, links=links)
+    return Block(joined(line.pieces), cell, links=links)
 
 
 class _Line:
@@ -98,6 +114,8 @@ class _Line:
     def __init__(self, divider: str) -> None:
         self.pieces: list[str] = []
         self.target = ""  # Of the link that is open.
+        self.is_code = False
+        self.item = (0, "")  # The number and id of the list item that the next block opens.
         self.gap = False  # A space is seen before the next text.
         self._may_have_gap = False
         self._links: list[tuple[str, str]] = []
@@ -107,8 +125,8 @@ class _Line:
         """Pass the start or the end of an inline element."""
         apart = element.get(APART)
         if apart == "line" or (element.tag == "br" and is_start):
-            if self.pieces and (element.tag == "br" or self.pieces[-1] != _SOFT_BREAK):
-                self.pieces.append(_SOFT_BREAK)
+            if self.pieces and (element.tag == "br" or self.pieces[-1] != SOFT_BREAK):
+                self.pieces.append(SOFT_BREAK)
         elif apart:
             self.gap = True
         elif element.tag not in _DRESSING or element.get("class") or element.get("id"):
@@ -123,7 +141,8 @@ class _Line:
             elif self.gap and text[0] not in ".,;:!?)%" and self.pieces[-1][-1] not in "($€£":
                 self.pieces.append(" ")
         self.gap = self._may_have_gap = False
-        self.pieces.append(text)
+        text = marked(text, "code") if self.is_code else text
+        self.pieces.append(marked(text, "link", self.target) if self.target else text)
         if self.target and self._links and self._links[-1][0] == self.target:
             self._links[-1] = (self.target, self._links[-1][1][:1000] + text)
         elif self.target:
@@ -138,18 +157,31 @@ class _Line:
         shown = superscript(text, before)
         if before.isdigit() and not before.isdecimal() and shown[:1].isdigit():
             shown = " " + shown  # Marks 1 and 2 are not mark 12.
-        self.add(shown)
+        spans, end = [Span("raised", 0, len(shown))], 0
+        for link in element.iterdescendants("a"):
+            if (
+                link.get("href")
+                and (start := shown.translate(LEVELLED).find(words := text_of(link), end)) >= 0
+            ):
+                spans.append(Span("link", start, end := start + len(words), link.get("href")))
+        self.add(Marked(shown, spans))
 
     def finish(self, holder: Element, depth: int, keeps_lines: bool) -> list[Block]:
-        text, links = "".join(self.pieces), self._links
+        text, links = joined(self.pieces), self._links
         self.pieces, self._links = [], []
         if keeps_lines:
-            parts = _preformatted(text.replace(_SOFT_BREAK, "\n"), holder)
+            parts = _preformatted(text.replace(SOFT_BREAK, "\n"), holder)
         elif holder.tag in HEADINGS:
-            parts = [text.replace(_SOFT_BREAK, " ")]
+            parts = [text.replace(SOFT_BREAK, " ")]
         else:
-            parts = _entries(text.split(_SOFT_BREAK)) if _SOFT_BREAK in text else [text]
-        blocks = [Block(" ".join(part.split()), holder, depth) for part in parts if part.strip()]
+            parts = _entries(text.split(SOFT_BREAK)) if SOFT_BREAK in text else [text]
+        parts = in_parts(text, [" ".join(part.split()) for part in parts if part.strip()])
+        blocks = [
+            Block(part, holder, depth, is_code=keeps_lines and holder.tag in ("pre", "code"))
+            for part in parts
+        ]
+        if blocks:
+            (blocks[0].number, blocks[0].id), self.item = self.item, (0, "")
         _hand_out(links, blocks)
         return blocks
 

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
 
 from footnoted.readers.html.parts import is_divided, is_titled, share_of
-from footnoted.readers.html.tree import HEADINGS, Element, length_without, names_of, text_of
+from footnoted.readers.html.tree import HEADINGS, Block, Element, length_without, names_of, text_of
 
 # A trimming belongs to an article without being its text: a byline, a photo's caption, a row of tags.
 Kind = Literal["furniture", "trimming", "comment"]
@@ -41,6 +42,10 @@ _NUMBERED_FIGURE = re.compile(r"(?i)(?:fig|tab|chart|graph|exhibit|map|abb|å›¾|å
 _ANY_NAME = re.compile(
     "|".join(p.pattern for p in (_COMMENTS, _SURE_NAMES, _LIKELY_NAMES, _TRIMMINGS, _CAPTIONS))
 )
+_MENUS_AND_FORMS = (
+    "//nav | //*[@role='navigation']"
+    " | //form[not(.//h1 | .//main | .//article)]"  # Some sites wrap the whole page in a form.
+)
 
 LONGEST_TRIMMING = 700
 
@@ -57,6 +62,19 @@ def cut_menus(root: Element) -> None:
             for inner in list(element.iter("ul", "div")):
                 inner.attrib.clear()  # So that it is not looked at again.
             element.clear(keep_tail=True)
+
+
+def menus_among(blocks: Sequence[Block], root: Element) -> Iterator[bool]:
+    """For each block, whether it surely only leads elsewhere or asks for something."""
+    menus = {inner for menu in root.xpath(_MENUS_AND_FORMS) for inner in menu.iter()}
+    main = {inner for one in root.xpath("//main | //article") for inner in one.iter()}
+    for block in blocks:
+        is_line = block.rows is None and block.element.tag not in HEADINGS
+        is_note = block.number or block.id  # Notes may stand outside the main text too.
+        is_beside_main = bool(main) and block.element not in main and is_line and not is_note
+        linked = "".join(text for _, text in block.links)
+        is_only_links = sum(map(str.isalnum, block.text)) <= sum(map(str.isalnum, linked))
+        yield block.element in menus or (is_beside_main and is_only_links)
 
 
 def _holds_only_links(element: Element) -> bool:

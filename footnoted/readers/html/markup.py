@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
 from footnoted.language.sentences import split_sentences
+from footnoted.readers import document as whole
 from footnoted.readers.characters import clean
 from footnoted.readers.document import Document
 from footnoted.readers.html.appearance import as_seen
 from footnoted.readers.html.blocks import walk
 from footnoted.readers.html.tables import TableReader
 from footnoted.readers.html.tree import HEADINGS, UNKNOWN, Block, Element, parse
+from footnoted.readers.office.runs import add_readable
+from footnoted.readers.spans import retouched
 from footnoted.readers.tables.cells import states_scale
 from footnoted.readers.tables.grid import Line
 from footnoted.readers.tables.rows import add_table
@@ -33,27 +36,29 @@ def take_down(blocks: Iterable[Block], document: Document, base: str) -> None:
     for before, block, after in _with_neighbours(blocks):
         if block.rows is not None:
             if not lines:
-                document.paragraph(_without_unknown(block.text, document))
+                _add(block, document)
                 caption = _caption(block, before, after).replace(UNKNOWN, "")
             lines += (_without_pictures(line, document) for line in block.rows)
             if not (after and (after[0].goes_on or _is_header_of(lines, after[0]))):
-                add_table(document, lines, caption)
+                add_table(document, lines, caption, furniture=block.furniture)
                 lines = []
-        elif block.element.tag in HEADINGS:
-            document.heading(_without_unknown(block.text, document))
-        elif block.depth and block.text:
-            document.item(_without_unknown(block.text, document), block.depth)
         else:
-            document.paragraph(_without_unknown(block.text, document))
+            _add(block, document)
         for target, text in block.links:
             document.link(base, target, text.replace(UNKNOWN, ""))
 
 
-def _without_unknown(text: str, document: Document) -> str:
-    if UNKNOWN not in text:
-        return text
-    document.leave_out(UNREAD_PICTURES)
-    return " ".join(sentence for sentence in split_sentences(text) if UNKNOWN not in sentence)
+def _add(block: Block, document: Document) -> None:
+    added = whole.Block(
+        "paragraph", block.text, block.depth, block.number, block.id, furniture=block.furniture
+    )
+    if block.element.tag in HEADINGS:
+        added.kind, added.level = "heading", int(block.element.tag[1])
+    elif block.depth and block.rows is None:
+        added.kind = "item"
+    elif block.is_code:
+        added.kind = "code"
+    add_readable(added, document, UNREAD_PICTURES)
 
 
 def _with_neighbours(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], Block, list[Block]]]:
@@ -66,7 +71,10 @@ def _with_neighbours(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], Blo
 
 
 def _without_pictures(line: Line, document: Document) -> Line:
-    line.cells = [cell.replace(UNKNOWN, "[picture]") if UNKNOWN in cell else cell for cell in line.cells]
+    line.cells = [
+        retouched(cell, cell.replace(UNKNOWN, "[picture]")) if UNKNOWN in cell else cell
+        for cell in line.cells
+    ]
     if "[picture]" in "".join(line.cells):
         document.leave_out("pictures in table cells")
     return line

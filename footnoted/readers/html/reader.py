@@ -1,10 +1,11 @@
 """Web pages: what a page says about itself, and its main text as a person would read it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 from footnoted.readers.document import Document
-from footnoted.readers.html.furniture import cut_menus
+from footnoted.readers.html.furniture import cut_menus, menus_among
 from footnoted.readers.html.genres import Genre, genre_of
 from footnoted.readers.html.linked_sheets import Sheets, base_of, with_sheets
 from footnoted.readers.html.main_text import main_text
@@ -19,7 +20,7 @@ FEW_CHARACTERS = 1_000
 PAYWALL = "any text behind its paywall"
 
 
-def read_html(text: str, url: str, sheets: Sheets | None = None) -> Document:
+def read_html(text: str, url: str, sheets: Sheets | None = None, whole: bool = False) -> Document:
     parts = parts_of(text)
     first = next(parts)
     document = Document()
@@ -30,7 +31,8 @@ def read_html(text: str, url: str, sheets: Sheets | None = None) -> Document:
     genre = genre_of(first, url)
     base, given = base_of(first, url), dict(sheets or {})
     styled = (with_sheets(part, base, given) for part in chain([first], parts))
-    take_down(_main_blocks(styled, genre, url.startswith("file:"), document), document, base)
+    blocks = _all_blocks if whole else _main_blocks
+    take_down(blocks(styled, genre, url.startswith("file:"), document), document, base)
     refuse_stand_in(document)
     return document
 
@@ -58,6 +60,29 @@ def _main_blocks(
             if block.goes_on:  # Several blocks are held at once, and this one is a whole part.
                 block.element.clear()
             yield block
+
+
+def _all_blocks(
+    parts: Iterable[Element], genre: Genre, is_own_file: bool, document: Document
+) -> Iterator[Block]:
+    """What is not the main text is labelled, and nothing is left out."""
+    divided: dict[object, TableReader] = {}
+    for root in parts:
+        for button in root.find_class("mw-editsection"):
+            button.drop_tree()
+        written = [
+            one.split() for one in root.xpath("//body//text()[not(ancestor::script | ancestor::style)]")
+        ]
+        blocks = blocks_of(root, divided)
+        copies = list(map(replace, blocks))  # `main_text` empties some.
+        main = {id(one) for one in main_text(root, copies, genre, is_own_file).blocks if one.length}
+        for block, copy, is_menu in zip(blocks, copies, menus_among(blocks, root), strict=True):
+            block.furniture = "menu" if is_menu else "" if id(copy) in main else "aside"
+        yield from blocks
+        seen = set(root.text_content().split())
+        for words in written:
+            if len(words) > 2 and not seen.issuperset(words[1:-1]):  # Its ends may be glued to others.
+                yield Block(" ".join(words), root, furniture="hidden")
 
 
 def _is_mostly_left_out(blocks: list[Block], all_text: str, code: list[str]) -> bool:

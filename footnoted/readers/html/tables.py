@@ -8,7 +8,6 @@ from footnoted.errors import UnreadableError
 from footnoted.readers.html.parts import identity_of
 from footnoted.readers.html.tree import Block, Element, text_of
 from footnoted.readers.tables.grid import Line
-from footnoted.text import one_line
 
 MAX_CELLS = 5_000_000
 MAX_COLUMNS = 100
@@ -35,7 +34,7 @@ class TableReader:
         if is_nesting or table.get("role") == "presentation":
             return None
         caption = table.find("caption")
-        block = Block("" if caption is None else self._read_cell(caption).text.strip(), table)
+        block = Block("" if caption is None else self._read_cell(caption).text, table)
         lines = []
         for row in sorted(
             table.iter("tr"), key=lambda row: {"thead": 0, "tfoot": 2}.get(row.getparent().tag, 1)
@@ -71,10 +70,10 @@ class TableReader:
             if element is None:
                 break
             content = self._read_cell(element)
-            if len(content.text) > LONGEST_CELL and len(one_line(content.text)) > LONGEST_CELL:
+            if len(content.text) > LONGEST_CELL:
                 return None
             block.links += content.links
-            text, width = " ".join(content.text.split()), min(_span(element, "colspan"), MAX_COLUMNS)
+            text, width = content.text, min(_span(element, "colspan"), MAX_COLUMNS)
             height = math.inf if element.get("rowspan") == "0" else _span(element, "rowspan")
             if height > 1:
                 self._hanging[len(line.cells)] = (text, width, self._number + height - 1)

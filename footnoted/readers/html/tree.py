@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from footnoted.errors import UnreadableError
+from footnoted.readers.document import Furniture
 from footnoted.readers.tables.grid import Line
 from footnoted.text import printable
 
@@ -37,6 +38,10 @@ class Block:
     links: list[tuple[str, str]] = field(default_factory=list)  # Each with its target and its text.
     rows: list[Line] | None = None  # A table's; `text` is then its caption.
     goes_on: bool = False  # Its rows are more of the table with which the page's last part ended.
+    number: int = 0  # Like the id, that of the list item which it opens.
+    id: str = ""
+    is_code: bool = False
+    furniture: Furniture = ""
 
     @property
     def length(self) -> int:

@@ -66,12 +66,20 @@ class Archive:
 
     def related(self, name: str) -> dict[str, tuple[str, str]]:
         """By id, the kind and the name of each part that an Office part points to."""
-        folder, file = posixpath.split(name)
         return {
             link.get("Id"): (link.get("Type", "").rpartition("/")[2], beside(name, link.get("Target", "")))
-            for link in self.tree(posixpath.join(folder, "_rels", f"{file}.rels"))
+            for link in self._relations(name)
             if link.get("TargetMode") != "External"
         }
+
+    def addresses(self, name: str) -> dict[str, str]:
+        """By id, where the links of an Office part lead."""
+        links = (link for link in self._relations(name) if link.get("TargetMode") == "External")
+        return {link.get("Id"): link.get("Target", "") for link in links}
+
+    def _relations(self, name: str) -> Element:
+        folder, file = posixpath.split(name)
+        return self.tree(posixpath.join(folder, "_rels", f"{file}.rels"))
 
     def related_of_kind(self, name: str, kind: str) -> str:
         return next((part for its_kind, part in self.related(name).values() if its_kind == kind), "")

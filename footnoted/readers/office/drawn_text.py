@@ -1,25 +1,30 @@
 """The text of Office's drawings: a slide's shapes and cells, and SmartArt."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from footnoted.readers.colours import Colour
-from footnoted.readers.document import Document
+from footnoted.readers.document import Block, Document
 from footnoted.readers.html.tree import UNKNOWN
-from footnoted.readers.office.archive import Element, tag_of
-from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font, without_unknown
+from footnoted.readers.office.archive import Element, link_id, tag_of
+from footnoted.readers.office.runs import PLAIN, Look, add_readable, joined, sign_font
+from footnoted.readers.spans import marked
 
 Hiding = Callable[[Element], Colour | None]  # The colour behind a run, if its text is lost in it.
 
 
 def take_down_paragraphs(shape: Element, document: Document, hiding: Hiding = lambda run: None) -> None:
     for paragraph in shape.iter("{*}p"):
-        text = without_unknown(joined(_runs(paragraph, hiding), document.leave_out), document)
+        text = joined(_runs(paragraph, hiding), document.leave_out)
         properties = paragraph.find("{*}pPr")
         depth = 0 if properties is None else min(8, int(properties.get("lvl", 0)))
-        if depth:
-            document.item(text, depth)
-        else:
-            document.paragraph(text)
+        add_readable(Block("item" if depth else "paragraph", text, depth), document)
+
+
+def with_addresses(root: Element, addresses: Mapping[str, str]) -> Element:
+    """A link names its address by an id of its part. Here it gets the address itself."""
+    for link in root.iter("{*}hlinkClick"):
+        link.set("href", addresses.get(link_id(link), ""))
+    return root
 
 
 def text_of(shape: Element, document: Document, hiding: Hiding = lambda run: None) -> str:
@@ -49,7 +54,10 @@ def _runs(paragraph: Element, hiding: Hiding) -> Iterator[tuple[str, Look]]:
         elif tag in ("m", "AlternateContent"):  # An equation.
             yield UNKNOWN, PLAIN
         elif tag in ("r", "fld"):
-            yield from _run(run.findtext("{*}t", ""), run.find("{*}rPr"), hiding(run))
+            link = run.find("{*}rPr/{*}hlinkClick")
+            target = "" if link is None else link.get("href", "")
+            for text, look in _run(run.findtext("{*}t", ""), run.find("{*}rPr"), hiding(run)):
+                yield marked(text, "link", target) if target else text, look
 
 
 def _run(text: str, properties: Element, lost_in: Colour | None) -> Iterator[tuple[str, Look]]:

@@ -8,6 +8,7 @@ from footnoted.readers.colours import WHITE, from_hex
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Archive, Element, attributes_of, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font
+from footnoted.readers.spans import marked
 from footnoted.readers.tables.grid import UNCALCULATED, Merge, Sheet
 
 MAX_COLUMNS = 16_384
@@ -106,6 +107,11 @@ class Styles:
                     yield UNKNOWN, look
             elif tag == "annotation":
                 self._leave_out("comments")
+            elif tag == "note" and not (look.is_unseen or self._deleting):
+                yield marked("", "note", attributes.get("id", "")), PLAIN
+            elif tag == "a":
+                target = attributes.get("href", "")
+                yield from ((marked(text, "link", target), own) for text, own in self._runs(child, look))
             elif tag not in _ASIDE and attributes.get("is-hidden") != "true":
                 yield from self._runs(child, look) if attributes.get("display") != "none" else ()
             yield self._run(child.tail, look)

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from footnoted.language.sentences import split_sentences
+from footnoted.readers import document as whole
 from footnoted.readers import symbols
 from footnoted.readers.characters import raised
 from footnoted.readers.colours import BAR, Colour, are_alike, lost_in
-from footnoted.readers.document import Document
+from footnoted.readers.document import Block, Document
 from footnoted.readers.html.tree import UNKNOWN
+from footnoted.readers.spans import in_parts, retouched
+
+UNREAD_SIGNS = "sentences with a formula, symbol or command that could not be read"
 
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -54,7 +59,7 @@ def joined(runs: Iterable[tuple[str, Look]], leave_out: Callable[[str], None]) -
             text = text.replace(core, raised(core) if shift > 0 else lowered)
         is_touching = parts and not shift and parts[-1][-1:].isdecimal() and text[:1].isdecimal()
         parts.append(f" {text}" if is_touching else text)
-    return on_one_line("".join(parts))
+    return retouched(whole.joined([text for text, _ in seen]), on_one_line("".join(parts)))
 
 
 def on_one_line(text: str) -> str:
@@ -69,8 +74,21 @@ def on_one_line(text: str) -> str:
 def without_unknown(text: str, document: Document) -> str:
     if UNKNOWN not in text:
         return text
-    document.leave_out("sentences with a formula, symbol or command that could not be read")
+    document.leave_out(UNREAD_SIGNS)
     return " ".join(sentence for sentence in split_sentences(text) if UNKNOWN not in sentence)
+
+
+def add_readable(block: Block, document: Document, omission: str = UNREAD_SIGNS) -> None:
+    """Its sentences that hold something unknown are set aside, so that nobody quotes them."""
+    if UNKNOWN not in block.text:
+        document.add(block)
+        return
+    document.leave_out(omission)
+    sentences = in_parts(block.text, split_sentences(block.text))
+    document.add(replace(block, text=whole.joined([one for one in sentences if UNKNOWN not in one], " ")))
+    rest = whole.joined([one for one in sentences if UNKNOWN in one], " ")
+    shown = retouched(rest, rest.replace(UNKNOWN, symbols.UNKNOWN))
+    document.add(replace(block, text=shown, furniture=block.furniture or "aside"))
 
 
 def sign_font(name: str) -> str:

@@ -25,8 +25,8 @@ def without_line_numbers(runs: list[Run]) -> list[Run]:
     return [rest for run in runs if (rest := _without(run, numbers))] if numbers else runs
 
 
-def drop_running_heads(sheets: list[Sheet]) -> None:
-    """Page numbers, and what is repeated in the same place at the top or foot of the pages."""
+def drop_running_heads(sheets: list[Sheet]) -> list[str]:
+    """Page numbers, and what is repeated in one place at the pages' top or foot. Gives their words."""
 
     def key(line: Line) -> tuple[str, int]:
         return re.sub(r"^\d+ | \d+(?: ?(?:of|/) ?\d+)?$", "", line.text), round(line.baseline)
@@ -47,6 +47,11 @@ def drop_running_heads(sheets: list[Sheet]) -> None:
     }
     for sheet in sheets:
         sheet.lines = [line for line in sheet.lines if id(line) not in dropped]
+    return list(
+        {
+            key(line)[0]: line.text for line in edges if id(line) in dropped and not line.text.isdigit()
+        }.values()
+    )
 
 
 def _without(run: Run, dropped: set[int]) -> Run:

@@ -5,7 +5,7 @@ from itertools import chain
 
 from footnoted.language.sentences import split_sentences
 from footnoted.readers.characters import garbled
-from footnoted.readers.document import BULLET, Document
+from footnoted.readers.document import BULLET, Block, Document
 from footnoted.readers.pdf.cover import Cover
 from footnoted.readers.pdf.headers import Tables
 from footnoted.readers.pdf.margins import drop_running_heads
@@ -16,7 +16,8 @@ from footnoted.readers.pdf.tables import Table, tables_and_lines
 
 
 def take_down(sheets: list[Sheet], document: Document) -> None:
-    drop_running_heads(sheets)
+    for text in drop_running_heads(sheets):
+        document.add(Block("paragraph", text, furniture="margin"))
     lines = [line for sheet in sheets for line in sheet.lines]
     if not lines:
         return

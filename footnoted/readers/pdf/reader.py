@@ -19,6 +19,7 @@ from footnoted.readers.pdf.drawings import Drawings
 from footnoted.readers.pdf.hidden import Unseen
 from footnoted.readers.pdf.layers import may_have_layered_forms, may_have_layers, turn_off_layers
 from footnoted.readers.pdf.lines import lines_of
+from footnoted.readers.pdf.links import mark_links
 from footnoted.readers.pdf.overwritten import with_gaps_filled
 from footnoted.readers.pdf.pages import take_down
 from footnoted.readers.pdf.shapes import Sheet
@@ -52,11 +53,13 @@ def read_pdf(file: File) -> Document:
                     document.leave_out("attached files")
                 pages = _Pages(pdf, data)
                 unread = _read_scans(pdf, pages, file)
+                take_down(pages.sheets, document)
+                if file.is_wanted_whole:
+                    mark_links(pdf, document)
         except pypdfium2.PdfiumError as error:
             if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
                 raise UnreadableError("locked with a password") from None
             raise
-        take_down(pages.sheets, document)
     if not document.length:
         remark = "OCR found no text either" if pictures.can_be_read() else pictures.CURE
         raise UnreadableError(f"scanned: no text layer ({remark})")

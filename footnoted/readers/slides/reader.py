@@ -8,7 +8,7 @@ from footnoted.readers.document import Document
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
 from footnoted.readers.office.charts import take_down_chart
-from footnoted.readers.office.drawn_text import take_down_paragraphs, text_of
+from footnoted.readers.office.drawn_text import take_down_paragraphs, text_of, with_addresses
 from footnoted.readers.slides.colours import SlideColours
 from footnoted.readers.slides.layout import Box, Layout, role_of
 from footnoted.readers.tables.cells import states_scale
@@ -51,7 +51,7 @@ class _Slide:
         self._archive, self._part, self._document = archive, part, document
         self._related = archive.related(part)
         self._scale = ""
-        self.root = archive.tree(part)
+        self.root = with_addresses(archive.tree(part), archive.addresses(part))
         layout = archive.related_of_kind(part, "slideLayout")
         master = layout and archive.related_of_kind(layout, "slideMaster")
         theme = archive.related_of_kind(part, "themeOverride") or archive.related_of_kind(master, "theme")
@@ -79,7 +79,8 @@ class _Slide:
             self._shape(shape.element)
 
         document.go_to(f"Slide {number}, speaker's notes")
-        notes = self._archive.tree(self._archive.related_of_kind(self._part, "notesSlide"))
+        part = self._archive.related_of_kind(self._part, "notesSlide")
+        notes = with_addresses(self._archive.tree(part), self._archive.addresses(part) if part else {})
         for element in notes.iter("{*}sp"):
             if role_of(element) not in (*_FURNITURE, "ftr"):
                 take_down_paragraphs(element, self._document)

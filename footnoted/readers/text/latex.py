@@ -114,7 +114,10 @@ class _Converter:
         return bool(self._environments) and self._environments[-1] in known.TABLES
 
     def _command(self, name: str) -> str:
-        if name.startswith(("begin{", "verb", "url{", "href{")) and not name.isalpha():
+        if name.startswith("href{"):
+            target = escape(name[5:-1].replace("\\", ""))
+            return f'<a href="{target}">{self._html(self._argument())}</a>'
+        if name.startswith(("begin{", "verb", "url{")) and not name.isalpha():
             return self._seen(_verbatim(name))
         name = name.rstrip("*") or name
         if name in self._macros:
@@ -269,7 +272,7 @@ class _Converter:
 
 
 def _verbatim(command: str) -> str:
-    if command.startswith(("begin{comment}", "href")):
+    if command.startswith("begin{comment}"):
         return ""
     if command.startswith("begin"):
         code = command.partition("\n")[2].rpartition("\\end")[0]

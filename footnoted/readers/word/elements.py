@@ -5,6 +5,8 @@ from typing import Any
 
 Element = Any
 
+ANCHOR = "position"  # An attribute of ours: how many paragraphs stand before this one.
+
 
 def name_of(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
@@ -36,6 +38,11 @@ def value(element: Element, path: str) -> str | None:
     """The `val` of the element at this path: empty if it has none, None if there is no such element."""
     found = find(element, path)
     return None if found is None else attribute(found, "val")
+
+
+def anchor_of(element: Element) -> int:
+    """The position of the paragraph, or of the first that it holds. Only the main text has them."""
+    return next((int(one.get(ANCHOR, -1)) for one in element.iter("{*}p")), -1)
 
 
 def is_on(setting: str | None) -> bool:

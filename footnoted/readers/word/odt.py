@@ -1,11 +1,13 @@
 """OpenDocument texts, as they read with all tracked changes accepted."""
 
-from footnoted.readers.document import Document
+from footnoted.readers.document import Block, Document
 from footnoted.readers.office.archive import Element, attributes_of, tag_of
 from footnoted.readers.office.opendocument import DRAWINGS, Styles, TableReader, open_document
-from footnoted.readers.office.runs import PLAIN, Look, without_unknown
+from footnoted.readers.office.runs import PLAIN, Look, add_readable, without_unknown
+from footnoted.readers.spans import numbered
 from footnoted.readers.tables.grid import visible_lines
 from footnoted.readers.tables.rows import add_table, caption_above
+from footnoted.readers.word.elements import whole_number
 from footnoted.readers.word.odt_numbering import Numbering
 
 _NOT_TEXT = ("tracked-changes", "annotation", "forms", "table-of-content", "title", "desc")
@@ -26,6 +28,7 @@ def read_odt(data: bytes) -> Document:
     if reader.notes:
         document.heading("Footnotes")
     for note in reader.notes:
+        reader.note = attributes_of(note.getparent()).get("id", "")
         reader.blocks(note)
     return document
 
@@ -34,6 +37,7 @@ class _Reader:
     def __init__(self, document: Document, styles: Styles, numbering: Numbering) -> None:
         self._document, self._styles, self._numbering = document, styles, numbering
         self.notes: list[Element] = []
+        self.note = ""  # The id of the one that is being read.
 
     def blocks(self, parent: Element, depth: int = 0, label: str = "") -> None:
         """`label` is the number of the list item that these are the content of."""
@@ -59,17 +63,19 @@ class _Reader:
         is_heading = tag_of(element) == "h"
         if is_heading and not depth:
             label = self._numbering.heading(element)
-        if text := without_unknown(self._styles.text([element], self._around(element)), document):
-            text = f"{label} {text}"
+        block = Block(
+            "paragraph", numbered(label, self._styles.text([element], self._around(element))), depth
+        )
         style = attributes.get("style-name", "")
         if "Title" in (style, self._styles.properties(style).get("parent-style-name")):
-            document.title, is_heading = document.title or text.strip(), True
-        if is_heading:
-            document.heading(text)
+            document.title, is_heading = document.title or without_unknown(block.text, document), True
+        if self.note:
+            block.kind, block.id = "note", self.note
+        elif is_heading:
+            block.kind, block.level = "heading", whole_number(attributes.get("outline-level"), 1)
         elif depth:
-            document.item(text, depth)
-        else:
-            document.paragraph(text)
+            block.kind = "item"
+        add_readable(block, document)
         self._asides(element)
 
     def _around(self, element: Element) -> Look:

@@ -3,16 +3,17 @@
 import re
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.document import Document
+from footnoted.readers.document import Block, Document, joined
 from footnoted.readers.office.archive import Archive, link_id
 from footnoted.readers.office.charts import take_down_chart
 from footnoted.readers.office.drawn_text import take_down_paragraphs
+from footnoted.readers.spans import numbered, retouched
 from footnoted.readers.tables.cells import caption_from, kept_apart
 from footnoted.readers.tables.rows import add_table
 from footnoted.readers.word.backgrounds import Backgrounds
-from footnoted.readers.word.elements import Element, find, inside, name_of
+from footnoted.readers.word.elements import ANCHOR, Element, anchor_of, find, inside, name_of, whole_number
 from footnoted.readers.word.numbering import Numbering
-from footnoted.readers.word.runs import Runs
+from footnoted.readers.word.runs import Runs, id_of_note
 from footnoted.readers.word.styles import Settings, Styles
 from footnoted.readers.word.tables import lines_of
 
@@ -27,31 +28,56 @@ _UNREAD = {
 def read_word(data: bytes) -> Document:
     archive, document = Archive(data), Document()
     main = archive.named(r"word/document\d*\.xml")[0]
-    content = _part(archive, main, document)
+    content = _part(archive, main, document, is_anchored=True)
     styles = Styles(archive.tree("word/styles.xml"))
-    margins = list(map(archive.tree, archive.named(r"word/(head|foot)er\d*\.xml")))
-    runs = Runs(styles, Backgrounds(styles, content, margins), document)
-    reader = _Reader(archive, main, styles, runs, document)
-    reader.read(content)
+    margins = {name: archive.tree(name) for name in archive.named(r"word/(head|foot)er\d*\.xml")}
+    backgrounds = Backgrounds(styles, content, list(margins.values()))
+    numbering = Numbering(archive.tree("word/numbering.xml"))
+
+    def reader_of(part: str) -> _Reader:
+        runs = Runs(styles, backgrounds, document, archive.addresses(part))
+        return _Reader(archive, part, styles, numbering, runs, document)
+
+    reader_of(main).read(content)
     for name, heading in (("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")):
         notes = _part(archive, name, document)
         if notes.find(".//{*}t") is not None:
             document.heading(heading)
-            reader.read(notes)
+            reader_of(name).read_notes(notes)
+    for name, margin in margins.items():
+        _remove_what_is_not_text(margin)
+        runs = Runs(styles, backgrounds, Document(), archive.addresses(name))  # What it lacks is no loss.
+        for paragraph in margin.iter("{*}p"):
+            text = runs.text(paragraph, styles.of_paragraph(paragraph))
+            document.add(Block("paragraph", text, furniture="margin"))
     if not document.length and archive.named("word/media/.*"):
         raise UnreadableError("scanned: no text layer")
     return document
 
 
 class _Reader:
-    def __init__(self, archive: Archive, main: str, styles: Styles, runs: Runs, document: Document) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        part: str,
+        styles: Styles,
+        numbering: Numbering,
+        runs: Runs,
+        document: Document,
+    ) -> None:
         self._archive = archive
-        self._related = {key: part for key, (_, part) in archive.related(main).items()}
+        self._related = {key: name for key, (_, name) in archive.related(part).items()}
         self._styles = styles
-        self._numbering = Numbering(archive.tree("word/numbering.xml"))
+        self._numbering = numbering
         self._runs = runs
         self._document = document
         self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
+        self._note = ""  # The id of the one that is being read.
+
+    def read_notes(self, root: Element) -> None:
+        for note in inside(root, "footnote", "endnote"):
+            self._note = id_of_note(note)
+            self.read(note)
 
     def read(self, root: Element) -> None:
         for element in inside(root, "p", "tbl"):
@@ -67,14 +93,18 @@ class _Reader:
         depth = self._numbering.depth(settings)
         # Contracts set whole clauses in heading styles, to have them numbered.
         is_heading = style.startswith(("heading", "title")) or settings.get("outlineLvl", "9") != "9"
-        if is_heading and not (depth is not None and text.endswith((".", ";", ":"))):
-            self._document.heading(text)
+        block = Block("code" if "code" in style else "paragraph", text, anchor=anchor_of(paragraph))
+        if self._note:
+            block.kind, block.id = "note", self._note
+        elif is_heading and not (depth is not None and text.endswith((".", ";", ":"))):
+            block.kind, block.level = "heading", whole_number(style.removeprefix("heading"), 1)
             self._document.title = self._document.title or (text if style == "title" else "")
             self._above = []
         elif depth is not None or style.startswith(("list bullet", "list number")):
-            self._document.item(text, (depth or 0) + 1)
-        elif not style.startswith("toc"):
-            self._document.paragraph(text)
+            block.kind, block.level = "item", (depth or 0) + 1
+        elif style.startswith("toc"):
+            block.furniture = "menu"
+        self._document.add(block)
         if text:
             self._above.append(text)
         self._insets(paragraph)
@@ -97,7 +127,7 @@ class _Reader:
 
     def _numbered_text(self, paragraph: Element, settings: Settings) -> str:
         number = self._numbering.count(settings)
-        text = self._runs.text(paragraph, settings).strip()
+        text = self._runs.text(paragraph, settings)
         if not number or not text:
             return text
         # "4.2." would end a sentence, and "4" before "100 shares" would read as one figure.
@@ -105,7 +135,7 @@ class _Reader:
             number = f"{number[0]})"
         elif re.search(r"\..*\.$|[^\d.]\.$|\D\d+\.$|\d{3}\.$", number):
             number = number.removesuffix(".")
-        return f"{number}) {text}" if number[-1].isdigit() and text[0].isdigit() else f"{number} {text}"
+        return numbered(f"{number})" if number[-1].isdigit() and text[0].isdigit() else number, text)
 
     def _table(self, table: Element) -> None:
         widths = [sum(1 for _ in inside(row, "tc")) for row in inside(table, "tr")]
@@ -123,10 +153,11 @@ class _Reader:
         for paragraph in _own_paragraphs(cell):
             settings = self._styles.of_paragraph(paragraph)
             # A cell may hold nothing but its row's number.
-            is_empty = not self._runs.text(paragraph, settings).strip()
-            line = self._numbering.count(settings) if is_empty else self._numbered_text(paragraph, settings)
-            lines += [line] if line else []
-        return " ".join(kept_apart(lines))
+            if text := self._runs.text(paragraph, settings):
+                lines.append(self._numbered_text(paragraph, settings))
+            else:
+                lines.append(joined([self._numbering.count(settings), text]))
+        return retouched(joined(lines), " ".join(kept_apart([line for line in lines if line])))
 
     def _is_bold(self, cell: Element) -> bool:
         return any(map(self._runs.is_bold, _own_paragraphs(cell)))
@@ -140,8 +171,12 @@ def _holds_long_text(table: Element) -> bool:
     return any(sum(map(len, cell.itertext("{*}t"))) > 100 for cell in table.iter("{*}tc"))
 
 
-def _part(archive: Archive, name: str, document: Document) -> Element:
+def _part(archive: Archive, name: str, document: Document, is_anchored: bool = False) -> Element:
     root = archive.tree(name)
+    for position, paragraph in enumerate(
+        root.iter(f"{root.tag.partition('}')[0]}}}p") if is_anchored else ()
+    ):
+        paragraph.set(ANCHOR, str(position))  # As the file has them, before any is removed.
     for element in root.iter(*(f"{{*}}{tag}" for tag in _UNREAD)):
         document.leave_out(_UNREAD[name_of(element)])
     _remove_what_is_not_text(root)

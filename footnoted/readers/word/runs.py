@@ -1,14 +1,16 @@
 """A paragraph's text as a person sees it, from the runs in which Word stores it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from itertools import groupby
 
 from footnoted.readers.colours import lost_in
-from footnoted.readers.document import Document
+from footnoted.readers.document import Document, joined
 from footnoted.readers.html.formulas import subscript, superscript
+from footnoted.readers.office.archive import link_id
 from footnoted.readers.office.runs import on_one_line
+from footnoted.readers.spans import marked, retouched
 from footnoted.readers.symbols import UNKNOWN, as_shown, codes_of
 from footnoted.readers.word.backgrounds import Backgrounds
 from footnoted.readers.word.elements import (
@@ -29,6 +31,7 @@ MAX_MARK_LENGTH = 12  # Longer text that was moved up or down is no exponent or 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _TAKE_UP_ROOM = {"footnoteReference", "endnoteReference", "drawing", "pict", "object", "AlternateContent"}
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:.*\\f\s*"([^"]+)")?', re.I)
+_LINK_FIELD = re.compile(r'HYPERLINK\s+(\\l\s+)?"([^"]+)"')
 _EQUATION_FIELD = re.compile(r"\s*EQ\b", re.I)
 
 
@@ -42,24 +45,30 @@ class _Kind(Enum):
 
 
 class Runs:
-    def __init__(self, styles: Styles, backgrounds: Backgrounds, document: Document) -> None:
+    def __init__(
+        self, styles: Styles, backgrounds: Backgrounds, document: Document, addresses: Mapping[str, str]
+    ) -> None:
         self._styles = styles
         self._backgrounds = backgrounds
         self._document = document
+        self._addresses = addresses  # Of the links, by id.
 
     def text(self, paragraph: Element, settings: Settings) -> str:
         # Word cuts runs anywhere, even inside an exponent, so neighbours of one kind are joined first.
         pieces = [
-            (kind, "".join(text for _, text in group))
+            (kind, joined([text for _, text in group]))
             for kind, group in groupby(self._pieces(paragraph, settings), lambda piece: piece[0])
         ]
         shown: list[str] = []
+        with_marks: list[str] = []  # A note's mark has no text.
         for at, (kind, text) in enumerate(pieces):
             before = shown[-1][-1:] if shown else ""
             after = next((later[0] for _, later in pieces[at + 1 : at + 3] if later), "")
-            if text := self._shown(kind, text, before, after):
-                shown.append(text)
-        return on_one_line(side_by_side(shown))
+            if seen := self._shown(kind, text, before, after):
+                shown.append(seen)
+            seen = seen if kind is _Kind.STRUCK else retouched(text, seen)
+            with_marks.append(marked(seen, "raised") if kind is _Kind.RAISED else seen)
+        return retouched(joined(with_marks), on_one_line(side_by_side(shown)))
 
     def is_bold(self, paragraph: Element) -> bool:
         settings = self._styles.of_paragraph(paragraph)
@@ -76,21 +85,23 @@ class Runs:
             case _Kind.STRUCK:
                 self._document.leave_out("struck-out text")
                 if re.search(r"\s", text):
-                    return " " * (before.isalnum() and after.isalnum())
-                return UNKNOWN * between_digits  # One figure that was corrected, or two?
+                    return " " if before.isalnum() and after.isalnum() else ""
+                return UNKNOWN if between_digits else ""  # One figure that was corrected, or two?
             case _Kind.OBJECT:
-                return " " * between_digits
+                return " " if between_digits else ""
             case _Kind.EQUATION:
                 text = " ".join(text.split())
-                return " " * before.isdigit() + text + " " * after.isdigit()
+                return (" " if before.isdigit() else "") + text + (" " if after.isdigit() else "")
         return text
 
     def _pieces(self, paragraph: Element, settings: Settings) -> Iterator[tuple[_Kind, str]]:
         equations = Equations(lambda run: self._in_equation(run, settings))
+        fields: list[str] = []  # The instruction of each field that is open.
         for element in inside(paragraph, "r", "oMath", "oMathPara"):
             if name_of(element) != "r":
                 yield _Kind.EQUATION, equations.spell(element) + " "
                 continue
+            _follow_fields(element, fields)
             look = self._styles.of_run(element, settings)
             if is_on(look.get("vanish")):
                 if (element.findtext("{*}t") or "").strip():
@@ -104,9 +115,22 @@ class Runs:
                 self._document.leave_out(reason)
                 yield _Kind.PLAIN, text
             elif text:
-                yield _kind(look, text), text
+                target = self._target(element, paragraph, fields)
+                yield _kind(look, text), marked(text, "link", target) if target else text
             elif any(name_of(child) in _TAKE_UP_ROOM for child in element):
                 yield _Kind.OBJECT, ""
+            for note in element.iterchildren("{*}footnoteReference", "{*}endnoteReference"):
+                yield _Kind.OBJECT, marked("", "note", id_of_note(note))
+
+    def _target(self, run: Element, paragraph: Element, fields: list[str]) -> str:
+        """A link is an element around its runs, or a field."""
+        while (run := run.getparent()) is not paragraph:
+            if name_of(run) == "hyperlink":
+                place = attribute(run, "anchor")
+                return self._addresses.get(link_id(run), "") + (f"#{place}" if place else "")
+            fields = [*fields, attribute(run, "instr")]
+        link = next(filter(None, map(_LINK_FIELD.search, fields)), None)
+        return "" if link is None else f"#{link[2]}" if link[1] else link[2]
 
     def _in_equation(self, run: Element, settings: Settings) -> str:
         look = self._styles.of_run(run, settings)
@@ -138,6 +162,23 @@ class Runs:
                 case _:
                     text += _CHARACTERS.get(name, "")
         return text
+
+
+def id_of_note(element: Element) -> str:
+    """The same for a note as for a reference to it."""
+    return f"{name_of(element).removesuffix('Reference')}-{attribute(element, 'id')}"
+
+
+def _follow_fields(run: Element, fields: list[str]) -> None:
+    """A field is an instruction and then its words, between two marks."""
+    for mark in run.iterchildren("{*}fldChar", "{*}instrText"):
+        step = attribute(mark, "fldCharType")
+        if step == "begin":
+            fields.append("")
+        elif fields and step == "end":
+            fields.pop()
+        elif fields and not step:
+            fields[-1] += mark.text or ""
 
 
 def _kind(look: Settings, text: str) -> _Kind:

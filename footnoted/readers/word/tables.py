@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from footnoted.readers.tables.grid import Line
-from footnoted.readers.word.elements import Element, inside, is_on, value, whole_number
+from footnoted.readers.word.elements import Element, anchor_of, inside, is_on, value, whole_number
 
 MAX_COLUMNS = 63  # As in Word.
 
@@ -35,5 +35,6 @@ def lines_of(
         if any(cells):
             line = Line(number, cells, gap, bool(filled) and all(map(is_bold, filled)), spans, hanging)
             line.mark = "header" if is_on(value(row, "trPr/tblHeader")) else ""
+            line.anchor = anchor_of(row)
             yield line
         above, gap = cells, 0 if any(cells) else gap + 1
