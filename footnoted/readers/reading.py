@@ -127,7 +127,7 @@ def _read_markdown(text: str, url: str, title: str) -> Page:
 
 
 def _load_libraries() -> None:
-    page = b"<html><style>p b{display:none}</style><p>Reading a page loads all that it takes."
+    page = b"<html><style>p b{display:none}</style><p>Reading a page loads all that it takes.<b>"
     read_here(File(page, "a.html", "text/html; charset=utf-8"))
 
 

@@ -122,6 +122,4 @@ def _named_sign(icon: Element) -> str:
 def _drawn_sign(element: Element, styles: dict[Element, Style]) -> str:
     """A tick or cross that a style sheet sets before the element."""
     content = styles.get(element, {}).get("content", "").strip("\"' ")
-    if escape := re.fullmatch(r"\\0*([0-9a-f]{2,4})", content):
-        content = chr(int(escape[1], 16))
     return _SIGNS.get(content[:1], "")

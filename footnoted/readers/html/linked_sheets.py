@@ -4,21 +4,17 @@ import re
 from contextlib import suppress
 from urllib.parse import urldefrag, urljoin
 
-from footnoted.readers.html.styles import fits_screen, without_comments
+from footnoted.readers.html.css import fits_screen, with_imports
 from footnoted.readers.html.tree import Element, parse, replace_content
 
 # Texts by address. One that could not be had is None.
 Sheets = dict[str, str | None]
 
-_SHEETS = "(descendant::style | descendant::link)[not(ancestor::noscript or ancestor::template)]"
 # The tags that bring in sheets, and what may hold such tags without effect.
 _SHEET_TAGS = re.compile(
     r"""<(?:!--(?:[^-]++|-(?!->))*+|(script|noscript|template|textarea)\b(?:[^<]++|<(?!/\1))*+"""
     r"""|(?P<tag>style\b(?:[^<]++|<(?!/style))*+(?:</style\s*>)?|(?:link|base)\b(?:"[^"]*+"|'[^']*+'|[^>])*+>?))""",
     re.IGNORECASE,
-)
-_IMPORT = re.compile(
-    r"""@import\s*+(?:url\(\s*+)?+["']?+([^"'()\s]{1,2000}+)["']?+\s*+\)?+([^;{}]{0,200});"""
 )
 
 
@@ -34,7 +30,7 @@ def linked_from(html: str, url: str) -> list[str]:
 def base_of(root: Element, url: str) -> str:
     """What the page's relative addresses start from."""
     with suppress(ValueError):
-        return urljoin(url, str(root.xpath("string(descendant::base/@href)")))
+        return urljoin(url, next(filter(None, (base.get("href") for base in root.iter("base"))), ""))
     return url
 
 
@@ -53,7 +49,8 @@ def with_sheets(root: Element, base: str, sheets: Sheets) -> Element:
 
 def sheets_in(root: Element) -> list[Element]:
     """Each <style>, and each <link> to a sheet for screens."""
-    return [each for each in root.xpath(_SHEETS) if each.tag == "style" or _is_applied(each)]
+    sheets = (each for each in root.iter("style", "link") if each.tag == "style" or _is_applied(each))
+    return [each for each in sheets if next(each.iterancestors("noscript", "template"), None) is None]
 
 
 def imports_of(sheet: str, address: str) -> list[str]:
@@ -83,8 +80,4 @@ def _sheet(target: str, base: str, sheets: Sheets, used: set[str]) -> str | None
 
 
 def _with_imports(sheet: str, base: str, sheets: Sheets, used: set[str]) -> str:
-    def imported(rule: re.Match[str]) -> str:
-        text = _sheet(rule[1], base, sheets, used) if fits_screen(rule[2]) else ""
-        return rule[0] if text is None else text
-
-    return _IMPORT.sub(imported, without_comments(sheet)) if "@import" in sheet else sheet
+    return with_imports(sheet, lambda target: _sheet(target, base, sheets, used))

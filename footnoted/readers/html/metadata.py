@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
@@ -31,13 +32,12 @@ _DATE_NAMES = re.compile(
     r"|(?:\w+[.:-])*(?:(?:published|publish|publication|pub)[_-]?(?:date|time|at)|date_?published)"
     r"|(?:dc\.|dcterms\.|sailthru\.)?date"
 )
-_MARKED_DATES = "(descendant::time | descendant::abbr)[@pubdate or contains(@class, 'publish')]"
 
 
 def describe(root: Element, url: str, document: Document) -> None:
     """Only what the page declares."""
     declared: dict[str, list[str]] = {}
-    for element in (*root.iter("meta"), *root.xpath("descendant::*/@itemprop[.='datePublished']/..")):
+    for element in root.iter("meta"):
         for name in filter(None, map(element.get, ("property", "name", "itemprop"))):
             declared.setdefault(name.lower(), []).append(
                 element.get("content") or element.get("datetime", "")
@@ -54,14 +54,21 @@ def describe(root: Element, url: str, document: Document) -> None:
             rf" [|–—·:-]+ {re.escape(document.publisher[:100])}$", "", document.title[:500]
         )
 
-    stamps = [value for name, value in meta.items() if _DATE_NAMES.fullmatch(name[:50])]
+    document.date = next(filter(None, map(iso_date, _stamps(root, url, meta))), "")
+
+
+def _stamps(root: Element, url: str, meta: dict[str, str]) -> Iterator[str]:
+    """What may be the date of publication, the surest first."""
+    yield from (value for name, value in meta.items() if _DATE_NAMES.fullmatch(name[:50]))
+    for element in root.xpath("descendant::*/@itemprop[.='datePublished']/..")[:1]:
+        yield element.get("content") or element.get("datetime", "")
     for script in linked_data(root):
-        stamps += re.findall(r'"datePublished"\s*:\s*"([^"]{8,40})"', script)[:1]
-    stamps += re.findall(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)/", url if url.startswith("http") else "")
-    # Several marked dates belong to a list of articles, not to this page.
-    marked = {(each.get("datetime") or each.get("title", ""))[:10] for each in root.xpath(_MARKED_DATES)}
-    stamps += marked if len(marked) == 1 else []
-    document.date = next(filter(None, map(iso_date, stamps)), "")
+        yield from re.findall(r'"datePublished"\s*:\s*"([^"]{8,40})"', script)[:1]
+    yield from re.findall(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)/", url if url.startswith("http") else "")
+    marks = (e for e in root.iter("time", "abbr") if "pubdate" in e.attrib or "publish" in e.get("class", ""))
+    marked = {(each.get("datetime") or each.get("title", ""))[:10] for each in marks}
+    if len(marked) == 1:  # Several belong to a list of articles, not to this page.
+        yield from marked
 
 
 def _doi(declared: dict[str, list[str]]) -> str:

@@ -11,10 +11,16 @@ from footnoted.readers.html.linked_sheets import Sheets, base_of, with_sheets
 from footnoted.readers.html.main_text import main_text
 from footnoted.readers.html.markup import blocks_of, take_down
 from footnoted.readers.html.metadata import describe
-from footnoted.readers.html.parts import parts_of
+from footnoted.readers.html.parts import is_divided, parts_of
 from footnoted.readers.html.tables import TableReader
 from footnoted.readers.html.tree import Block, Element
-from footnoted.readers.html.walls import asks_to_pay, declares_paywall, refuse_stand_in
+from footnoted.readers.html.walls import (
+    asks_to_pay,
+    declares_paywall,
+    has_scripts,
+    note_shell,
+    refuse_stand_in,
+)
 
 FEW_CHARACTERS = 1_000
 PAYWALL = "any text behind its paywall"
@@ -43,6 +49,7 @@ def _main_blocks(
     divided: dict[object, TableReader] = {}
     for root in parts:
         all_text, code = root.text_content(), [each.text or "" for each in root.iter("script", "style")]
+        may_be_shell = has_scripts(root) and not is_divided(root)
         cut_menus(root)
         blocks = blocks_of(root, divided)
         document.title = document.title or next(
@@ -52,6 +59,8 @@ def _main_blocks(
         if len(free) < len(blocks):
             document.leave_out(PAYWALL)
         main = main_text(root, free, genre, is_own_file)
+        if may_be_shell and sum(block.length for block in main.blocks) < FEW_CHARACTERS:
+            note_shell(root, free, document)
         if main.has_unread_comments:
             document.leave_out("readers' comments")
         elif _is_mostly_left_out(main.blocks, all_text, code):

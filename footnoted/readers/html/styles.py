@@ -1,42 +1,63 @@
 """The style that a page's own sheets and attributes give each element, on a desktop screen."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
+from footnoted.readers.html.css import (
+    Declaration,
+    Layer,
+    Rule,
+    declarations_in,
+    fits_screen,
+    rules_of,
+    selectors_in,
+    substituted,
+    unnested,
+)
+from footnoted.readers.html.linked_sheets import sheets_in
 from footnoted.readers.html.tree import Element
 
 Style = dict[str, str]
 
-SCREEN_WIDTH = 1280
-
 # The properties that can hide text, move it or change its meaning.
-_PROPERTY = re.compile(
-    r"(?:^|;)\s*(display|visibility|content-visibility|opacity|font(?:-size)?|(?:-webkit-text-fill-)?color"
+_PROPERTIES = (
+    r"display|visibility|content-visibility|opacity|font(?:-size)?|(?:-webkit-text-fill-)?color"
     r"|background(?:-color|-image|-clip)?|position|left|right|top|bottom|text-indent|clip(?:-path)?|transform"
     r"|overflow(?:-[xy])?|(?:max-)?(?:height|width)|text-decoration(?:-line)?|vertical-align|float"
     r"|white-space|content|animation(?:-name)?|transition(?:-property)?"
-    r"|(?:margin|padding)(?:-left|-right|-top|-bottom)?)\s*:([^;]+)"
+    r"|(?:margin|padding)(?:-left|-right|-top|-bottom)?"
 )
+_SAME_PROPERTY = {
+    "text-decoration-line": "text-decoration",
+    "background-color": "background",
+    "-webkit-text-fill-color": "color",
+}
 _ALWAYS_MATTERS = (
     r"display|visibility|opacity|line-through|super|sub\b|text-top|clip|overflow|scale|pre\b|transparent|rgba"
     r"|(?<!-)content|-\d{3}|-\d+(?:r?em|vw)|(?:top|bottom)\s*:\s*-?0?\.\d|height\s*:\s*[01](?![\d.])"
     r"|(?<!-)color[^}]*background|background[^}]*(?<!-)color"
+    r"|(?:height|width|left|top|font-size|indent|decoration(?:-line)?|transform|align)\s*:\s*var\("
+    r"|\\[\w -]++:"  # A property's name with an escape.
 )
 _MAY_BE_UNDONE = re.compile(
     r"opacity\s*:\s*0(?!\.[1-9])|visibility|-\d{3}|(?:height|width)\s*:\s*[01](?![\d.])"
     r"|scale[XY]?\(0[,)]|line-through|(?<!-)color\s*:\s*transparent"
 )
-_TINY_TYPE = re.compile(r"font(?:-size)?\s*:\s*(?:0(?!\.[2-9])|1(?:px|pt)|\.[01])", re.IGNORECASE)
-_RULE_PART = re.compile(r"([^{}]*+)([{}])")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.S)
+_TINY_TYPE = re.compile(r"font(?:-size)?\s*:\s*(?:0(?!\.[2-9])|1(?:px|pt)|\.[01])")
 _NAME = re.compile(r"[.#](?:[\w-]++|\\.)++")
+_TAG = re.compile(r"(?<![^\s>+~])[a-z][\w-]*")
+_PART = re.compile(r"[.#]?[\w-]+")
+_ONLY_NAMES = re.compile(r"(?:(?:[a-z][a-z0-9]*+|(?=[.#]))(?:[.#][\w-]++)*+(?: ++|$))++")
 _BRACKETS = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]")
-_SELECTOR = re.compile(r"(?:[^,(\[]|\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)|\[[^\]]*+\])++")
 _FIRST_COMPOUND = re.compile(r"(?:\\.|[^\s>+~])*")
 _ON_ACTION = re.compile(r":(?:hover|focus|active|visited|target)\b(?![^(]*\))")
+_MAY_DRAW_A_SIGN = re.compile(r"""content\s*:\s*["'](?:\\0*2|[^ -~])""")
 _BESIDE = re.compile(r"::?(?:before|after)$")
 
 # Classes whose meaning is the same on every site, so that their sheet need not be at hand.
@@ -63,34 +84,42 @@ _COMMON_CLASSES = {
 }
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|not-sr-only)")
 
-# Of two declarations the greater wins: important, inline, then the selector's ids, classes and tags.
-_Rank = tuple[int, ...]
-_DEFAULT: _Rank = (-1,)
-_INLINE: _Rank = (1,)
+
+class _Rank(NamedTuple):
+    """Of two declarations the greater wins."""
+
+    origin: int  # A common class, a sheet, or the element's own attribute.
+    layer: tuple[float, ...] = ()
+    specificity: tuple[int, ...] = ()
 
 
-class _Rule(NamedTuple):
+_DEFAULT, _INLINE = _Rank(-1), _Rank(1)
+
+
+class _Selected(NamedTuple):
     selector: str
     declarations: str
+    layer: Layer
     names: list[str]  # The classes and ids that a page must have for it to apply.
 
 
 def styles_of(root: Element) -> dict[Element, Style]:
     """Declared values, not inherited ones. An element with none is absent."""
-    cascade = _Cascade(root)
+    sheets = [sheet for sheet in sheets_in(root) if sheet.tag == "style"]
+    texts = [sheet.text or "" for sheet in sheets if fits_screen(sheet.get("media", ""))]
+    every_rule = [rule for text in texts for rule in rules_of(text)]
+    cascade = _Cascade(root, (rule.layer for rule in every_rule))
     for name, declarations in _COMMON_CLASSES.items():
         for element in cascade.named.get("." + name, ()):
             if not _SHOWN_ON_WIDE_SCREENS.search(element.get("class")):
-                cascade.declare(element, declarations, _DEFAULT)
-    sheets = root.xpath("descendant::style[not(ancestor::noscript or ancestor::template)]")
-    texts = [sheet.text or "" for sheet in sheets if fits_screen(sheet.get("media", ""))]
-    rules = [rule for text in texts for rule in _possible_rules(text, cascade.named)]
-    inline = [(element, element.get("style")) for element in root.xpath("descendant-or-self::*/@style/..")]
-    matters = _what_matters(root, [*(rule.declarations for rule in rules), *(text for _, text in inline)])
+                cascade.declare(element, _declarations(declarations), _DEFAULT)
+    rules = list(_possible_rules(every_rule, set(cascade.named)))
+    bodies = {rule.declarations for rule in rules}
+    matters = _what_matters(root, bodies | {text for _, text in cascade.inline})
+    mattering = {body for body in bodies if matters.search(body.lower())}
     # Any rule for an element that is faded, moved away or shrunk may bring it back.
-    doubtful = {
-        name for rule in rules if _MAY_BE_UNDONE.search(rule.declarations) for name in rule.names[-1:]
-    }
+    undoable = set(filter(_MAY_BE_UNDONE.search, bodies))
+    doubtful = {name for rule in rules if rule.declarations in undoable for name in rule.names[-1:]}
     doubtful |= {
         f".{name}"
         for one in doubtful
@@ -98,10 +127,13 @@ def styles_of(root: Element) -> dict[Element, Style]:
         for name in each.get("class", "").split()
     }
     for rule in rules:
-        if matters.search(rule.declarations.lower()) or doubtful.intersection(rule.names[-1:]):
-            cascade.apply(rule.selector, rule.declarations)
-    for element, declarations in inline:
-        cascade.declare(element, declarations, _INLINE)
+        if rule.declarations in mattering or doubtful.intersection(rule.names[-1:]):
+            cascade.apply(rule)
+    for element, declarations in cascade.inline:
+        # Of an element without content, such as a picture, most give only the size.
+        if len(element) or element.text or matters.search(declarations.lower()):
+            cascade.declare(element, _declarations(declarations), _INLINE)
+    _Variables(cascade, rules).fill_in()
     return cascade.styles
 
 
@@ -110,10 +142,10 @@ def has_all_sheets(root: Element) -> bool:
     return not has_link and not any("@import" in (sheet.text or "") for sheet in root.iter("style"))
 
 
-def _what_matters(root: Element, declarations: list[str]) -> re.Pattern[str]:
+def _what_matters(root: Element, declarations: set[str]) -> re.Pattern[str]:
     """Finds the rules worth matching, which is the slow part. Most only set a size, a colour or a margin."""
     patterns = [_ALWAYS_MATTERS]
-    if any(map(_TINY_TYPE.search, declarations)):
+    if _TINY_TYPE.search(";".join(declarations).lower()):
         patterns.append("font")
     if has_all_sheets(root):
         patterns.append("color|background|position")
@@ -121,37 +153,58 @@ def _what_matters(root: Element, declarations: list[str]) -> re.Pattern[str]:
 
 
 class _Cascade:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, layers: Iterable[Layer]) -> None:
+        self.custom: dict[Element, Style] = defaultdict(dict)  # The custom properties that were asked for.
         self.styles: dict[Element, Style] = defaultdict(dict)
-        self.named: dict[str, list[Element]] = defaultdict(list)  # By ".class" and "#id".
-        self._ranks: dict[Element, dict[str, _Rank]] = defaultdict(dict)
+        self.named: dict[str, list[Element]] = defaultdict(list)  # By tag, ".class" and "#id".
+        self.inline: list[tuple[Element, str]] = []
+        self._ranks: dict[Element, dict[str, tuple[bool, _Rank]]] = defaultdict(dict)
+        self._layers: dict[Layer, int] = {}
+        for layer in dict.fromkeys(layers):
+            self._place_of(layer)
         self._root = root
         for element in root.iter("*"):
+            self.named[element.tag].append(element)
             for name in element.get("class", "").split():
                 self.named["." + name].append(element)
             if identifier := element.get("id"):
                 self.named["#" + identifier].append(element)
+            if style := element.get("style"):
+                self.inline.append((element, style))
 
-    def apply(self, selector: str, declarations: str) -> None:
-        if _BESIDE.search(selector):  # Of what stands before or after an element, only a sign matters.
-            sign = re.search(r"""(?<![\w-])content\s*:\s*["'](?:\\0*2|[^ -~])[^"']{0,8}["']""", declarations)
-            selector, declarations = _BESIDE.sub("", selector), sign[0] if sign else ""
-        if _declarations(declarations):
-            elements, specificity = self._select(selector)
-            for element in elements:
-                self.declare(element, declarations, (0, *specificity))
+    def apply(self, rule: _Selected, properties: str = _PROPERTIES) -> None:
+        selector = _BESIDE.sub("", rule.selector)
+        if selector != rule.selector:  # Of what stands before or after an element, only a sign matters.
+            if properties != _PROPERTIES or not _MAY_DRAW_A_SIGN.search(rule.declarations):
+                return
+            properties = "content"
+        elements, specificity = self._select(selector)
+        rank = _Rank(0, self._place_of(rule.layer), specificity)
+        for element in elements:
+            self.declare(element, _declarations(rule.declarations, properties), rank)
 
-    def declare(self, element: Element, declarations: str, rank: _Rank) -> None:
-        for name, value, is_important in _declarations(declarations):
-            ranks, own = self._ranks[element], (is_important, *rank)
+    def declare(self, element: Element, declarations: list[Declaration], rank: _Rank) -> None:
+        ranks = self._ranks[element]
+        for name, value, is_important in declarations:
+            # Among important declarations, the layers count in reverse.
+            own = (
+                is_important,
+                rank._replace(layer=tuple(-at for at in rank.layer)) if is_important else rank,
+            )
             if own >= ranks.get(name, own):
-                ranks[name], self.styles[element][name] = own, value
+                ranks[name] = own
+                (self.custom if name.startswith("--") else self.styles)[element][name] = value
 
-    def _select(self, selector: str) -> tuple[list[Element], _Rank]:
+    def _place_of(self, layer: Layer) -> tuple[float, ...]:
+        """A layer beats those that were named before it, and the ones inside it."""
+        outer = (layer[:end] for end in range(1, len(layer) + 1))
+        return (*(self._layers.setdefault(each, len(self._layers)) for each in outer), math.inf)
+
+    def _select(self, selector: str) -> tuple[Iterable[Element], tuple[int, ...]]:
         if _NAME.fullmatch(selector):
             return self.named[selector.replace("\\", "")], (1, 0, 0) if selector[0] == "#" else (0, 1, 0)
-        if selector.isalnum():
-            return list(self._root.iter(selector.lower())), (0, 0, 1)
+        if _ONLY_NAMES.fullmatch(selector):
+            return self._select_by_names([_PART.findall(compound) for compound in selector.split()])
         # Where a selector opens with a name, only the elements of that name need be searched.
         first = _FIRST_COMPOUND.match(_BRACKETS.sub("", selector))
         start = _NAME.search(first[0]) if first else None
@@ -164,9 +217,63 @@ class _Cascade:
             starts = list({element.getparent(): element for element in reversed(starts)}.values())
         return [found for element in starts for found in find(element)], specificity
 
+    def _select_by_names(self, compounds: list[list[str]]) -> tuple[Iterable[Element], tuple[int, ...]]:
+        """Most selectors are like "div.story .price", and these need not be compiled."""
+        *outer, last = (
+            set(self.named[first]).intersection(*(self.named[name] for name in rest))
+            for first, *rest in compounds
+        )
+
+        def lies_within(element: Element) -> bool:
+            ancestors = element.iterancestors()  # Each group is sought beyond the one before.
+            return not any(group.isdisjoint(ancestors) for group in reversed(outer))
+
+        signs = [name[0] for compound in compounds for name in compound]
+        ids, classes = signs.count("#"), signs.count(".")
+        return filter(lies_within, last) if outer else last, (ids, classes, len(signs) - ids - classes)
+
+
+class _Variables:
+    """Custom properties. Sites define hundreds, so one is cascaded only when a value needs it."""
+
+    def __init__(self, cascade: _Cascade, rules: list[_Selected]) -> None:
+        self._cascade = cascade
+        self._rules = [rule for rule in rules if "--" in rule.declarations]
+        self._inline = [(element, text) for element, text in cascade.inline if "--" in text]
+        self._cascaded: set[str] = set()
+        self._values: dict[tuple[Element, str], str | None] = {}
+
+    def fill_in(self) -> None:
+        """A value that cannot be worked out stays as it is, and so means nothing. A script may set it."""
+        for element, style in self._cascade.styles.items():
+            for name, value in style.items():
+                if "var(" in value:
+                    with suppress(RecursionError):
+                        style[name] = (substituted(value, partial(self._value, element)) or value).lower()
+
+    def _value(self, element: Element, name: str) -> str | None:
+        if name not in self._cascaded:
+            self._cascaded.add(name)
+            definition = re.compile(rf"{re.escape(name)}\s*[:/]")
+            for rule in (rule for rule in self._rules if definition.search(rule.declarations)):
+                self._cascade.apply(rule, re.escape(name))
+            for owner, text in self._inline:
+                self._cascade.declare(owner, _declarations(text, re.escape(name)), _INLINE)
+        for owner in chain([element], element.iterancestors()):
+            if (value := self._cascade.custom.get(owner, {}).get(name, "inherit")) not in (
+                "inherit",
+                "unset",
+            ):
+                if (owner, name) not in self._values:
+                    self._values[owner, name] = None  # As it stays if it depends on itself, or is reset.
+                    if value != "initial":
+                        self._values[owner, name] = substituted(value, partial(self._value, owner))
+                return self._values[owner, name]
+        return None
+
 
 @lru_cache(maxsize=1000)
-def _compile(selector: str, axis: str) -> tuple[Any, _Rank] | None:
+def _compile(selector: str, axis: str) -> tuple[Any, tuple[int, ...]] | None:
     """None for a selector that picks no element, or that is not understood."""
     import cssselect
     from lxml import etree
@@ -181,81 +288,32 @@ def _compile(selector: str, axis: str) -> tuple[Any, _Rank] | None:
 
 
 @lru_cache(maxsize=1000)
-def _declarations(text: str) -> list[tuple[str, str, bool]]:
+def _declarations(body: str, properties: str = _PROPERTIES) -> list[Declaration]:
+    """A shorthand and its part must compete as one property."""
     found = []
-    for name, value in _PROPERTY.findall(without_comments(text).lower()):
-        value, _, priority = value.partition("!")
-        # A shorthand and its part must compete as one property.
-        name = {"text-decoration-line": "text-decoration", "background-color": "background"}.get(name, name)
-        if name == "font":
-            size = re.search(r"(?<!\S)(0|[\d.]+[a-z%]+)(?=[\s/])", value)
-            name, value = "font-size", size[1] if size else ""
-        found.append((name.removeprefix("-webkit-text-fill-"), value.strip(), "important" in priority))
+    with suppress(RecursionError):  # Brackets may be nested more deeply than they can be written out.
+        for name, value, is_important in declarations_in(body, properties):
+            if name == "font":
+                size = re.search(r"(?<!\S)(0|[\d.]+[a-z%]+)(?=[\s/])", value)
+                name, value = "font-size", size[1] if size else ""
+            value = value if "var(" in value else value.lower()
+            found.append(Declaration(_SAME_PROPERTY.get(name, name), value, is_important))
     return found
 
 
-def without_comments(sheet: str) -> str:
-    return _COMMENT.sub("", sheet)
-
-
-def _possible_rules(sheet: str, present: Container[str]) -> Iterator[_Rule]:
-    """One for each selector, without those that name a class or an id which the page lacks."""
-    for selectors, declarations in _blocks(sheet):
-        has_brackets = "(" in selectors or "[" in selectors
-        for selector in map(
-            str.strip, _SELECTOR.findall(selectors) if has_brackets else selectors.split(",")
-        ):
+def _possible_rules(rules: list[Rule], present: set[str]) -> Iterator[_Selected]:
+    """One for each selector, without those that name a tag, a class or an id which the page lacks."""
+    for selectors, body, layer in rules:
+        for selector in selectors_in(selectors) if "," in selectors else filter(None, [selectors]):
             if (first := _NAME.match(selector)) and first[0].replace("\\", "") not in present:
                 continue  # Most end at this quick test.
-            names = [name.replace("\\", "") for name in _NAME.findall(_BRACKETS.sub("", selector))]
-            if all(name in present for name in names) and not _ON_ACTION.search(selector):
-                yield _Rule(selector, declarations, names)
-
-
-@lru_cache(maxsize=8)  # A site's pages share their sheets, and so do the parts of a page.
-def _blocks(sheet: str) -> list[tuple[str, str]]:
-    """The selectors and declarations of each rule that holds on the screen."""
-    sheet = without_comments(sheet).replace("<!--", "").replace("-->", "")
-    blocks = []
-    opened: list[str] = []
-    for text, brace in _RULE_PART.findall(sheet[: sheet.rfind("}") + 1]):
-        if brace == "{":
-            opened.append(text.rpartition(";")[2].strip())
-        elif opened:
-            selectors = opened.pop()
-            if not selectors.startswith("@") and (not opened or all(map(_holds, opened))):
-                blocks.append((selectors, text))
-    return blocks
-
-
-@lru_cache(maxsize=200)
-def _holds(condition: str) -> bool:
-    condition = condition.lower()
-    if condition.startswith("@media"):
-        return fits_screen(condition.removeprefix("@media"))
-    return condition.startswith(("@layer", "@supports")) and not condition.startswith("@supports not")
-
-
-def fits_screen(queries: str) -> bool:
-    return any(_query_fits(query.strip()) for query in queries.lower().split(","))
-
-
-def _query_fits(query: str) -> bool:
-    if query.startswith("not "):
-        return not _query_fits(query[4:])
-    if re.match(r"(only\s+)?(print|speech)", query):
-        return False
-    for feature in re.findall(r"\(([^()]*)\)", query):
-        width = re.fullmatch(
-            r"\s*(min-|max-)?(?:device-)?width\s*(:|[<>]=?)\s*(\d+\.?\d*)(r?em)?\w*\s*", feature
-        )
-        if not width:
-            return False
-        pixels = float(width[3]) * (16 if width[4] else 1)
-        is_least = width[1] == "min-" or width[2].startswith(">")
-        if pixels > SCREEN_WIDTH if is_least else pixels < SCREEN_WIDTH:
-            return False
-    return True
+            whole = Rule(selector, body, layer)
+            for rule in unnested(whole) if "{" in body else [whole]:
+                plain = _BRACKETS.sub("", rule.selectors)
+                names = [name.replace("\\", "") for name in _NAME.findall(plain)]
+                tags = () if "\\" in plain or "(" in plain else _TAG.findall(plain.lower())
+                if present.issuperset((*names, *tags)) and not _ON_ACTION.search(rule.selectors):
+                    yield _Selected(*rule, names)
 
 
 @lru_cache(maxsize=1000)

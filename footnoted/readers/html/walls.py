@@ -1,10 +1,11 @@
-"""Pages that stand in for the one that was asked for: checks for robots, "not found" pages and paywalls."""
+"""Pages that stand in for the one that was asked for: checks for robots, "not found", paywalls, shells."""
 
 import re
+from copy import copy
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.document import Document
-from footnoted.readers.html.tree import Block, Element, linked_data
+from footnoted.readers.html.tree import Block, Element, length_without, linked_data, names_of
 from footnoted.readers.sentences import sentences_of
 
 # An article may be about any of these, so only a short page is taken for one.
@@ -12,6 +13,8 @@ SURELY_A_PAGE = 4500
 SHORT_PAGE = 1500
 NOTICE = 500
 BARE = 70
+OPENING = 6  # Sentences.
+PLACEHOLDER = 30  # As long as "Loading, please wait".
 
 
 def _any_of(*wordings: str) -> re.Pattern[str]:
@@ -77,19 +80,25 @@ _PAY_SENTENCE = _any_of(
     "réservée? aux abonnés|exclusivo para (suscriptores|assinantes)|riservato agli abbonati|有料会員限定",
 )
 _PAY_WORD = re.compile("read|unlock|subscri|member|article|abonn|lesen|exclusivo|abbonati|会員")
-_NOT_FREE = re.compile(r'(?i)"isAccessibleForFree"\s*:\s*"?false')
-_MARKED_NOT_FREE = (
-    "descendant::meta[@property='article:content_tier' and @content='locked'"
-    " or @itemprop='isAccessibleForFree' and (@content='false' or @content='False')]"
+_NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?i:false)')
+_TAGS_OF_A_PAYWALL = {"locked": "article:content_tier", "false": "isaccessibleforfree"}  # By their content.
+# Where a page's scripts are to put its text.
+_STAGES = (
+    "descendant::main | descendant::app-root | descendant::*[@role='main' or @ng-view or @data-reactroot]"
+    " | descendant::div[contains(' root app app-root __next __nuxt ___gatsby ', concat(' ', @id, ' '))]"
 )
+_MARGIN_NAMES = re.compile(r"(?<!\S)(?:(?:site|page|global|app)[-_]?)?(?:footer|contentinfo|copyright)(?!\S)")
+EMPTY_SHELL = "no readable text (it may need scripts)"
 
 
 def refuse_stand_in(document: Document) -> None:
     """Raise UnreadableError if what was read is not the page that was asked for."""
     if (length := document.length) > SURELY_A_PAGE:
         return
-    sentences, _ = sentences_of(document)
-    opening = [sentence.text for sentence in sentences[:6]]
+    start = copy(document)
+    start.blocks = [block for block in document.blocks if not block.furniture][:OPENING]
+    sentences, _ = sentences_of(start)
+    opening = [sentence.text for sentence in sentences[:OPENING]]
     titles = [
         part for title in (document.title, *opening[:1]) for part in re.split(r" [|–—·-] ", title[:200])
     ]
@@ -114,11 +123,37 @@ def refuse_stand_in(document: Document) -> None:
         if (has_title or has_sentence) and length <= longest:
             raise UnreadableError(reason)
     if len(sentences) < 5 and any(map(_NEEDS_SCRIPTS.search, opening)):
-        raise UnreadableError("no readable text (it may need scripts)")
+        raise UnreadableError(EMPTY_SHELL)
 
 
 def declares_paywall(root: Element) -> bool:
-    return any(map(_NOT_FREE.search, linked_data(root))) or bool(root.xpath(_MARKED_NOT_FREE))
+    for meta in root.iter("meta"):
+        name = _TAGS_OF_A_PAYWALL.get(meta.get("content", "").strip().lower())
+        if name and name in map(str.lower, meta.values()):
+            return True
+    return any(map(_NOT_FREE.search, linked_data(root)))
+
+
+def has_scripts(root: Element) -> bool:
+    kinds = (script.get("type", "").lower() for script in root.iter("script"))
+    return any(kind in ("", "module") or "script" in kind for kind in kinds)
+
+
+def note_shell(root: Element, blocks: list[Block], document: Document) -> None:
+    """A short page may be only the frame into which its scripts put the text."""
+    if blocks and all(map(_is_in_margin, blocks)):
+        raise UnreadableError(EMPTY_SHELL)
+    if any(length_without(stage, "noscript") < PLACEHOLDER for stage in root.xpath(_STAGES)):
+        document.leave_out("any text that its scripts show")
+
+
+def _is_in_margin(block: Block) -> bool:
+    """Whether it is in the site's own header or footer."""
+    around = [block.element, *block.element.iterancestors()]
+    is_margin = any(
+        each.tag in ("header", "footer", "nav") or _MARGIN_NAMES.search(names_of(each)) for each in around
+    )
+    return is_margin and not any(each.tag in ("main", "article") for each in around)
 
 
 def asks_to_pay(block: Block) -> bool:
