@@ -18,16 +18,14 @@ _PIECE = r"report|paper|essay|article|overview|summary|analysis|review|compariso
 _VERBS = r"write|draft|prepare|create|produce|conduct|compile|provide|give|make|do|need|want|would like"
 _REQUEST = re.compile(
     rf"\b(?:(?:I|we) )?(?:{_VERBS})(?: me| us)? an? (?:[\w-]+,? ){{0,4}}(?:{_PIECE})\b"
-    r"(?: (?:analy[sz]ing|exploring|covering|comparing|discussing|regarding))?"
     r"|\b(?:please|kindly|(?:can|could|would) you|help me|tell me|find out|look into|thank you|thanks)\b"
     r"(?: (?:research|write|list|find|provide|give|gather|collect|outline|review)\b(?! (?:me )?an? ))?"
     r"|\b(?:I|we)(?:['’]d like| would like| want| need)(?: you)?(?: to \w+)?"
-    r"|\bact(?:ing)? as an? [^,.\n]{1,120}"
-    r"|(?<!\w )\b(?:research|list|report|review|outline|focus|provide)"
+    r"|(?<!\w )\b(?:research|list|report|review|outline|provide)"
     r"(?= (?:and|the|how|what|why|all|on|an?)\b)"
     r"|\b(?:analy[sz]e|investigate|explain|describe|summari[sz]e|discuss|compare|identify|evaluate)\b"
-    r"|(?<![申邀聘])请(?!求)[你您问]?|[帮为给替]我们?|我(?:想要?|需要|希望)(?:知道|了解)?|(?:收集|搜集|整理|调研)+(?:一?下)?"
-    r"|(?:撰写|写|生成|提供|给出)一[份篇个]|(?:研究|分析|调研)报告|(?:^|(?<=[\W请我并]))(?:分析|总结|研究|介绍)(?:一?下)?"
+    r"|(?<![申邀聘])请(?!求)[你您问]?|[帮为给替]我们?|我(?:想要?|需要|希望)(?:知道|了解)?"
+    r"|(?:撰写|写|生成|提供|给出)一[份篇个]|(?:研究|分析)报告|(?:^|(?<=[\W请我并]))(?:分析|总结|整理|研究|介绍)(?:一?下)?"
     r"|\b(?:bitte|por favor|s['’]il (?:vous|te) pla[iî]t|per favore)\b"
     r"|\b(?:schreibe?|erstelle|écri(?:s|vez)|rédigez?|escrib[ae]|escreva|scrivi) (?:\w+ ){1,3}"
     r"(?:bericht|rapport|informe|relatório|rapporto) (?:über|zu[mr]?|sur|sobre|su\w{0,3})\b"
@@ -36,7 +34,7 @@ _REQUEST = re.compile(
 )
 # Chinese has no spaces, so its function words are where a query's words part.
 _PARTICLES = re.compile(
-    r"相关资料|我最?感兴趣|选题|目前|现在|关于|以及|就是|还有|(?:需要)?包括|这[些么]|[他它]们|有?哪些|是?什么|如何|怎么?样|是否|等等"
+    r"目前|现在|关于|以及|包括|这些|[他它]们|有?哪些|是?什么|如何|怎么?样|是否"
     r"|(?<![参赠给])与|(?<![目])的(?![确士])|(?<![共饱中缓温总])和(?![平谐])|[吗呢]"
 )
 _FILLERS = STOP_WORDS | {
@@ -112,7 +110,8 @@ def keyword_queries(subject: str, gaps: Sequence[str]) -> list[str]:
         telling = [word for word in rest if word in sorted(rest, key=len)[-2:]]
         # A name alone finds the page about it, unless it is one word, which is often a whole country.
         aspects = [query_of([name] if " " in name else [name, *telling]) for name in names[:2]]
-        aspects += [query_of(rest)] * (bool(names) and len(rest) > 3)
+        if names and len(rest) > 3:
+            aspects.append(query_of(rest))
     else:
         # A long topic: its opening says what it is about, and each later part what to find out.
         sentences = _SENTENCE_END.split(subject)
