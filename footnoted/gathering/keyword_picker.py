@@ -9,10 +9,10 @@ from footnoted.gathering.passages import Passages, findings_for
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
 from footnoted.language.extremes import directions_in
 from footnoted.language.keywords import ANGLES, CHINESE_ANGLES, keywords
+from footnoted.language.names import is_heading_for, subject_of
 from footnoted.language.ranking import match_scores, take_turns
 from footnoted.language.readability import readability
 from footnoted.language.sentences import is_row
-from footnoted.language.titles import is_heading_for, subject_of
 from footnoted.language.words import opens_with_pronoun, term_set
 
 SENTENCES_A_PAGE = 3

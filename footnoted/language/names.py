@@ -1,4 +1,4 @@
-"""The proper names of a text, and whether another text mentions them."""
+"""The proper names of a text, whether another text mentions them, and what a title is about."""
 
 import re
 import string
@@ -11,7 +11,7 @@ from itertools import islice
 import regex
 
 from footnoted.language.dates import ENGLISH_MONTHS
-from footnoted.language.words import STOP_WORDS
+from footnoted.language.words import STOP_WORDS, Terms, likeness, term_set
 
 # Capitalised words that name nothing by themselves.
 _GENERIC = """according across against along although among another around because despite each either even
@@ -45,6 +45,7 @@ _FISCAL_YEAR = re.compile(r"[FC]Y-?\d{4}")  # It is checked as a figure.
 _PASSAGE = 10_000  # characters; a longer text is a whole source
 _ASCII_LETTERS = frozenset(string.ascii_letters)
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_FILE_ENDING = r"\.[A-Za-z]{2,8}$"
 
 
 @dataclass(frozen=True)
@@ -184,3 +185,15 @@ def _stands_alone(word: str, name: Name, text: str) -> bool:
         for at in islice(_places(word, text), 20)
         for run in _NAME.finditer(text, max(0, at - 60), at + 80)
     ) or (name.doubtful and name.words[1:] == (word,) and _occurs(word.lower(), text))
+
+
+def subject_of(title: str, opening: str) -> str:
+    """What a source is about: its bare title or, if that is a meaningless file name, its opening name."""
+    plain = re.split(rf" [-–—|] |\(|, |{_FILE_ENDING}", title.replace("_", " "))[0]
+    if re.search(_FILE_ENDING, title) and term_set(plain).isdisjoint(term_set(opening[:1000])):
+        return next((name.text for name in find_names(opening[:60])), "")
+    return plain
+
+
+def is_heading_for(heading: Terms, topic: Terms) -> bool:
+    return likeness(heading, topic) >= 0.6

@@ -16,10 +16,9 @@ import httpcore2
 import httpx2
 
 from footnoted.errors import UnreadableError
-from footnoted.net.deadline import Deadline, UnavailableError
 from footnoted.net.guard import Guard
 from footnoted.net.proxies import proxy_for
-from footnoted.net.retry import Transient
+from footnoted.net.retry import Deadline, Transient, UnavailableError
 from footnoted.net.sockets import Sockets, current_deadline, resolve
 from footnoted.text import one_line, shorten
 

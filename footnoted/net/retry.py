@@ -1,19 +1,22 @@
-"""The one retry layer, shared by the model client and the search providers."""
+"""The one retry layer, shared by the model client and the sources, and the time that a page may take."""
 
 import math
 import random
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
 import tenacity
 
+from footnoted.errors import UnreadableError
+
 T = TypeVar("T")
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 120.0
+Pause = Callable[[float], None]  # Sleeps, and raises if the run must stop.
 
 
 class Transient(Exception):
@@ -59,3 +62,50 @@ def _wait(state: tenacity.RetryCallState) -> float:
     if isinstance(error, Transient) and error.retry_after is not None:
         return max(0.0, error.retry_after)
     return FIRST_WAIT * 2.0 ** (state.attempt_number - 1) * random.uniform(0.75, 1.25)
+
+
+class UnavailableError(UnreadableError):
+    """A page could not be had this time. The cause may pass, so a resumed run asks for it again."""
+
+
+class Deadline:
+    """The time left for one page or search, through all its requests and retries."""
+
+    def __init__(self, seconds: float, pause: Pause) -> None:
+        self._seconds = seconds
+        self._pause = pause
+        self._end = time.monotonic() + seconds
+
+    def left(self) -> float:
+        if (seconds := self._end - time.monotonic()) <= 0:
+            raise UnavailableError(f"timed out after {self._seconds:g} s")
+        return seconds
+
+    def check(self) -> None:
+        """Raise if time is up or the run must stop."""
+        self._pause(0)
+        self.left()
+
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        began = time.monotonic()
+        yield
+        self._end += time.monotonic() - began
+
+    def retrying(self, call: Callable[[], T], attempts: int) -> T:
+        """Retry while the wait fits in the time left."""
+        failures: list[Transient] = []
+
+        def attempt() -> T:
+            try:
+                return call()
+            except Transient as failure:
+                failures.append(failure)
+                raise
+
+        def pause(seconds: float) -> None:
+            if time.monotonic() + seconds >= self._end:
+                raise failures[-1]
+            self._pause(seconds)
+
+        return retrying(attempt, pause, attempts)

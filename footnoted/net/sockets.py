@@ -14,9 +14,8 @@ import httpcore2
 
 from footnoted import threads
 from footnoted.errors import UnreadableError
-from footnoted.net.deadline import Deadline, UnavailableError
 from footnoted.net.guard import Guard
-from footnoted.net.retry import Transient
+from footnoted.net.retry import Deadline, Transient, UnavailableError
 
 CONNECT_SECONDS = 5.0
 HEAD_START_SECONDS = 0.25  # How long one address is tried alone, as RFC 8305 advises.

@@ -11,7 +11,7 @@ from footnoted.errors import ExcludedError, SearchError, UnreadableError
 from footnoted.events import Listener, PageRead, Searched
 from footnoted.evidence.records import Access, Hit, Page
 from footnoted.net.addresses import site_of
-from footnoted.net.deadline import UnavailableError
+from footnoted.net.retry import UnavailableError
 from footnoted.readers.reading import read_text
 
 Ranked = tuple[Page, range, float]  # A passage, as positions in its page, with its score.

@@ -24,9 +24,8 @@ from footnoted.sources.adapter import Ranked
 from footnoted.sources.index import cache
 from footnoted.sources.index.cache import erase_index
 from footnoted.sources.index.database import DamagedError, Database, Tables
-from footnoted.sources.index.embedding import Embedder, load_embedder
 from footnoted.sources.index.listing import cannot_open, list_documents, shown
-from footnoted.sources.index.meaning import add_vectors
+from footnoted.sources.index.meaning import Embedder, add_vectors, load_embedder
 from footnoted.sources.index.preparing import read_file
 from footnoted.sources.index.searching import Found, Search
 from footnoted.sources.index.updating import update

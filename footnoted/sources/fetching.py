@@ -17,12 +17,10 @@ from footnoted.errors import ExcludedError, UnreadableError
 from footnoted.evidence.records import Page
 from footnoted.net.addresses import host_of, is_web
 from footnoted.net.connections import Connections
-from footnoted.net.deadline import Deadline, Pause, UnavailableError
 from footnoted.net.guard import Guard, RefusedError
-from footnoted.net.identity import CONTACT_CURE, ROBOT_NAME, asks_for_contact, request_headers
+from footnoted.net.politeness import CONTACT_CURE, ROBOT_NAME, asks_for_contact, request_headers, turn
 from footnoted.net.refresh import refresh_target
-from footnoted.net.retry import Transient, is_transient, retry_after
-from footnoted.net.turns import turn
+from footnoted.net.retry import Deadline, Pause, Transient, UnavailableError, is_transient, retry_after
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File
 from footnoted.readers.workers import Watcher

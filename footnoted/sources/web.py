@@ -13,8 +13,8 @@ from footnoted import threads
 from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit, Page
 from footnoted.net.addresses import is_web, page_key
-from footnoted.net.deadline import UnavailableError
 from footnoted.net.proxies import check_proxies
+from footnoted.net.retry import UnavailableError
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File
 from footnoted.settings import SERVICE_KEYS, Settings

@@ -10,7 +10,7 @@ import footnoted
 from footnoted.errors import UsageError
 from footnoted.events import Indexing, Notice
 from footnoted.sources.documents import Documents
-from footnoted.sources.index import embedding, meaning
+from footnoted.sources.index import meaning
 
 pytestmark = pytest.mark.skipif(not find_spec("tokenizers"), reason="It needs the semantic extra.")
 
@@ -76,7 +76,7 @@ def test_the_picker_is_shown_what_only_meaning_found(world):
 def test_a_model_that_does_not_load(monkeypatch):
     with pytest.raises(UsageError, match="Cannot load the embedding model d"):
         Documents(["d"], embedding_model="d")
-    monkeypatch.setattr(embedding, "DEFAULT_MODEL", "d")
+    monkeypatch.setattr(meaning, "DEFAULT_MODEL", "d")
     events = []
     assert names(Documents(["d"], embedding_model=None, emit=events.append), "blue") == ["fleet.txt"]
     assert "keywords alone" in next(event.text for event in events if isinstance(event, Notice))

@@ -12,7 +12,7 @@ from loopback import Response
 import footnoted
 from footnoted.errors import SearchError, ServiceError, StoppedError, UsageError
 from footnoted.evidence.records import Hit
-from footnoted.net import turns
+from footnoted.net import politeness
 from footnoted.settings import SERVICE_KEYS, Settings
 from footnoted.sources.providers import BY_NAME
 from footnoted.sources.web import Web
@@ -79,7 +79,7 @@ def services(serve, monkeypatch):
     # ddgs has its own resolver, so its other engines go, and the last points nowhere until a test aims it.
     monkeypatch.setitem(ENGINES, "text", {"duckduckgo": ENGINES["text"]["duckduckgo"]})
     monkeypatch.setattr(ENGINES["text"]["duckduckgo"], "search_url", "")
-    monkeypatch.setattr(turns, "_next_start", {})
+    monkeypatch.setattr(politeness, "_next_start", {})
     services = Services(serve, monkeypatch)
     yield services
     for web in services.webs:

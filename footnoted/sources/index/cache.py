@@ -14,7 +14,9 @@ UNUSED_SECONDS = 30 * 24 * 3600
 
 # What decides an index's content: our own code, by its path in the package, and these libraries.
 _CODE = ("__init__.py", "text.py", "evidence/records.py", "language/*", "readers/**/*", "sources/index/*")
-_LIBRARIES = "chardet docutils lxml markdown-it-py pypdfium2 rapidocr sentencex pystemmer xlrd"
+_LIBRARIES = (
+    "chardet cssselect docutils lxml markdown-it-py pypdfium2 rapidocr sentencex pystemmer tinycss2 xlrd"
+)
 
 
 def folder() -> Path:

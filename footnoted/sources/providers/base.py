@@ -17,12 +17,10 @@ from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageEr
 from footnoted.evidence.records import Hit
 from footnoted.net.addresses import is_web, with_path
 from footnoted.net.connections import Connections
-from footnoted.net.deadline import Deadline, Pause
-from footnoted.net.identity import request_headers
-from footnoted.net.retry import Transient, is_transient, retry_after
-from footnoted.net.turns import pace
+from footnoted.net.politeness import pace, request_headers
+from footnoted.net.retry import Deadline, Pause, Transient, is_transient, retry_after
 from footnoted.settings import SERVICE_KEYS, Settings
-from footnoted.sources.locales import Locale, locale_for
+from footnoted.sources.providers.locales import Locale, locale_for
 from footnoted.sources.scope import Scope
 from footnoted.text import one_line, shorten
 

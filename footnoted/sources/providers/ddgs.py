@@ -5,9 +5,8 @@ from urllib.parse import unquote
 
 from footnoted import threads
 from footnoted.evidence.records import Hit
-from footnoted.net.deadline import Deadline
 from footnoted.net.proxies import proxy_for
-from footnoted.net.retry import Transient
+from footnoted.net.retry import Deadline, Transient
 from footnoted.sources.providers.base import Provider, fit, hit, is_advertisement
 
 # Left to choose, ddgs asks encyclopedias first.

@@ -4,9 +4,8 @@ from urllib.parse import quote
 
 from footnoted.errors import ServiceError
 from footnoted.evidence.records import Hit
-from footnoted.net.identity import CONTACT_CURE
+from footnoted.net.politeness import CONTACT_CURE, pace, turn
 from footnoted.net.retry import Transient
-from footnoted.net.turns import pace, turn
 from footnoted.sources.providers.base import Provider, entries, fit, hit
 
 API = "/w/api.php"
