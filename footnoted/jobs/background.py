@@ -254,8 +254,6 @@ class Background:
             await asyncio.to_thread(save_ending, child.folder, error, child.settings)
         if isinstance(error, SaveError):
             live.unsaved = error
-            if error.result is not None:
-                error.result.notices.append(str(error))
         live.claim.close()
         live.events, live.plan, live.has_ended = [], None, True  # The run's folder has its events.
         del self._at_work[child]

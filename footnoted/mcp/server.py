@@ -219,6 +219,7 @@ class Tools:
                 research.checked_report, entry
             )
         data = evidence(report)
+        data["notices"] = [*data["notices"], *filter(None, [self._why_ended(entry)])]
         pages = paginate(data["report"], {name: data[name] for name in LISTS}, PAGE_TOKENS, text_weight=2)
         text, lists = _page(pages, page)
         way_on = ""
@@ -297,7 +298,7 @@ class Tools:
         shown = [VerifiedClaim(**claim) for claim in _page(pages, page)[1]["claims"]]
         way_on = f'More is at verify(run="{run}", page={page + 1}).' if page < len(pages) else ""
         counts = {str(name): count for name, count in result.counts.items()}
-        notices = [shorten(notice, 300) for notice in result.notices]
+        notices = [shorten(notice, 300) for notice in (*result.notices, status.detail) if notice]
         left_out = result.left_out_summary if result.left_out else ""
         return Verified(run, "done", way_on, result.ok, counts, shown, page, len(pages), notices, left_out)
 

@@ -96,7 +96,6 @@ def entry_of(folder: Path, record: Record, files: tuple[Path, ...] = ()) -> Entr
         return Entry(id_of(folder), record, folder, files, "waiting" if is_waiting else "running", "", False)
     if status in ("running", "waiting"):
         status, error = "stopped", "It has not finished."
-    if status != "done":
         record = replace(record, bill=record.bill.at_least(journal_bill(folder)))
     # A chat's turn and a batch go on through their own commands.
     return Entry(

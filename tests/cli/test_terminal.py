@@ -21,6 +21,8 @@ CALLS = {
     "check": (["check"], "ok      Page"),
     "chat": (["chat"], "To come back"),
     "resume": (["resume"], "References"),
+    "runs": (["runs"], "There are no runs"),
+    "delete": (["delete", "RUN"], "Deleted"),
     "table": (["table", "plants.csv"], "Table complete"),
     "verify": (["verify", "REPORT"], "0 contradicted"),
     "audit": (["audit", "REPORT"], "0 failed"),
@@ -32,17 +34,19 @@ CALLS = {
 
 
 def prepared(name):
-    Path("plants.csv").write_text("Plant,Cases counted?\nAlder Dam,\n")
     """The arguments of a subcommand, with what it works on in place."""
+    Path("plants.csv").write_text("Plant,Cases counted?\nAlder Dam,\n")
     arguments = CALLS[name][0]
     Path("topics.txt").write_text("tides\n")
     if "REPORT" in arguments:
         report = footnoted.research("tides", out="Results", pages=1, model="none").files[0]
         arguments = [report if argument == "REPORT" else argument for argument in arguments]
-    if name == "resume":
+    if name in ("resume", "delete"):
         with pytest.raises(FootnotedError):
             footnoted.research("tides", out="Results", model="none", approve=lambda plan: False)
-    return [*arguments, *SMALL, *["--model", "gpt-6-luna"] * (name == "table")]  # A table needs a model.
+        arguments = [next(Path("Results/.runs").iterdir()).name if one == "RUN" else one for one in arguments]
+    model = ["--model", "gpt-6-luna"] if name == "table" else []  # A table needs one.
+    return [*arguments, *SMALL, *model]
 
 
 def test_no_subcommand_is_left_out():

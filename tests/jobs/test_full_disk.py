@@ -1,13 +1,18 @@
-"""A batch or a table spends nothing that it cannot keep, and prints what it could not save."""
+"""A job spends nothing that it cannot keep, and every way in shows what it could not save."""
 
+import asyncio
 import errno
 import json
 from pathlib import Path
 
 import pytest
+from loopback import Response
+from mcp import Client
+from web.served import served
 
 import footnoted
 from footnoted.errors import SaveError
+from footnoted.mcp import create_server
 
 TABLE = ("table", "t.csv", "--column", "Cases counted?", "--pages", 1, "--max-requests", 1)
 BATCH = ("batch", "t.txt", "--loops", 0, "--pages", 1, "--max-requests", 1)
@@ -86,3 +91,49 @@ def test_a_report_that_was_being_written_is_finished_and_printed(world, command,
     report = json.loads(out)["topics"][0]["report"]["report"] if flags else out
     assert status == 1 and "## References" in report and "No space left" in error
     assert len(world.prompts("plan")) == 1
+
+
+def cited_claim(world):
+    return f"The survey counted 3.5 cases ([a]({world.url('/tides/1')})). Work began long ago ([a]({world.url('/tides/1')}))."
+
+
+@pytest.mark.parametrize(("job", "shown"), [(TABLE, ",checked,"), (("verify", "a.md"), "2 sentences")])
+def test_a_resumed_job_prints_what_it_could_not_save(world, command, disk, job, shown):
+    Path("a.md").write_text(cited_claim(world))
+    world.script["check"] = Response(status=401)
+    assert command(*job)[0] == 1
+    disk.fills_during("check", len(world.prompts("check")) + 1)
+    status, out, error = command("resume")
+    assert status == 1 and shown in out and "No space left" in error
+
+
+@pytest.mark.parametrize("job", ["runs", "verify", "table"])
+def test_the_page_shows_what_it_could_not_save_and_saves_it_later(world, disk, job):
+    fields = {
+        "runs": {"topic": "tides"},
+        "verify": {"text": cited_claim(world)},
+        "table": {"rows": ["tides"], "columns": ["Cases counted?"]},
+    }
+    disk.fills_during("check")
+    with served(loops=0) as client:
+        run = client.until(client.begin(f"/api/{job}", **fields[job]))
+        assert run["status"] == "done" and "No space left" in run["error"]
+        assert "counted" in client.get(f"/api/runs/{run['id']}/export/html").text
+        disk.room = None
+        client.post(f"/api/runs/{run['id']}/resume")
+        run = client.until(run["id"])
+    assert (run["status"], run["error"]) == ("done", "") and list(Path("Results").glob("*.json"))
+
+
+@pytest.mark.parametrize("tool", ["research", "verify"])
+def test_mcp_gives_what_it_could_not_save_with_its_notices(world, disk, tool):
+    text = f"{cited_claim(world)}\n\n```\nprint('code')\n```\n\n## References\n\n1. Tides. {world.url('/tides/1')}"
+
+    async def call():
+        async with Client(create_server(footnoted.load_settings(loops=0, pages=1))) as client:
+            return await client.call_tool(tool, {"topic": "tides"} if tool == "research" else {"text": text})
+
+    disk.fills_during("check")
+    result = asyncio.run(call()).structured_content
+    assert result["claims"] and "No space left" in result["notices"][-1]
+    assert tool == "research" or result["left_out_summary"]

@@ -14,7 +14,11 @@ let shownPath;
 async function screenAt(path, signal) {
   const id = path.match(/^\/runs\/([\w-]+)$/)?.[1];
   const run = id && (await get(`/runs/${id}`));
-  if (run?.status === "done") return resultScreen(run);
+  if (run?.status === "done") {
+    const screen = await resultScreen(run);
+    screen.querySelector(".problem").textContent = run.error; // Such as a full disk.
+    return screen;
+  }
   const setup = await get("/setup");
   signal.throwIfAborted(); // A form that is never shown must not take over its draft.
   return run ? watchScreen(run, setup, signal) : (SCREENS[path] ?? askScreen)(setup, signal);

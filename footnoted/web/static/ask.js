@@ -1,9 +1,9 @@
 // The screens that start a run.
-import { get, post } from "./api.js";
-import { button, counted, form, go, h, problemLine } from "./dom.js";
+import { post } from "./api.js";
+import { button, counted, fill, form, go, h, problemLine } from "./dom.js";
 import { Draft } from "./draft.js";
 import { capField, filePicker, modelAdvice, searchAdvice, select, sourceFields, takeDrops } from "./fields.js";
-import { runList } from "./history.js";
+import { followRuns, runList } from "./history.js";
 import { keepLinks } from "./paste.js";
 
 const RECENT = 5;
@@ -64,10 +64,8 @@ export function askScreen(server, signal) {
   }
 
   const recent = h("section.recent");
-  get("/runs").then(
-    (runs) => runs.length && recent.append(h("h2", "Recent"), runList(runs.slice(0, RECENT))),
-    () => recent.remove(),
-  );
+  const showRecent = (runs) => fill(recent, runs.length > 0 && [h("h2", "Recent"), runList(runs.slice(0, RECENT))]);
+  followRuns(() => "", showRecent, signal)();
   return h(
     "div.screen",
     h("h1", "What do you want to know?"),

@@ -1,6 +1,6 @@
 // The list of runs.
 import { get, remove } from "./api.js";
-import { counted, dialog, fill, h, problemLine, shorten } from "./dom.js";
+import { counted, dialog, fill, h, pause, problemLine, shorten } from "./dom.js";
 
 const JOBS = { research: "Report", verify: "Verification", table: "Table" };
 const STATUSES = { running: "Running", waiting: "Waiting for you", stopped: "Stopped", failed: "Failed" };
@@ -34,36 +34,47 @@ export function runList(runs, onDelete) {
   return h("ul.runs", runs.map(item));
 }
 
+/** Keep `show` told of the runs that match `query()`, or of why they cannot be had. Returns a way to ask now. */
+export function followRuns(query, show, signal) {
+  let shown;
+  async function refresh() {
+    const asked = query();
+    const [runs, problem] = await get(`/runs?q=${encodeURIComponent(asked)}`).then((runs) => [runs, ""], (error) => [[], error.message]);
+    // Drawing it again would cost the keyboard its place.
+    const now = JSON.stringify([asked, problem, runs.map((run) => [run.id, run.status])]);
+    if (asked !== query() || signal.aborted || now === shown) return;
+    shown = now;
+    show(runs, problem);
+  }
+  (async () => {
+    for (await pause(REFRESH_MILLISECONDS); !signal.aborted; await pause(REFRESH_MILLISECONDS)) {
+      if (!document.hidden) await refresh();
+    }
+  })();
+  return refresh;
+}
+
 export async function historyScreen(setup, signal) {
   const search = h("input", {
     type: "search", ariaLabel: "Search questions and reports", placeholder: "Search questions and reports",
     value: new URLSearchParams(location.search).get("q") ?? "", className: "first",
   });
   const [list, count, problem] = [h("div"), h("p.about", { role: "status" }), problemLine()];
-  let shown, timer;
+  let timer;
 
-  async function refresh() {
-    const query = search.value;
-    const runs = await get(`/runs?q=${encodeURIComponent(query)}`);
-    if (query !== search.value || signal.aborted) return;
-    problem.textContent = "";
-    clearTimeout(timer);
-    if (runs.some((run) => run.status === "running")) timer = setTimeout(quietly, REFRESH_MILLISECONDS);
-    // Drawing it again would cost the keyboard its place.
-    const now = JSON.stringify([query, runs.map((run) => [run.id, run.status])]);
-    if (now === shown) return;
-    shown = now;
+  function show(runs, trouble) {
     const more = runs.length > MOST_SHOWN ? `. These are the latest ${MOST_SHOWN}: search to find others.` : "";
-    const none = query ? "Nothing matches." : "Nothing yet. Runs from this page and from the command will be here.";
-    count.textContent = runs.length ? counted(runs.length, "run") + more : none;
+    const none = search.value ? "Nothing matches." : "Nothing yet. Runs from this page and from the command will be here.";
+    problem.textContent = trouble;
+    count.textContent = runs.length ? counted(runs.length, "run") + more : trouble ? "" : none;
     fill(list, runList(runs.slice(0, MOST_SHOWN), refresh));
   }
 
-  const quietly = () => refresh().catch((error) => (problem.textContent = error.message));
+  const refresh = followRuns(() => search.value, show, signal);
   search.oninput = () => {
     history.replaceState(null, "", search.value ? `?q=${encodeURIComponent(search.value)}` : location.pathname);
     clearTimeout(timer);
-    timer = setTimeout(quietly, 120);
+    timer = setTimeout(refresh, 120);
   };
   await refresh();
   return h("div.screen", h("h1", "History"), search, problem, count, list);

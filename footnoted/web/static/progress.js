@@ -9,17 +9,21 @@ export class Progress {
   notices = [];
   sources = new Map(); // Those that were read for no task, as in a verification.
   rows = []; // Of a table, those that have ended.
-  pages = 0;
+  pages = new Set();
+  earlierSeconds = 0; // Of the attempts before this one.
   calls = 0;
   cost = 0;
 
   take(event) {
     this.began ??= event.time;
-    this.latest = event.time ?? this.latest;
     this[`on${event.type}`]?.(event);
+    this.latest = event.time ?? this.latest;
   }
 
-  onStarted({ job }) {
+  onStarted({ job, time }) {
+    // The run goes on, and the time for which it stood still does not count.
+    if (this.job) [this.earlierSeconds, this.began] = [this.earlierSeconds + this.latest - this.began, time];
+    this.hasEnded = false;
     this.job = job;
     this.indexing = null;
   }
@@ -37,7 +41,7 @@ export class Progress {
   }
 
   onPageRead({ task, url, error }) {
-    this.pages += !error;
+    if (!error) this.pages.add(url);
     (task && this.job === "research" ? this.#task(task).sources : this.sources).set(url, error);
   }
 
@@ -68,8 +72,12 @@ export class Progress {
     this.notices.push(text);
   }
 
-  onFailed({ cost }) {
-    this.cost = cost;
+  onFailed() {
+    this.hasEnded = true;
+  }
+
+  onCompleted() {
+    this.hasEnded = true;
   }
 
   #task(query) {
@@ -86,13 +94,16 @@ export class Progress {
     return this.wait?.until > now ? `Waiting ${duration(Math.ceil(this.wait.until - now))} for ${this.wait.reason}` : "";
   }
 
-  totals(now) {
-    if (!this.began) return "";
-    const spending = this.calls ? [counted(this.calls, "model call"), dollars(this.cost)] : [];
-    return [duration((now ?? this.latest) - this.began), `${counted(this.pages, "source")} read`, ...spending].join(" · ");
+  /** `savedCost` is the run's own figure, which also covers attempts that left no events. */
+  totals(now, savedCost) {
+    if (!this.began) return savedCost ? dollars(savedCost) : "";
+    const seconds = this.earlierSeconds + (now && !this.hasEnded ? now : this.latest) - this.began;
+    const cost = this.cost === null ? null : Math.max(this.cost, savedCost);
+    const spending = this.calls || cost ? [counted(this.calls, "model call"), dollars(cost)] : [];
+    return [duration(seconds), `${counted(this.pages.size, "source")} read`, ...spending].join(" · ");
   }
 
-  elements(isRunning) {
+  elements(isRunning, isPlanning) {
     const task = ({ query, state, detail, sources }) => {
       const shown = state === "running" && !isRunning ? "pending" : state;
       return h(`li.task.${shown}`,
@@ -105,12 +116,14 @@ export class Progress {
       gaps.length > 0 && h("div.gaps", h("b", "Still missing"), h("ul", gaps.map((gap) => h("li", { dir: "auto" }, gap)))));
     return [
       this.notices.map((text) => h("p.notice", text)),
-      this.rounds.map(round),
+      this.rounds.filter((one) => !isPlanning || hasBegun(one)).map(round), // A plan that was turned down is not shown.
       this.rows.length > 0 && h("section", h("h2", "Latest rows"), h("ul.tasks", this.rows.slice(-LATEST).reverse().map(task))),
       this.sources.size > 0 && h("section", h("h2", "Latest sources"), sourceList(new Map([...this.sources].slice(-LATEST)))),
     ];
   }
 }
+
+const hasBegun = ({ tasks }) => [...tasks.values()].some(({ state }) => state !== "pending");
 
 function sourceList(sources) {
   const item = ([url, error]) => h("li", h("bdi", nameOf(url)), error && h("span.unread", ` not read: ${error}`));

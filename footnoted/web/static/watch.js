@@ -7,7 +7,7 @@ import { Progress } from "./progress.js";
 
 const RETRY_MILLISECONDS = 1500;
 const DOUBLE_CLICK_MILLISECONDS = 700;
-const hasEnded = (run) => run.status !== "running" && run.status !== "waiting";
+const hasEnded = (run) => run.status === "stopped" || run.status === "failed";
 
 function planForm(run, onAnswer) {
   const { tasks, parts, question, number } = run.plan;
@@ -56,7 +56,8 @@ function ending(run) {
 }
 
 function stepOf(run) {
-  const words = { waiting: "The plan is ready for you", stopped: "Stopped", failed: "It could not finish", done: "Done" };
+  const waiting = run.plan ? "The plan is ready for you" : "Its plan waits for an answer in another process";
+  const words = { waiting, stopped: "Stopped", failed: "It could not finish", done: "Done", unknown: "Out of reach" };
   return words[run.status] ?? (run.step || "Running in another process");
 }
 
@@ -79,7 +80,7 @@ export function watchScreen(run, setup, signal) {
 
   function tick() {
     const now = run.status === "running" ? Date.now() / 1000 : undefined;
-    totals.textContent = progress.totals(now);
+    totals.textContent = progress.totals(now, run.cost);
     delay.textContent = now ? progress.delay(now) : "";
   }
 
@@ -88,10 +89,10 @@ export function watchScreen(run, setup, signal) {
     if (step.textContent !== stepOf(run)) step.textContent = stepOf(run);
     strip.className = `strip ${run.status}`;
     stop.hidden = !run.can_stop;
-    fill(details, run.plan ? [] : progress.elements(run.status === "running"));
+    fill(details, run.plan ? [] : progress.elements(run.status === "running", run.step === "Planning"));
     tick();
     // Only when it changes, or what the user has typed would go.
-    const shows = JSON.stringify([run.status, run.plan]);
+    const shows = JSON.stringify([run.status, run.plan, run.error]);
     if (shows === panelShows) return;
     panelShows = shows;
     fill(panel, run.plan ? planForm(run, hold) : hasEnded(run) && ending(run));
@@ -115,19 +116,32 @@ export function watchScreen(run, setup, signal) {
         if (run.status !== "done") draw();
       }
     } catch (error) {
-      const lost = "The server does not answer. The run is saved: start footnoted serve again, and go on.";
-      if (!until.aborted) problem.textContent = error.status ? error.message : lost;
+      if (!until.aborted) lose(error);
     } finally {
       hiding.abort();
     }
   }
 
+  function lose(error) {
+    const lost = "The server does not answer. The run is saved: start footnoted serve again, and go on.";
+    problem.textContent = error.status ? error.message : lost;
+    run = { ...run, status: "unknown", plan: null, can_stop: false };
+    draw();
+  }
+
+  // A run that has ended may go on in another tab, or from the command.
+  async function hasChanged() {
+    const now = await get(`/runs/${run.id}`).catch(lose);
+    return now && (now.status !== run.status || now.error !== run.error || now.cost !== run.cost);
+  }
+
   async function follow() {
-    do {
-      if (!document.hidden) await listen();
+    for (let hasListened = false; !signal.aborted; await pause(document.hidden ? 200 : RETRY_MILLISECONDS)) {
+      if (document.hidden || (hasListened && hasEnded(run) && !(await hasChanged()))) continue;
+      await listen();
+      hasListened = true;
       if (run.status === "done" && !signal.aborted) return go(location.pathname);
-      await pause(document.hidden ? 200 : RETRY_MILLISECONDS);
-    } while (!signal.aborted && !hasEnded(run));
+    }
   }
 
   const clock = setInterval(() => (signal.aborted ? clearInterval(clock) : tick()), 1000);
