@@ -12,7 +12,7 @@ from footnoted.readers.symbols import UNKNOWN
 from footnoted.text import one_line
 
 MAX_ANNOTATIONS = 2_000
-TICKED, UNTICKED = "☑", "☐"
+TICKED, CROSSED, UNTICKED = "☑", "☒", "☐"
 
 _HIDDEN = 2 | 32  # The flags "hidden" and "no view".
 _PAINTED = (3, 4, 5, 6, 7, 8, 9, 13, 15, 28)  # Typed notes, shapes, highlights, stamps, ink and redactions.
@@ -101,7 +101,7 @@ def with_entries(words: list[Word], entries: list[tuple[str, Box]]) -> list[Word
         if not text:
             continue
         level = [word for word in words if _is_level_with(word, box)]
-        is_tick = text in (TICKED, UNTICKED)
+        is_tick = text in (TICKED, CROSSED, UNTICKED)
         on_left = max((w for w in level if w.left < box.left), key=lambda w: w.left, default=None)
         on_right = min((w for w in level if w.left >= box.left), key=lambda w: w.left, default=None)
         is_labelled = any(_is_level_with(word, box) and word.left < box.left for word in labels)
@@ -111,6 +111,8 @@ def with_entries(words: list[Word], entries: list[tuple[str, Box]]) -> list[Word
             covered.text = text
         elif above:
             above.text = f"{above.text.removesuffix(':')}: {text}"
+        elif is_tick and on_left and _follows_its_label(box, labels, entries):
+            on_left.text, on_left.right = f"{on_left.text} {text}", box.right
         elif is_tick and on_right and on_right.left - box.right < 2 * on_right.height:
             on_right.text, on_right.left = f"{text} {on_right.text}", box.left
         elif on_left and on_left.text.endswith(":") and id(on_left) in set(map(id, labels)):
@@ -131,6 +133,19 @@ def _is_level_with(word: Word, box: Box) -> bool:
     """With the box's first line, where it has room for several."""
     middle = word.baseline + 0.3 * word.height
     return max(box.bottom, box.top - 2.5 * word.height) < middle < box.top
+
+
+def _follows_its_label(box: Box, labels: list[Word], entries: list[tuple[str, Box]]) -> bool:
+    """As in "Yes ☐ No ☒", which the last box of the line shows by having no word after it."""
+    level = [word for word in labels if _is_level_with(word, box)]
+    last = max(
+        (other for _, other in entries if other.bottom < box.top and box.bottom < other.top),
+        key=lambda other: other.left,
+    )
+    is_near = any(-1 < box.left - word.right < 2 * word.height for word in level)
+    return is_near and not any(
+        word.left - last.right < 2 * word.height and word.right > last.right for word in level
+    )
 
 
 def _shares_its_line(box: Box, entries: list[tuple[str, Box]]) -> bool:

@@ -3,7 +3,7 @@
 import ctypes
 from importlib import import_module
 from math import hypot
-from typing import Any
+from typing import Any, NamedTuple
 
 from footnoted.readers.colours import shade_of
 from footnoted.readers.pdf.objects import SAME, Matrix, Texts, box_around, matrix_of, objects_of
@@ -12,12 +12,25 @@ from footnoted.readers.pdf.shapes import Box, Cover, Rule
 MAX_SHAPES = 20_000  # A page with more is a map or a plot.
 MAX_SEGMENTS = 2_000
 THICKEST_RULE = 3.2  # pdfium's bounds of a stroke are twice its width.
+LARGEST_SMALL = 40
+
+
+class Small(NamedTuple):
+    """A shape of about a letter's size, such as a tick box or its tick."""
+
+    box: Box
+    is_closed: bool = False
+    is_solid: bool = False
+    is_round: bool = False
 
 
 class Drawings:
     def __init__(self, page: Any, quarter_turns: int) -> None:
         self.rules: list[Rule] = []
         self.dividers: list[Box] = []  # The upright lines.
+        self.faint_rules: list[Rule] = []  # These two show a table's grid, and change no text.
+        self.faint_dividers: list[Box] = []
+        self.small: list[Small] = []
         self.fills: list[Cover] = []
         self.pictures: list[Cover] = []
         self.texts: list[tuple[int, Texts]] = []  # With their order of painting.
@@ -32,10 +45,12 @@ class Drawings:
             elif drawn.kind == self._raw.FPDF_PAGEOBJ_IMAGE:
                 box = self._bounds(drawn.handle, drawn.matrix)
                 self.pictures.append(Cover(box, order, address=ctypes.addressof(drawn.handle.contents)))
+                if _is_small(box):
+                    self.small.append(Small(box.turned(quarter_turns)))
             elif drawn.kind == self._raw.FPDF_PAGEOBJ_PATH and self.shapes < MAX_SHAPES:
                 self.shapes += 1
                 self._path(drawn.handle, drawn.matrix, order)
-        self.rules = _joined(self.rules)
+        self.rules, self.faint_rules = _joined(self.rules), _joined(self.faint_rules)
         self.picture_area = sum(picture.box.area for picture in self.pictures)
 
     def _path(self, path: Any, matrix: Matrix, order: int) -> None:
@@ -58,11 +73,46 @@ class Drawings:
             if shade < 190 and opacity > 60:  # Shading, a highlight and a chart's faint grid are no rules.
                 self.rules += level
                 self.dividers += upright
+            elif shade < 245:
+                self.faint_rules += level
+                self.faint_dividers += upright
+        if strokes.value or (fills.value and (len(boxes) > 1 or not (level or upright))):
+            self._note_if_small(path, segments, matrix, bool(fills.value), bool(strokes.value))
 
         if fills.value:
             self._fill(path, boxes or [self._bounds(path, matrix)], order, of_outline=False)
         elif self._pen(path, matrix) > THICKEST_RULE:  # A felt-tip.
             self._fill(path, [self._bounds(path, matrix)], order, of_outline=True)
+
+    def _note_if_small(
+        self, path: Any, count: int, matrix: Matrix, is_filled: bool, has_outline: bool
+    ) -> None:
+        if count > MAX_SEGMENTS or not _is_small(box := self._bounds(path, matrix)):
+            return
+        is_dark = is_filled and self._is_seen(path, of_outline=False, palest=190)
+        if not (is_dark or (has_outline and self._is_seen(path, of_outline=True, palest=230))):
+            return
+        raw, (x, y) = self._raw, self._floats[:2]
+        kinds, points = [], []
+        for segment in (raw.FPDFPath_GetPathSegment(path, at) for at in range(count)):
+            raw.FPDFPathSegment_GetPoint(segment, x, y)
+            kinds.append(raw.FPDFPathSegment_GetType(segment))
+            points.append((round(x.value, 2), round(y.value, 2)))
+        is_round = raw.FPDF_SEGMENT_LINETO not in kinds[:-1] and raw.FPDF_SEGMENT_BEZIERTO in kinds
+        outlines = kinds.count(raw.FPDF_SEGMENT_MOVETO)
+        is_upright = all(
+            kind != raw.FPDF_SEGMENT_LINETO or one[0] == other[0] or one[1] == other[1]
+            for one, other, kind in zip(points, points[1:], kinds[1:], strict=False)
+        )
+        # A frame may be filled too, between an outer and an inner outline.
+        is_closed = is_upright and count > 4 and (outlines > 1 or points[0] == points[-1])
+        self.small.append(
+            Small(box.turned(self._quarter_turns), is_closed, is_dark and outlines == 1, is_round)
+        )
+
+    def _is_seen(self, path: Any, of_outline: bool, palest: int) -> bool:
+        shade, opacity = self._paint(path, of_outline)
+        return shade < palest and opacity > 60
 
     def _fill(self, path: Any, boxes: list[Box], order: int, of_outline: bool) -> None:
         if boxes := [box for box in boxes if min(box.right - box.left, box.top - box.bottom) > THICKEST_RULE]:
@@ -102,6 +152,11 @@ class Drawings:
         if matrix is SAME:
             return Box(left.value, right.value, bottom.value, top.value)
         return box_around([(left.value, bottom.value), (right.value, top.value)], matrix)
+
+
+def _is_small(box: Box) -> bool:
+    sides = box.right - box.left, box.top - box.bottom
+    return min(sides) > THICKEST_RULE and max(sides) < LARGEST_SMALL
 
 
 def _joined(rules: list[Rule]) -> list[Rule]:

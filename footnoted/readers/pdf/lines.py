@@ -7,6 +7,7 @@ from statistics import median
 from footnoted.readers.document import BULLET
 from footnoted.readers.pdf.columns import in_columns
 from footnoted.readers.pdf.margins import without_line_numbers
+from footnoted.readers.pdf.order import lines_in_seen_order
 from footnoted.readers.pdf.runs import line_of, runs_of, with_signs_attached
 from footnoted.readers.pdf.shapes import Line, Word, flows_on, overlap, word_count
 from footnoted.readers.pdf.wrapped import TALLEST_ROW, with_rows_joined
@@ -26,7 +27,7 @@ def lines_of(words: list[Word], page: int) -> list[Line]:
 
     prose = {id(line) for pair in pairwise(drawn) if _is_prose(*pair) for line in pair}
     lines: list[Line] = []
-    for stack in _stacks(drawn):
+    for stack in _stacks(lines_in_seen_order(drawn, prose)):
         if not stack[0].opens_column:
             stack = _after_joining_column(stack, lines, prose)
         lines += stack

@@ -20,11 +20,13 @@ from footnoted.readers.pdf.hidden import Unseen
 from footnoted.readers.pdf.layers import may_have_layered_forms, may_have_layers, turn_off_layers
 from footnoted.readers.pdf.lines import lines_of
 from footnoted.readers.pdf.links import mark_links
+from footnoted.readers.pdf.order import words_in_ruled_order
 from footnoted.readers.pdf.overwritten import with_gaps_filled
 from footnoted.readers.pdf.pages import take_down
 from footnoted.readers.pdf.shapes import Sheet
 from footnoted.readers.pdf.strokes import mark_cells, strike_out, strokes_through_text, with_fractions
 from footnoted.readers.pdf.text_layer import TextLayer
+from footnoted.readers.pdf.ticks import drawn_ticks
 from footnoted.readers.worker_process import ask_for_memory
 
 MAX_PDF_PAGES = 10_000
@@ -118,6 +120,10 @@ class _Pages:
                 self.struck.append(number)
         if marks:
             words = with_gaps_filled(words)
+        ruling = [*drawings.rules, *drawings.faint_rules], [*drawings.dividers, *drawings.faint_dividers]
+        words = words_in_ruled_order(words, *ruling)
+        added = [cover.box.turned(layer.quarter_turns) for cover in annotations.covers]
+        words, ticks = drawn_ticks(words, drawings, [box for _, box in annotations.entries], added)
         mark_cells(words, drawings.dividers)
 
         width, height = page.get_size()
@@ -128,7 +134,7 @@ class _Pages:
             self.scanned.append(number)
         elif covered > 0.2 and not has_scanners_text:
             self.illustrated.append(number)
-        lines = lines_of(with_entries(words, annotations.entries), number)
+        lines = lines_of(with_entries(words, annotations.entries + ticks), number)
         return Sheet(number, lines, drawings.rules, drawings.dividers, ocr=has_scanners_text)
 
     def _upright_text(self, page: Any) -> TextLayer:

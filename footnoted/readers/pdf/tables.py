@@ -21,7 +21,7 @@ from footnoted.readers.tables.headers import goes_on, is_header, is_later_header
 MAX_LINES_BETWEEN_ROWS = 6
 MAX_HEADER_LINES = 12
 
-
+_NOTE_MARKS = re.compile("[⁰¹²³⁴-⁹; ]+")
 _SENTENCE_END = re.compile(r"[^.]{3}(?<!Inc|Ltd|etc| Co)(?<!Corp)\.$|(?:follows|below|table):$")
 
 
@@ -86,7 +86,8 @@ def _end_of_rows(lines: list[Line], start: int) -> int:
         if not -3 < step < 4.5 or at - end > MAX_LINES_BETWEEN_ROWS or line.opens_column:
             break
         if len(line.cells) > 1:
-            if not _in_line(row, line):
+            is_note = line.cells[0].right < labels.start and _NOTE_MARKS.fullmatch(line.cells[0].text)
+            if is_note or not _in_line(row, line):
                 break
             row, end = line, at + 1
             labels = _Labels(lines[max(start, end - 30) : end])

@@ -69,7 +69,12 @@ def is_header(line: Line, below: Sequence[Line]) -> bool:
         return bool(rows) and _are_names(figures, line, rows, has_open_corner)
     if is_number(label) or (values and not any(map(is_name, values))):
         return False
-    if has_open_corner or is_set_off or (not rows and all(map(is_period, values or [""]))):
+    if (
+        has_open_corner
+        or is_set_off
+        or _is_scale(label)
+        or (not rows and all(map(is_period, values or [""])))
+    ):
         return True
     if any(_is_like_its_column(line, at, rows) for at in line.columns):
         return False
@@ -95,7 +100,7 @@ def goes_on(above: Line, line: Line, below: Sequence[Line]) -> bool:
     if line.mark == above.mark == "header" and not all(other.mark == "header" for other in below):
         return True
     parts_a_cell = any(line.cell(at) and line.cell(at + 1) for at in above.spans if at not in line.spans)
-    if left in line.hanging or states_scale(line.cell(left)):
+    if left in line.hanging or _is_scale(line.cell(left)):
         return parts_a_cell or not any(map(is_number, values))
     has_no_label = line.first > left or line.cell(left) == above.cell(left)
     if any(map(is_number, values)):
@@ -256,6 +261,11 @@ def _is_like_its_column(line: Line, at: int, rows: Sequence[Line]) -> bool:
 def _values(line: Line, left: int) -> list[str]:
     """The filled cells beside the column of labels."""
     return list(filter(None, line.cells[left + 1 :]))
+
+
+def _is_scale(label: str) -> bool:
+    """A corner such as "(in millions)". "Sales (in millions)" is a row's label."""
+    return label.startswith(("(", "[")) and states_scale(label)
 
 
 def _form(cell: str) -> str:

@@ -5,12 +5,10 @@ import unicodedata
 from html import escape
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.colours import BAR, lost_in
 from footnoted.readers.document import Document, check_length
 from footnoted.readers.html.markup import UNREAD_PICTURES, blocks_of, parse, take_down
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.text import latex_commands as known
-from footnoted.readers.text.latex_colours import Colours
 
 MAX_EXPANSIONS = 100_000  # Of tokens, beyond ten for each of the file's own.
 LONGEST_HEADER = 2_000  # In tokens.
@@ -47,7 +45,6 @@ class _Converter:
         self._tokens = [token for token in tokens if not token.startswith(("%", "\\iffalse"))][::-1]
         self._allowance = MAX_EXPANSIONS + 10 * len(self._tokens)
         self._document = document
-        self._colours = Colours("".join(reversed(self._tokens)))
         self._macros: dict[str, tuple[int, list[str]]] = {}
         self._environments: list[str] = []
         self._notes: list[str] = []
@@ -59,7 +56,6 @@ class _Converter:
         html = re.sub(r"<tr><td>\s*(?=<td colspan|</table>)", "<tr>", html)
         html = re.sub(r"<td>\s*(?=<td colspan)", "", html)
         html = re.sub(r"(?<=\w) (?=[.,;] )", "", html)  # Where a citation stood.
-        html = re.sub(rf"{BAR}(?:\s*+{BAR})++", BAR, html)
         html = html.replace("<p>", "<div></div>")
         return f"<h1>{self._title}</h1><div>{html}</div>{''.join(self._notes)}"
 
@@ -71,16 +67,13 @@ class _Converter:
 
     def _html(self, tokens: list[str]) -> str:
         outer, self._tokens = self._tokens, tokens[::-1]
-        self._colours.open_group()
         html = self._convert()
-        self._colours.close_group()
         self._tokens = outer
         return html
 
     def _next(self) -> str:
         token = self._tokens.pop()
         if token in _OPENS or token in _CLOSES:
-            (self._colours.open_group if token in _OPENS else self._colours.close_group)()
             return ""
         if token.startswith("\\") and len(token) > 1:
             return self._command(token[1:])
@@ -91,23 +84,11 @@ class _Converter:
             tag, html = "sup" if token == "^" else "sub", self._html(self._argument())
             return "°" if html == "∘" else f"<{tag}>{html}</{tag}>"
         if token == "&":
-            return self._next_cell("<td>") if self._in_table else " "
+            return "<td>" if self._in_table else " "
         if token.count("\n") > 1:
             self._in_math = False
             return " " if self._in_table else "<p>"
-        return " " if token.isspace() else self._seen(known.LIGATURES.get(token, escape(token)))
-
-    def _seen(self, html: str) -> str:
-        if not (behind := self._colours.hiding) or html.strip() in ("", "<p>", "<br>"):
-            return html
-        stand_in, reason = lost_in(behind, html)
-        self._document.leave_out(reason)
-        return stand_in.strip() or "<del></del>"
-
-    def _next_cell(self, tags: str) -> str:
-        self._colours.close_group()
-        self._colours.open_group(self._environments[-1])
-        return tags
+        return " " if token.isspace() else known.LIGATURES.get(token, escape(token))
 
     @property
     def _in_table(self) -> bool:
@@ -118,7 +99,7 @@ class _Converter:
             target = escape(name[5:-1].replace("\\", ""))
             return f'<a href="{target}">{self._html(self._argument())}</a>'
         if name.startswith(("begin{", "verb", "url{")) and not name.isalpha():
-            return self._seen(_verbatim(name))
+            return _verbatim(name)
         name = name.rstrip("*") or name
         if name in self._macros:
             self._expand(*self._macros[name])
@@ -131,7 +112,7 @@ class _Converter:
             return self._begin(environment) if name == "begin" else self._end(environment)
         if name in ("\\", "tabularnewline"):
             self._optional()
-            return self._next_cell("<tr><td>") if self._in_table else "<br>"
+            return "<tr><td>" if self._in_table else "<br>"
         if name == "endfirsthead":  # What follows is the header again, for later pages.
             self._skip_to("\\endhead")
             return ""
@@ -140,30 +121,38 @@ class _Converter:
             return " " * (name in "[]")
         if name in known.ACCENTS:
             letters = self._html(self._argument()).replace("ı", "i")
-            return self._seen(unicodedata.normalize("NFC", letters[:1] + known.ACCENTS[name] + letters[1:]))
+            return unicodedata.normalize("NFC", letters[:1] + known.ACCENTS[name] + letters[1:])
         if name in known.SIGNS:
             if name in known.LETTERS and self._tokens[-1:] == [" "]:  # The space only ends the name.
                 self._tokens.pop()
             if name in known.WITH_OPTION:
                 self._optional()
-            return self._seen(known.SIGNS[name])
+            return known.SIGNS[name]
         return self._coloured(name) if name in known.COLOURING else self._with_arguments(name)
 
     def _coloured(self, name: str) -> str:
-        model = "".join(self._optional())
-        value = "black" if name == "normalcolor" else self._word()
-        if name in ("definecolor", "colorlet"):
-            model = self._word() if name == "definecolor" else ""
-            self._colours.named[value] = self._colours.colour(model, self._word())
-        elif name in ("color", "normalcolor", "transparent"):
-            self._colours.apply(name, model, value)
-        else:
-            self._colours.open_group()
-            self._colours.apply(name, model, value)
-            html = self._html(self._argument())
-            self._colours.close_group()
-            return html
-        return ""
+        """Text in another colour may be one that nobody sees, so it is left out with its sentence."""
+        self._optional()
+        if self._word() == "black" and name in ("color", "textcolor"):
+            return ""
+        tokens = self._rest_of_group() if name in ("color", "transparent") else self._argument()
+        if not (text := "".join(tokens).strip(" \n{}")):
+            return ""
+        self._document.leave_out("coloured text")
+        return f"<p>{UNKNOWN}<p>" if text.endswith((".", "!", "?")) and not self._in_table else UNKNOWN
+
+    def _rest_of_group(self) -> list[str]:
+        """Up to the end of the group, environment or cell, or until the text is black again."""
+        tokens, depth = [], 0
+        while self._tokens:
+            token = self._tokens[-1]
+            is_black = token == "\\normalcolor" or self._tokens[-4:] == ["}", "black", "{", "\\color"]
+            ends_cell = self._in_table and token in ("&", "\\\\", "\\tabularnewline")
+            if not depth and (token in (*_CLOSES, "\\end") or is_black or ends_cell):
+                break
+            depth += (token in (*_OPENS, "\\begin")) - (token in (*_CLOSES, "\\end"))
+            tokens.append(self._tokens.pop())
+        return tokens
 
     def _word(self) -> str:
         return "".join(self._argument()).strip()
@@ -199,7 +188,6 @@ class _Converter:
 
     def _begin(self, name: str) -> str:
         self._environments.append(name)
-        self._colours.open_group(name)
         self._optional()
         for _ in range(known.ENVIRONMENT_ARGUMENTS.get(name, 0)):
             self._argument()
@@ -217,7 +205,6 @@ class _Converter:
 
     def _end(self, name: str) -> str:
         del self._environments[-1:]
-        self._colours.close_group()
         self._in_math = self._in_math and name not in known.FORMULAS
         if name.endswith(("matrix", "array", "cases")):
             return UNKNOWN

@@ -31,7 +31,7 @@ maketitle centering noindent hline toprule midrule bottomrule addlinespace bf it
 itshape ttfamily tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge left right big
 Big displaystyle protect relax xspace tableofcontents appendix raggedright smallskip medskip bigskip vfill
 printbibliography endhead endfirsthead endfoot endlastfoot nonumber footnotemark makeatletter makeatother
-fi - / ! @ tightlist pause titlepage phantomsection
+fi - / ! @ tightlist pause titlepage phantomsection normalcolor
 """
 
 LIGATURES = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘"}
@@ -62,13 +62,14 @@ TEMPLATES = {
     **_each("author date affiliation institute", 1, "<div>{0}</div>"),
     **_each("part chapter section frametitle", 1, "<h2>{0}</h2>"),
     **_each("subsection subsubsection paragraph", 1, "<h3>{0}</h3>"),
-    **_each("label index vspace pagestyle thispagestyle cline cmidrule rowcolor cellcolor", 1, ""),
+    **_each("label index vspace pagestyle thispagestyle cline cmidrule rowcolor cellcolor pagecolor", 1, ""),
     **_each("documentclass usepackage bibliography bibliographystyle phantom todo", 1, ""),
     **_each("sout st xout cancel deleted input include includegraphics", 1, ""),
     **_each("cite citep parencite autocite footcite", 1, ""),
     **_each("citet textcite", 1, "[citation]"),
     **_each("ref eqref autoref cref Cref pageref", 1, "[reference]"),
-    **_each("setlength setcounter addtolength", 2, ""),
+    **_each("setlength setcounter addtolength colorlet", 2, ""),
+    "definecolor": (3, ""),
     **_each("frac dfrac tfrac nicefrac", 2, " {0}/{1} "),
     **_each("SI qty", 2, "{0} {1}"),
     **_each("parbox scalebox hypertarget hyperlink", 2, "{1}"),
@@ -93,18 +94,10 @@ OMISSIONS = {
     "todo": "comments",
 }
 
-COLOURING = (
-    *("color", "normalcolor", "textcolor", "colorbox", "transparent", "texttransparent"),
-    *("definecolor", "colorlet"),
-)
+COLOURING = ("color", "textcolor", "colorbox", "transparent", "texttransparent")
 TABLES = ("tabular", "tabularx", "tabulary", "longtable")
 LISTS = ("itemize", "enumerate", "description")
 FORMULAS = ("equation", "align", "gather", "multline", "displaymath", "math")
-# Environments that draw no background. One that we do not know may.
-CLEAR = (
-    *(*TABLES, *LISTS, *FORMULAS, "document", "abstract", "center", "flushleft", "flushright", "quote"),
-    *("quotation", "minipage", "multicols", "table", "figure", "frame", "columns", "column", "small", "tiny"),
-)
 DRAWINGS = ("tikzpicture", "picture")
 ENVIRONMENT_ARGUMENTS = {
     **dict.fromkeys(["tabular", "longtable", "minipage", "thebibliography", "multicols", "subfigure"], 1),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
-from email.message import Message
+from email.message import EmailMessage, Message
 from email.utils import parseaddr, parsedate_to_datetime
 from itertools import groupby
 from urllib.parse import quote
@@ -27,6 +27,7 @@ _EARLIER_MESSAGE = re.compile(
 )
 _COMPARISON = re.compile(r">=?\d")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
+_ENCODED_MESSAGE = "application/x-encoded-message"
 _QUOTED = "quoted from an earlier message"
 
 ReadAttachment = Callable[[File], Document]
@@ -41,7 +42,7 @@ def read_mail(data: bytes, read_attachment: ReadAttachment) -> Document:
         raw = re.sub(rb"(?m)^>(>*From )", rb"\1", raw) if is_mailbox else raw
         name = f"Message {number}" if is_mailbox else "Message"
         try:
-            message = message_from_bytes(raw, policy=policy.default)
+            message = _parsed(raw)
             if re.fullmatch("...[89a-f]", _header(message, "X-Mozilla-Status"), re.I):
                 document.leave_out("deleted messages")  # Thunderbird keeps them until it compacts the file.
                 continue
@@ -52,6 +53,21 @@ def read_mail(data: bytes, read_attachment: ReadAttachment) -> Document:
             document.date = max(document.date, _date(message))
             document.title = "" if is_mailbox else _header(message, "Subject")
     return document
+
+
+class _Part(EmailMessage):
+    def get_content_type(self) -> str:
+        """The parser would take an attached message's base64 for the message, so it is told of a file."""
+        kind = super().get_content_type()
+        is_encoded = str(self.get("Content-Transfer-Encoding", "")).strip().lower() in (
+            "base64",
+            "quoted-printable",
+        )
+        return _ENCODED_MESSAGE if is_encoded and kind in ("message/rfc822", "message/global") else kind
+
+
+def _parsed(data: bytes) -> Message:
+    return message_from_bytes(data, _Part, policy=policy.default)
 
 
 class _Reader:
@@ -76,6 +92,8 @@ class _Reader:
             document.start_part(place, heading)
             if kind in ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"):
                 document.leave_out("encrypted messages")
+            elif kind == _ENCODED_MESSAGE and depth < MAX_DEPTH:
+                self.message(_parsed(_bytes(part)), f"{name}, attached message", depth + 1)
             elif part.is_multipart() and depth < MAX_DEPTH:
                 self.message(list(part.walk())[1], f"{name}, attached message", depth + 1)
             elif kind == "text/html" and not file_name:

@@ -19,7 +19,7 @@ from footnoted.readers.word.tables import lines_of
 
 _UNREAD = {
     **dict.fromkeys(["blip", "imagedata"], "pictures"),
-    **dict.fromkeys(["altChunk", "OLEObject"], "embedded objects"),
+    "OLEObject": "embedded objects",
     "commentReference": "comments",
     "delText": "tracked deletions",
 }
