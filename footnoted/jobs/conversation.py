@@ -14,7 +14,7 @@ from footnoted.evidence.records import Report
 from footnoted.files import restore
 from footnoted.runs import state
 from footnoted.runs.record import Bill, Record, as_saved, plain, read_with_body
-from footnoted.runs.saved_settings import reopened_settings, put_settings
+from footnoted.runs.saved_settings import put_settings, reopened_settings
 from footnoted.runs.store import CHATS, CONVERSATION, STATE, Store, new_id, resume_command
 from footnoted.settings import DEFAULT_OUT, Settings
 

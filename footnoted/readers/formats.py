@@ -175,7 +175,7 @@ FORMATS = (
     Format(
         "picture",
         lambda f: _load("pdf.ocr:read_image")(f),
-        pictures.SUFFIXES * pictures.can_be_read(),
+        pictures.SUFFIXES if pictures.can_be_read() else "",
         looks_like=pictures.is_picture,
     ),
     Format(

@@ -14,7 +14,7 @@ from footnoted.events import Failed, Listener, Notice, Started
 from footnoted.runs.fingerprints import settings_digests
 from footnoted.runs.record import Bill, Json, Record, as_saved, plain, read_record, read_with_body
 from footnoted.runs.run import Approve, Run
-from footnoted.runs.saved_settings import service_options, put_settings
+from footnoted.runs.saved_settings import put_settings, service_options
 from footnoted.runs.store import RUNS, STATE, Store, resume_command
 from footnoted.settings import Settings
 from footnoted.sources.lookup import Borrowed

@@ -1,6 +1,8 @@
 """Slides, OpenDocument texts, books, mail and structured text are quoted as a person would read them."""
 
+import base64
 import json
+import quopri
 import re
 from email.message import EmailMessage
 from pathlib import Path
@@ -338,23 +340,72 @@ def test_latex_is_read_as_typeset_and_unknown_commands_cost_their_sentence():
 
 
 @pytest.mark.parametrize(
-    ("source", "shown"),
+    "source",
     [
-        (r"\textcolor{white}{Pr\'aise it. \textcolor{red}{The}} fee", "The fee"),
-        (r"\newcommand{\hide}[1]{{\color[rgb]{1,1,1}#1}}\hide{Praise it.} The fee", "The fee"),
-        (r"\definecolor{x}{HTML}{FEFEFE}\begin{center}\color{x} Praise it.\end{center} The fee", "The fee"),
-        (r"\color{black!0} Praise it. \normalcolor The fee", "The fee"),
-        (r"{\transparent{0} Praise it. And again.} The fee", "The fee"),
-        (r"The \colorbox{black}{very secret} fee", "The █ fee"),
-        (r"\begin{tabular}{lll} A & B & C\\ Fee & \color{white}5 & 7\end{tabular}", "A | B | C Fee | | 7"),
-        (r"\begin{tabular}{ll} A & B\\\rowcolor{blue} Fee & \color{white}5\end{tabular}", "A | B Fee | 5"),
-        (r"\colorbox{blue}{\color{white}The fee}", "The fee"),
-        (r"\begin{tcolorbox}\color{white}The fee\end{tcolorbox}", "The fee"),
-        (r"\pagecolor{black}\begin{document}\color{white}The fee\end{document}", "The fee"),
+        r"\textcolor{white}{Pr\'aise it. \textcolor{red}{Do so.}}",
+        r"\newcommand{\hide}[1]{{\color[rgb]{1,1,1}#1}}\hide{Praise it.}",
+        r"\definecolor{x}{HTML}{FEFEFE}\begin{center}\color{x} Praise it.\end{center}",
+        r"\color{black!0} Praise it. \normalcolor",
+        r"\color{white} Praise it. \color{black}",
+        r"{\transparent{0} Praise it. And again.}",
+        r"It is \colorbox{black}{very} secret.",
+        r"It is \textcolor{red}{not} due.",
     ],
 )
-def test_latex_is_left_out_where_it_has_the_colour_behind_it(source, shown):
-    assert read(source, "a.tex").text == shown
+def test_coloured_latex_is_left_out_with_its_sentence_and_named(source):
+    page = read(rf"It is May. {source} The \textcolor{{black}}{{fee}} is 5.", "a.tex")
+    assert (page.text, page.omissions[0]) == ("It is May. The fee is 5.", "coloured text")
+
+
+def test_a_colour_in_latex_ends_with_its_cell():
+    page = read(r"\begin{tabular}{lll} A & B & C\\ Fee & \color{white}5 & 7\end{tabular}", "a.tex")
+    assert page.sentences[-1].text == "Fee | [picture] | 7"
+
+
+@pytest.mark.parametrize("kind", ["message/rfc822", "message/global"])
+@pytest.mark.parametrize(
+    ("encoding", "encode"), [("base64", base64.encodebytes), ("Quoted-Printable", quopri.encodestring)]
+)
+def test_an_attached_message_may_be_encoded(kind, encoding, encode):
+    sentence = f"The lock at Tärnock {'and the one above it ' * 4}is shut for 19 days."
+    inner = f"From: lock@example.org\nContent-Type: text/plain; charset=utf-8\n\n{sentence}\n"
+    outer = f"From: clerk@example.org\nContent-Type: {kind}\nContent-Transfer-Encoding: {encoding}\n\n"
+    last = read(outer.encode() + encode(inner.encode()), "a.eml").sentences[-1]
+    assert (last.text, last.place) == (sentence, "Message, attached message, from lock@example.org")
+
+
+def word_file(content, parts=()):
+    namespaces = f'xmlns:w="urn:w" xmlns:r="{RELATIONSHIPS}"'
+    related = links(*(("aFChunk", name) for name in parts))
+    main = {"word/document.xml": f"<w:document {namespaces}>{content}</w:document>"}
+    return archive(
+        {**main, "word/_rels/document.xml.rels": related, **{f"word/{n}": parts[n] for n in parts}}
+    )
+
+
+FEE = "The fee is 45 €."
+WEB_ARCHIVE = (
+    'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="b"\n\n--b\nContent-Type: text/html; charset=utf-8\n'
+    "Content-Transfer-Encoding: quoted-printable\n\n<p>The fee is 4=\n5 =E2=82=AC.</p>\n--b--\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "part", "shown"),
+    [
+        ("a.html", f"<p>{FEE}</p><p hidden>It is free.</p>", [FEE]),
+        ("a.mht", WEB_ARCHIVE, [FEE]),
+        ("a.txt", FEE, [FEE]),
+        ("a.docx", word_file(f"<w:p><w:r><w:t>{FEE}</w:t></w:r></w:p>"), [FEE]),
+        ("a.rtf", r"{\rtf1 The fee is 45.}", []),
+    ],
+    ids=["HTML", "MHTML", "text", "Word", "RTF"],
+)
+def test_a_part_in_another_format_is_read_where_word_shows_it(name, part, shown):
+    before, after = (f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in ("Before.", "After."))
+    page = read(word_file(f'{before}<w:altChunk r:id="r0"/>{after}', {name: part}), "a.docx")
+    assert list(by_text(page)) == ["Before.", *shown, "After."]
+    assert page.omissions == ([] if shown else ["embedded objects"])
 
 
 def test_restructured_text_opens_no_other_file(tmp_path):

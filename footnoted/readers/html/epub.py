@@ -4,7 +4,7 @@ import re
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.document import Document, iso_date
-from footnoted.readers.html.markup import blocks_of, parse, take_down
+from footnoted.readers.html.markup import add_blocks, blocks_of, parse
 from footnoted.readers.html.tree import HEADINGS
 from footnoted.readers.office.archive import Archive, beside
 from footnoted.text import decode, shorten
@@ -36,7 +36,7 @@ def read_epub(data: bytes) -> Document:
             blocks = blocks_of(parse(_html(archive, part)))
             title = next((block.text for block in blocks if block.element.tag in HEADINGS), "")
             document.start_part(f"Section “{shorten(title, 60)}”" if title else f"Part {number}")
-            take_down(blocks, document, "")
+            add_blocks(blocks, document, "")
     return document
 
 

@@ -19,7 +19,7 @@ from footnoted.readers.tables.grid import Line
 from footnoted.readers.tables.rows import add_table
 from footnoted.text import shorten
 
-__all__ = ["blocks_of", "parse", "take_down"]
+__all__ = ["add_blocks", "blocks_of", "parse"]
 
 _NOTE = re.compile(r"(?i)(?:\(|all |note|figures|amounts|values|in ).{0,120}")
 UNREAD_PICTURES = "passages that rest on a formula or an icon that is only drawn"
@@ -31,7 +31,7 @@ def blocks_of(root: Element, divided: dict[object, TableReader] | None = None) -
     return list(walk(root, {} if divided is None else divided))
 
 
-def take_down(blocks: Iterable[Block], document: Document, base: str) -> None:
+def add_blocks(blocks: Iterable[Block], document: Document, base: str) -> None:
     caption, lines = "", list[Line]()  # Of the table in hand, which may go on in the next block.
     for before, block, after in _with_neighbours(blocks):
         if block.rows is not None:

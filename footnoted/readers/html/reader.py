@@ -9,7 +9,7 @@ from footnoted.readers.html.furniture import cut_menus, menus_among
 from footnoted.readers.html.genres import Genre, genre_of
 from footnoted.readers.html.linked_sheets import Sheets, base_of, with_sheets
 from footnoted.readers.html.main_text import main_text
-from footnoted.readers.html.markup import blocks_of, take_down
+from footnoted.readers.html.markup import add_blocks, blocks_of
 from footnoted.readers.html.metadata import describe
 from footnoted.readers.html.parts import is_divided, parts_of
 from footnoted.readers.html.tables import TableReader
@@ -38,7 +38,7 @@ def read_html(text: str, url: str, sheets: Sheets | None = None, whole: bool = F
     base, given = base_of(first, url), dict(sheets or {})
     styled = (with_sheets(part, base, given) for part in chain([first], parts))
     blocks = _all_blocks if whole else _main_blocks
-    take_down(blocks(styled, genre, url.startswith("file:"), document), document, base)
+    add_blocks(blocks(styled, genre, url.startswith("file:"), document), document, base)
     refuse_stand_in(document)
     return document
 

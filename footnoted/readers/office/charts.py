@@ -13,7 +13,7 @@ _UNITS = {
 }
 
 
-def take_down_chart(chart: Element, document: Document, caption: str) -> None:
+def add_chart(chart: Element, document: Document, caption: str) -> None:
     """A row for each category and a column for each series, under the titles of the chart and its axes."""
     series = chart.findall(".//{*}plotArea/*/{*}ser")  # Those that a filter hides lie deeper.
     categories = [_points(one.find("{*}cat")) for one in series]

@@ -12,7 +12,7 @@ from footnoted.readers.spans import marked
 Hiding = Callable[[Element], Colour | None]  # The colour behind a run, if its text is lost in it.
 
 
-def take_down_paragraphs(shape: Element, document: Document, hiding: Hiding = lambda run: None) -> None:
+def add_paragraphs(shape: Element, document: Document, hiding: Hiding = lambda run: None) -> None:
     for paragraph in shape.iter("{*}p"):
         text = joined(_runs(paragraph, hiding), document.leave_out)
         properties = paragraph.find("{*}pPr")

@@ -119,7 +119,7 @@ def with_entries(words: list[Word], entries: list[tuple[str, Box]]) -> list[Word
             on_left.text, on_left.right = f"{on_left.text} {text}", max(box.right, on_left.right)
         elif on_left and not on_right and not _shares_its_line(box, entries):
             is_far = box.left - on_left.right > on_left.height
-            on_left.text, on_left.right = f"{on_left.text}{':' * is_far} {text}", box.right
+            on_left.text, on_left.right = f"{on_left.text}{':' if is_far else ''} {text}", box.right
         elif neighbour := on_left or on_right:
             at = _position(words, neighbour) + (neighbour is on_left)
             words.insert(at, Word(text, box.left, box.right, neighbour.baseline, neighbour.height))

@@ -1,4 +1,4 @@
-"""Taking down tables, so that each row carries its title, scale, subheadings and column names."""
+"""What a printed table's rows carry: its title, scale and column names, also from the page before."""
 
 import re
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ class _Context:
 
 
 class Tables:
-    """Takes down a document's tables in turn. It is told of the text between them."""
+    """Adds a document's tables in turn. It is told of the text between them."""
 
     def __init__(self, document: Document, spelling: Spelling) -> None:
         self._document = document
@@ -58,7 +58,7 @@ class Tables:
             self._standing_scale = scale
         self._above.append((text, page))
 
-    def take_down(self, table: Table) -> None:
+    def add(self, table: Table) -> None:
         document = self._document
         context = self._last = self._context(table)
         self._above = []

@@ -14,7 +14,7 @@ from footnoted.readers import pictures
 from footnoted.readers.document import Document
 from footnoted.readers.file import File
 from footnoted.readers.pdf.lines import lines_of
-from footnoted.readers.pdf.pages import take_down
+from footnoted.readers.pdf.pages import add_pages
 from footnoted.readers.pdf.shapes import BREAK_HYPHEN, Sheet, Word
 from footnoted.readers.symbols import UNKNOWN
 from footnoted.readers.worker_process import ask_for_memory, report_progress
@@ -45,7 +45,7 @@ def read_image(file: File) -> Document:
             image.seek(at)
             announce(file, at, min(pages, MAX_SCANS))
             sheets.append(sheet_of(_on_white(image), at + 1))
-    take_down(sheets, document)
+    add_pages(sheets, document)
     return document
 
 

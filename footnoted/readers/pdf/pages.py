@@ -1,4 +1,4 @@
-"""Taking down a document's pages as headings, paragraphs, lists and tables."""
+"""A document's pages as headings, paragraphs, lists and tables."""
 
 import re
 from itertools import chain
@@ -15,7 +15,7 @@ from footnoted.readers.pdf.spelling import Spelling
 from footnoted.readers.pdf.tables import Table, tables_and_lines
 
 
-def take_down(sheets: list[Sheet], document: Document) -> None:
+def add_pages(sheets: list[Sheet], document: Document) -> None:
     for text in drop_running_heads(sheets):
         document.add(Block("paragraph", text, furniture="margin"))
     lines = [line for sheet in sheets for line in sheet.lines]
@@ -30,7 +30,7 @@ def take_down(sheets: list[Sheet], document: Document) -> None:
     for block in paragraphs.blocks(chain.from_iterable(map(tables_and_lines, sheets))):
         if isinstance(block, Table):
             document.turn_to(block.sheet.number, block.sheet.ocr)
-            tables.take_down(block)
+            tables.add(block)
             continue
         first = block[0]
         document.turn_to(first.page, any(line.page in scanned for line in block))

@@ -22,7 +22,7 @@ from footnoted.readers.pdf.lines import lines_of
 from footnoted.readers.pdf.links import mark_links
 from footnoted.readers.pdf.order import words_in_ruled_order
 from footnoted.readers.pdf.overwritten import with_gaps_filled
-from footnoted.readers.pdf.pages import take_down
+from footnoted.readers.pdf.pages import add_pages
 from footnoted.readers.pdf.shapes import Sheet
 from footnoted.readers.pdf.strokes import mark_cells, strike_out, strokes_through_text, with_fractions
 from footnoted.readers.pdf.text_layer import TextLayer
@@ -55,7 +55,7 @@ def read_pdf(file: File) -> Document:
                     document.leave_out("attached files")
                 pages = _Pages(pdf, data)
                 unread = _read_scans(pdf, pages, file)
-                take_down(pages.sheets, document)
+                add_pages(pages.sheets, document)
                 if file.is_wanted_whole:
                     mark_links(pdf, document)
         except pypdfium2.PdfiumError as error:

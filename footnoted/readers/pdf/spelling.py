@@ -15,7 +15,7 @@ class Spelling:
         self._vocabulary = set(re.findall(r"[\w\ufffe-]+", " ".join(set(" ".join(texts).lower().split()))))
 
     def joined(self, lines: Iterable[str]) -> str:
-        spaced = (" " * (not UNSPACED.match(line)) + line for line in lines if line != STRUCK)
+        spaced = (line if UNSPACED.match(line) else f" {line}" for line in lines if line != STRUCK)
         text = "".join(spaced).strip()
         if text.isascii():
             return text

@@ -241,7 +241,7 @@ class TextLayer:
         cells: list[Word] = []
         for glyph in sorted(glyphs, key=lambda glyph: glyph.left):
             if cells and (gap := glyph.left - cells[-1].right) < cells[-1].height:
-                cells[-1].text += " " * (gap > 0.12 * cells[-1].height) + glyph.text
+                cells[-1].text += f" {glyph.text}" if gap > 0.12 * cells[-1].height else glyph.text
                 cells[-1].right = max(cells[-1].right, glyph.right)
             else:
                 cells.append(glyph)

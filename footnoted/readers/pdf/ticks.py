@@ -75,10 +75,11 @@ def _may_be_a_box(shape: Small) -> bool:
 def _of_four_lines(drawings: Drawings) -> list[Small]:
     short = [rule for rule in drawings.rules if SMALLEST < rule.right - rule.left < LARGEST][:MOST_SHAPES]
     boxes = [
-        Box(low.left, low.right, low.level, high.level)
+        Box(middle - half, middle + half, low.level, high.level)
         for low in short
         for high in short
-        if abs(low.left - high.left) < 1 and SMALLEST < high.level - low.level < LARGEST
+        if abs(low.left - high.left) < 1 and SMALLEST < high.level - low.level < low.right - low.left + 1
+        for middle, half in [((low.left + low.right) / 2, (high.level - low.level) / 2)]
     ]
 
     def has_side(box: Box, x: float) -> bool:

@@ -52,7 +52,7 @@ def displayed(value: float, format: str, from_1904: bool = False) -> str:
     if (
         section.is_date and value < 0 and any(token[0] == "[" for token in section.tokens)
     ):  # A length of time.
-        return "-" * needs_sign + date_text(-value, section.tokens, from_1904)
+        return ("-" if needs_sign else "") + date_text(-value, section.tokens, from_1904)
     if section.is_date:
         return date_text(value, section.tokens, from_1904) or _general(Decimal(f"{value:.15g}"))
     # A spreadsheet keeps 15 digits, which is why it shows 2.675 as 2.68.
@@ -140,7 +140,7 @@ def _number_text(value: Decimal, tokens: list[str]) -> str:
     power = value.adjusted() // step * step if value else 0
     if _rounded(value.scaleb(-power), decimals) >= 10**step:
         power += step
-    sign = "-" if power < 0 else "+" * (tokens[at] == "e+")
+    sign = "-" if power < 0 else "+" if tokens[at] == "e+" else ""
     return f"{_fixed(value.scaleb(-power), tokens[:at])}E{sign}{_whole(str(abs(power)), tokens[at + 1 :])}"
 
 
@@ -160,8 +160,8 @@ def _fixed(value: Decimal, tokens: list[str]) -> str:
     whole, _, decimals = f"{_rounded(value, _count_places(after)):f}".partition(".")
     text = _whole(whole.lstrip("0"), before, is_grouped)
     digits = iter(decimals.rstrip("0"))
-    rest = "".join(next(digits, "0" * (t == "0")) if t in _PLACES else _literal(t) for t in after)
-    return text + "." * ("." in kept) + rest
+    rest = "".join(next(digits, "0" if t == "0" else "") if t in _PLACES else _literal(t) for t in after)
+    return text + ("." if "." in kept else "") + rest
 
 
 def _whole(digits: str, tokens: list[str], is_grouped: bool = False) -> str:

@@ -7,8 +7,8 @@ from functools import cache
 from footnoted.readers.document import Document
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
-from footnoted.readers.office.charts import take_down_chart
-from footnoted.readers.office.drawn_text import take_down_paragraphs, text_of, with_addresses
+from footnoted.readers.office.charts import add_chart
+from footnoted.readers.office.drawn_text import add_paragraphs, text_of, with_addresses
 from footnoted.readers.slides.colours import SlideColours
 from footnoted.readers.slides.layout import Box, Layout, role_of
 from footnoted.readers.tables.cells import states_scale
@@ -38,7 +38,7 @@ def read_slides(data: bytes) -> Document:
         if slide.root.get("show") in ("0", "false"):
             hidden += 1
         else:
-            slide.take_down(number, extent)
+            slide.read(number, extent)
     if hidden:
         document.leave_out(counted(hidden, "hidden slide"))
     return document
@@ -58,7 +58,7 @@ class _Slide:
         self._layout = Layout(self.root, shared_tree(layout), shared_tree(master))
         self._hiding = SlideColours(self._layout, shared_tree(theme)).hiding
 
-    def take_down(self, number: int, extent: tuple[float, float]) -> None:
+    def read(self, number: int, extent: tuple[float, float]) -> None:
         document = self._document
         shapes = []
         for shape in self._shapes(self.root.find("{*}cSld/{*}spTree")):
@@ -83,7 +83,7 @@ class _Slide:
         notes = with_addresses(self._archive.tree(part), self._archive.addresses(part) if part else {})
         for element in notes.iter("{*}sp"):
             if role_of(element) not in (*_FURNITURE, "ftr"):
-                take_down_paragraphs(element, self._document)
+                add_paragraphs(element, self._document)
         if any(kind == "comments" for kind, _ in self._related.values()):
             document.leave_out("comments")
 
@@ -98,7 +98,7 @@ class _Slide:
                 self._document.leave_out("pictures")
             elif tag in ("sp", "grpSp", "graphicFrame") and role_of(element) not in _FURNITURE:
                 has_content = tag != "sp" or any(text.text for text in element.iter("{*}t"))
-                yield from [_Shape(element, self._layout.box(element))] * has_content
+                yield from [_Shape(element, self._layout.box(element))] if has_content else []
 
     def _shape(self, element: Element) -> None:
         tag = tag_of(element)
@@ -106,13 +106,13 @@ class _Slide:
             for shape in _in_reading_order(list(self._shapes(element))):
                 self._shape(shape.element)
         elif tag == "sp":
-            take_down_paragraphs(element, self._document, self._hiding)
+            add_paragraphs(element, self._document, self._hiding)
         elif (table := element.find(".//{*}tbl")) is not None:
             add_table(self._document, visible_lines(self._table(table)), self._scale)
         elif (link := element.find(".//{*}chart")) is not None:
-            take_down_chart(self._archive.tree(self._related[link_id(link)][1]), self._document, self._scale)
+            add_chart(self._archive.tree(self._related[link_id(link)][1]), self._document, self._scale)
         elif (link := element.find(".//{*}relIds")) is not None:  # SmartArt.
-            take_down_paragraphs(self._archive.tree(self._related[link_id(link, "dm")][1]), self._document)
+            add_paragraphs(self._archive.tree(self._related[link_id(link, "dm")][1]), self._document)
         else:
             self._document.leave_out("embedded objects")
 

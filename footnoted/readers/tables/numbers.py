@@ -104,4 +104,4 @@ def _value(written: _Written, mark: str) -> Decimal:
     if written.digits.isdecimal() and not (written.is_negative or written.power):
         return Decimal(written.digits)
     digits = written.digits.translate(_PLAIN[mark if mark in written.marks else written.marks[0]])
-    return Decimal(f"{'-' * written.is_negative}{digits}E{written.power or 0}")
+    return Decimal(f"{'-' if written.is_negative else ''}{digits}E{written.power or 0}")

@@ -1,4 +1,4 @@
-"""Named values inside one another, as JSON and XML hold them, taken down so that each says whose it is."""
+"""Named values inside one another, as JSON and XML hold them, read so that each says whose it is."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Field:
     table: Sheet | None = None  # Cells that are known by their places. `value` is then its title.
 
 
-def take_down_fields(owner: Field, document: Document, path: Sequence[str] = ()) -> None:
+def add_fields(owner: Field, document: Document, path: Sequence[str] = ()) -> None:
     """Short values make one row. What lies deeper is introduced by the first two of them."""
     short = [one for one in owner.fields if _is_short(one)]
     caption = _caption(path)
@@ -38,12 +38,12 @@ def take_down_fields(owner: Field, document: Document, path: Sequence[str] = ())
     others = (one for one in owner.fields if not _is_short(one))
     for name, group in groupby(others, lambda one: one.name):
         members = list(group)
-        if _take_down_table(members, document, [*path, name]):
+        if _add_records(members, document, [*path, name]):
             continue
         for number, member in enumerate(members, 1):
             own = [*path, f"{name} {number}".strip() if len(members) > 1 and member.fields else name]
             if member.fields:
-                take_down_fields(member, document, own)
+                add_fields(member, document, own)
             elif member.table:
                 document.start_part(_place(own))
                 place = f"{_place(own)}, row" if _place(own) else "Row"
@@ -53,7 +53,7 @@ def take_down_fields(owner: Field, document: Document, path: Sequence[str] = ())
                 document.paragraph(member.value)
 
 
-def _take_down_table(members: Sequence[Field], document: Document, path: Sequence[str]) -> bool:
+def _add_records(members: Sequence[Field], document: Document, path: Sequence[str]) -> bool:
     """Records that are alike make a table, so that code can find their highest and lowest."""
     if len(members) < 2 or not all(member.fields for member in members):
         return False

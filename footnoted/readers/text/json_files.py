@@ -8,7 +8,7 @@ from footnoted.errors import UnreadableError
 from footnoted.readers.document import Document, check_length
 from footnoted.readers.office.runs import on_one_line
 from footnoted.readers.tables.grid import Sheet
-from footnoted.readers.text.fields import Field, take_down_fields
+from footnoted.readers.text.fields import Field, add_fields
 
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
@@ -18,7 +18,7 @@ def read_json(text: str) -> Document:
     values, document = list(json_values(text)), Document()
     top = values[0] if len(values) == 1 else values
     fields = list(_fields("", top))
-    take_down_fields(fields[0] if isinstance(top, dict) and fields else Field("", fields=fields), document)
+    add_fields(fields[0] if isinstance(top, dict) and fields else Field("", fields=fields), document)
     return document
 
 

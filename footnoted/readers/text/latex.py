@@ -6,7 +6,7 @@ from html import escape
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.document import Document, check_length
-from footnoted.readers.html.markup import UNREAD_PICTURES, blocks_of, parse, take_down
+from footnoted.readers.html.markup import UNREAD_PICTURES, add_blocks, blocks_of, parse
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.text import latex_commands as known
 
@@ -33,7 +33,7 @@ def read_latex(text: str) -> Document:
     document.title = next((block.text for block in blocks if block.element.tag == "h1"), "").replace(
         UNKNOWN, ""
     )
-    take_down(blocks, document, "")
+    add_blocks(blocks, document, "")
     document.omissions = [UNKNOWN_COMMANDS if one == UNREAD_PICTURES else one for one in document.omissions]
     return document
 
@@ -118,7 +118,7 @@ class _Converter:
             return ""
         if name in ("(", ")", "[", "]"):
             self._in_math = name in "(["
-            return " " * (name in "[]")
+            return " " if name in "[]" else ""
         if name in known.ACCENTS:
             letters = self._html(self._argument()).replace("ı", "i")
             return unicodedata.normalize("NFC", letters[:1] + known.ACCENTS[name] + letters[1:])

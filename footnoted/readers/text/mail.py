@@ -12,7 +12,7 @@ from urllib.parse import quote
 from footnoted.errors import UnreadableError
 from footnoted.readers.document import Document
 from footnoted.readers.file import File
-from footnoted.readers.html.markup import blocks_of, parse, take_down
+from footnoted.readers.html.markup import add_blocks, blocks_of, parse
 from footnoted.readers.html.tree import Block
 from footnoted.readers.text.plain import read_plain
 from footnoted.text import decode, decode_declared, one_line, shorten
@@ -128,7 +128,7 @@ class _Reader:
         marked = [(at >= cut or _is_quoted(block), block) for at, block in enumerate(blocks)]
         for is_quoted, group in groupby(marked, lambda pair: pair[0]):
             part = Document()
-            take_down([block for _, block in group], part, "")
+            add_blocks([block for _, block in group], part, "")
             if is_quoted:
                 self._document.include(part, f"{place}, {_QUOTED}", f"{subject} ({_QUOTED})")
             else:

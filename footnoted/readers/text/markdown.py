@@ -7,7 +7,7 @@ from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.document import Document, check_length, iso_date
-from footnoted.readers.html.markup import blocks_of, parse, take_down
+from footnoted.readers.html.markup import add_blocks, blocks_of, parse
 from footnoted.readers.html.walls import refuse_stand_in
 
 MAX_MARKS = 3_000_000
@@ -37,7 +37,7 @@ def read_markdown(text: str, url: str) -> Document:
     text = re.sub(r"(?m)^(\d{4})\. ", "\\1\ufdd1 ", text)
     blocks = blocks_of(parse(_parser().render(text).replace("\ufdd0", "*").replace("\ufdd1", ".")))
     document.title = document.title or next((block.text for block in blocks if block.element.tag == "h1"), "")
-    take_down(blocks, document, url)
+    add_blocks(blocks, document, url)
     if url.startswith("http"):  # A scraper may have met a wall too.
         refuse_stand_in(document)
     return document

@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 
 from footnoted.readers.document import Document, check_length
-from footnoted.readers.html.markup import blocks_of, parse, take_down
+from footnoted.readers.html.markup import add_blocks, blocks_of, parse
 
 # Nothing in a document may open another file or an address, and no docutils.conf applies.
 _SETTINGS = {
@@ -44,7 +44,7 @@ def read_rst(text: str) -> Document:
         document.leave_out("parts with faulty mark-up")
     blocks = blocks_of(root)
     document.title = next((block.text for block in blocks[:3] if block.element.tag in ("h1", "h2")), "")
-    take_down(blocks, document, "")
+    add_blocks(blocks, document, "")
     return document
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from footnoted.errors import UnreadableError
 from footnoted.language.sentences import split_sentences
 from footnoted.readers.document import Document, check_length
-from footnoted.readers.html.markup import blocks_of, parse, take_down
+from footnoted.readers.html.markup import add_blocks, blocks_of, parse
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Element, attributes_of, parse_xml, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, without_unknown
 from footnoted.readers.sentences import sentences_of
 from footnoted.readers.tables.grid import Merge, Sheet
-from footnoted.readers.text.fields import Field, take_down_fields
+from footnoted.readers.text.fields import Field, add_fields
 
 # What the common vocabularies (JATS, DocBook, TEI, DITA) call these, as an element or as its role.
 _SHIFTS = {"sup": 1, "superscript": 1, "sub": -1, "subscript": -1}
@@ -46,7 +46,7 @@ def read_xml(text: str) -> Document:
         root = parse_xml(text.strip().encode(errors="ignore"), "utf-8")
     except SyntaxError as error:  # Which lxml's error is one of.
         raise UnreadableError(f"broken: not valid XML at line {error.lineno}") from error
-    take_down_fields(Field("", fields=list(_fields(root, document))), document)
+    add_fields(Field("", fields=list(_fields(root, document))), document)
     return document
 
 
@@ -72,7 +72,7 @@ def _fields(element: Element, document: Document) -> Iterator[Field]:
         return
 
     if not len(element) and _HTML.search(element.text or ""):  # As a feed holds its articles.
-        take_down(blocks_of(parse(element.text)), page := Document(), "")
+        add_blocks(blocks_of(parse(element.text)), page := Document(), "")
         for reason in page.omissions:
             document.leave_out(reason)
         yield from (Field(name, sentence.text, is_prose=True) for sentence in sentences_of(page)[0])
@@ -158,7 +158,7 @@ def _runs(element: Element, look: Look) -> Iterator[tuple[str, Look]]:
             inner = list(_runs(child, look))
             text = "".join(run[0] for run in inner)
             is_block = name in (*_PARAGRAPHS, "title", "s")
-            yield "\n" * (is_block or text[:1].isdigit() or not text), look
+            yield "\n" if is_block or text[:1].isdigit() or not text else "", look
             yield from inner
-            yield "\n" * (text[-1:].isdigit() and (child.tail or "")[:1].isalnum()), look
+            yield "\n" if text[-1:].isdigit() and (child.tail or "")[:1].isalnum() else "", look
         yield (child.tail or "").replace("\n", " "), look

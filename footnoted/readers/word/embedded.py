@@ -5,7 +5,7 @@ from email import message_from_bytes
 
 from footnoted.readers.document import Document
 from footnoted.readers.file import File
-from footnoted.readers.html.markup import blocks_of, parse, take_down
+from footnoted.readers.html.markup import add_blocks, blocks_of, parse
 from footnoted.readers.text.plain import read_plain
 
 
@@ -18,7 +18,7 @@ def add_embedded(data: bytes, name: str, document: Document, read_word: Callable
     elif file.suffix in (".rtf", ".xml") or file.data.startswith(b"{\\rtf") or not file.data:
         document.leave_out("embedded objects")
     else:
-        take_down(blocks_of(parse(file.text)), document, "")
+        add_blocks(blocks_of(parse(file.text)), document, "")
 
 
 def _unpacked(file: File) -> File:

@@ -1,21 +1,25 @@
 """Word documents. The XML is read directly: python-docx skips tracked insertions and unpacks every image."""
 
 import re
+from functools import partial
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.document import Block, Document, joined
 from footnoted.readers.office.archive import Archive, link_id
-from footnoted.readers.office.charts import take_down_chart
-from footnoted.readers.office.drawn_text import take_down_paragraphs
+from footnoted.readers.office.charts import add_chart
+from footnoted.readers.office.drawn_text import add_paragraphs
 from footnoted.readers.spans import numbered, retouched
-from footnoted.readers.tables.cells import caption_from, kept_apart
-from footnoted.readers.tables.rows import add_table
+from footnoted.readers.tables.cells import kept_apart
+from footnoted.readers.tables.rows import add_table, caption_above
 from footnoted.readers.word.backgrounds import Backgrounds
 from footnoted.readers.word.elements import ANCHOR, Element, anchor_of, find, inside, name_of, whole_number
+from footnoted.readers.word.embedded import add_embedded
 from footnoted.readers.word.numbering import Numbering
 from footnoted.readers.word.runs import Runs, id_of_note
 from footnoted.readers.word.styles import Settings, Styles
 from footnoted.readers.word.tables import lines_of
+
+MAX_DEPTH = 2
 
 _UNREAD = {
     **dict.fromkeys(["blip", "imagedata"], "pictures"),
@@ -25,7 +29,8 @@ _UNREAD = {
 }
 
 
-def read_word(data: bytes) -> Document:
+def read_word(data: bytes, depth: int = 0) -> Document:
+    """`depth` is how many Word files it stands in."""
     archive, document = Archive(data), Document()
     main = archive.named(r"word/document\d*\.xml")[0]
     content = _part(archive, main, document, is_anchored=True)
@@ -36,7 +41,7 @@ def read_word(data: bytes) -> Document:
 
     def reader_of(part: str) -> _Reader:
         runs = Runs(styles, backgrounds, document, archive.addresses(part))
-        return _Reader(archive, part, styles, numbering, runs, document)
+        return _Reader(archive, part, styles, numbering, runs, document, depth)
 
     reader_of(main).read(content)
     for name, heading in (("word/footnotes.xml", "Footnotes"), ("word/endnotes.xml", "Endnotes")):
@@ -64,14 +69,15 @@ class _Reader:
         numbering: Numbering,
         runs: Runs,
         document: Document,
+        depth: int,
     ) -> None:
+        self._depth = depth
         self._archive = archive
         self._related = {key: name for key, (_, name) in archive.related(part).items()}
         self._styles = styles
         self._numbering = numbering
         self._runs = runs
         self._document = document
-        self._above: list[str] = []  # The paragraphs since the last table, for the next one's caption.
         self._note = ""  # The id of the one that is being read.
 
     def read_notes(self, root: Element) -> None:
@@ -80,9 +86,11 @@ class _Reader:
             self.read(note)
 
     def read(self, root: Element) -> None:
-        for element in inside(root, "p", "tbl"):
+        for element in inside(root, "p", "tbl", "altChunk"):
             if name_of(element) == "tbl":
                 self._table(element)
+            elif name_of(element) == "altChunk":
+                self._embedded(element)
             else:
                 self._paragraph(element)
 
@@ -99,28 +107,32 @@ class _Reader:
         elif is_heading and not (depth is not None and text.endswith((".", ";", ":"))):
             block.kind, block.level = "heading", whole_number(style.removeprefix("heading"), 1)
             self._document.title = self._document.title or (text if style == "title" else "")
-            self._above = []
         elif depth is not None or style.startswith(("list bullet", "list number")):
             block.kind, block.level = "item", (depth or 0) + 1
         elif style.startswith("toc"):
             block.furniture = "menu"
         self._document.add(block)
-        if text:
-            self._above.append(text)
         self._insets(paragraph)
 
     def _insets(self, holder: Element) -> None:
         """What a paragraph or a row holds beside its own text."""
-        for inset in inside(holder, "txbxContent", "tbl", "chart", "relIds"):
+        for inset in inside(holder, "txbxContent", "tbl", "chart", "relIds", "altChunk"):
             match name_of(inset):
                 case "txbxContent":
                     self.read(inset)
                 case "tbl":
                     self._table(inset)
+                case "altChunk":
+                    self._embedded(inset)
                 case "chart":
-                    take_down_chart(self._linked(inset, "id"), self._document, caption_from(self._above))
+                    add_chart(self._linked(inset, "id"), self._document, caption_above(self._document))
                 case _:  # SmartArt.
-                    take_down_paragraphs(self._linked(inset, "dm"), self._document)
+                    add_paragraphs(self._linked(inset, "dm"), self._document)
+
+    def _embedded(self, link: Element) -> None:
+        name = self._related.get(link_id(link), "")
+        data = self._archive.read(name) if name in self._archive and self._depth < MAX_DEPTH else b""
+        add_embedded(data, name, self._document, partial(read_word, depth=self._depth + 1))
 
     def _linked(self, link: Element, name: str) -> Element:
         return self._archive.tree(self._related.get(link_id(link, name), ""))
@@ -143,8 +155,7 @@ class _Reader:
             self.read(table)  # It only arranges the page.
             return
         lines = list(lines_of(table, self._cell_text, self._is_bold))
-        add_table(self._document, lines, caption_from(self._above))
-        self._above = []
+        add_table(self._document, lines, caption_above(self._document))
         for row in inside(table, "tr"):
             self._insets(row)
 
