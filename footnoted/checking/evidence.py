@@ -76,7 +76,8 @@ class Evidence:
     ) -> Grounds:
         """A name from the facts cited `nearby`, or from elsewhere in a cited source, is only doubted."""
         wider = [*map(self.text_of, dict.fromkeys(fact.source for fact in facts))]
-        wider += ["\n".join(map(self.passage, nearby))] * bool(nearby)
+        if nearby:
+            wider.append("\n".join(map(self.passage, nearby)))
         own = " ".join(f"{fact.lead_in} {fact.quote} {self.sources[fact.source].url}" for fact in facts)
         return Grounds([*map(self.passage, facts)], self.question, own, wider, self.today, results)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count, groupby
@@ -16,7 +17,7 @@ from footnoted.readers.characters import LEVELLED, clean
 from footnoted.readers.document import Block, Document, Span, Table, spans_of
 from footnoted.readers.file import File
 from footnoted.readers.formats import format_of
-from footnoted.readers.reading import limits_for, read_document
+from footnoted.readers.reading import limits_for, page_of, read_document
 
 MOST_PASSAGES = 100_000
 
@@ -37,6 +38,7 @@ _CITING_PROSE = re.compile(
 )
 _OWN_LINE = re.compile(r"\s*(?:\[\^?[\w-]+\]:|\\?\[\d+\\?\] |⁂)")
 _TITLE_LINE = re.compile(r"\W*(?:references|sources|works cited|bibliography|notes|citations)\W*", re.I)
+_NESTING = ("note", "number", "raised", "link", "code")  # From the outside in.
 _RAISED_MARK = re.compile(r"\s*\^?(\d[\d,–\- ]*|\\?\[.*)")
 
 
@@ -51,6 +53,8 @@ def _read(file: File) -> tuple[list[Passage], list[str]]:
         passages, omissions = list(of_markdown(file.text)), []
     else:
         document = read_document(replace(file, is_wanted_whole=True))
+        if document.length:
+            page_of(document, file)  # It refuses what is garbled.
         passages, omissions = _of_document(document, file.url), document.omissions
     return [inner for passage in passages for inner in _unwrapped(passage)], omissions
 
@@ -132,12 +136,11 @@ def _inline(text: str, base: str) -> str:
             span, first = spans[at], at + 1
             at = next((n for n in range(first, len(spans)) if spans[n].start >= span.end), len(spans))
             opening, closing = max(span.start, start), max(min(span.end, end), start)
-            inside = (
-                text[opening:closing] if span.kind == "code" else written(opening, closing, spans[first:at])
-            )
-            links = [one for one in spans[first:at] if one.kind == "link" and span.kind == "code"]
-            inside = _spelt(span, inside, base)
-            parts += [literal(text[start:opening]), _spelt(links[0], inside, base) if links else inside]
+            if span.kind == "code" and first == at:
+                spelt = f"`{text[opening:closing]}`"
+            else:
+                spelt = _spelt(span, written(opening, closing, spans[first:at]), base)
+            parts += [literal(text[start:opening]), spelt]
             start = closing
         return "".join([*parts, literal(text[start:end])])
 
@@ -154,9 +157,7 @@ def _merged(text: str) -> list[Span]:
             merged[-1] = last._replace(end=span.end)
         else:
             merged.append(span)
-    return sorted(
-        merged, key=lambda span: (span.start, span.end > span.start, -span.end, span.kind != "raised")
-    )
+    return sorted(merged, key=lambda s: (s.start, s.end > s.start, -s.end, _NESTING.index(s.kind)))
 
 
 def _spelt(span: Span, words: str, base: str) -> str:
@@ -165,17 +166,17 @@ def _spelt(span: Span, words: str, base: str) -> str:
     match span.kind:
         case "link":
             target = span.target.strip()
-            is_own_site = target.startswith(("#", "/wiki/"))
-            label = words.translate(LEVELLED) if words.isdigit() else words
-            return link(label, target if is_own_site else urljoin(base, target))
+            with suppress(ValueError):  # A broken address is reported when it is fetched.
+                target = target if target.startswith(("#", "/wiki/")) else urljoin(base, target)
+            return link(words.translate(LEVELLED) if words.isdigit() else words, target)
         case "note":
             return f"[^{span.target}]"
-        case "code":
-            return f"`{words}`"
+        case "number":
+            return ""
         case "raised":
             mark = _RAISED_MARK.fullmatch(words.translate(LEVELLED).lstrip("^"))
             return f"<sup>{mark[1]}</sup>" if mark else words
-    return ""  # The number that a list gives.
+    return words
 
 
 def of_markdown(text: str) -> Iterator[Passage]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -64,17 +64,18 @@ def cut_menus(root: Element) -> None:
             element.clear(keep_tail=True)
 
 
-def menus_among(blocks: Sequence[Block], root: Element) -> Iterator[bool]:
-    """For each block, whether it surely only leads elsewhere or asks for something."""
+def label_menus(blocks: Iterable[Block], root: Element) -> None:
+    """Those blocks that surely only lead elsewhere or ask for something. Asides are labelled already."""
     menus = {inner for menu in root.xpath(_MENUS_AND_FORMS) for inner in menu.iter()}
     main = {inner for one in root.xpath("//main | //article") for inner in one.iter()}
     for block in blocks:
         is_line = block.rows is None and block.element.tag not in HEADINGS
         is_note = block.number or block.id  # Notes may stand outside the main text too.
-        is_beside_main = bool(main) and block.element not in main and is_line and not is_note
+        is_beside_main = (main and block.element not in main) or (block.furniture and not block.depth)
         linked = "".join(text for _, text in block.links)
         is_only_links = sum(map(str.isalnum, block.text)) <= sum(map(str.isalnum, linked))
-        yield block.element in menus or (is_beside_main and is_only_links)
+        if block.element in menus or (is_beside_main and is_line and is_only_links and not is_note):
+            block.furniture = "menu"
 
 
 def _holds_only_links(element: Element) -> bool:

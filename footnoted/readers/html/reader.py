@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from footnoted.readers.document import Document
-from footnoted.readers.html.furniture import cut_menus, menus_among
+from footnoted.readers.html.furniture import cut_menus, label_menus
 from footnoted.readers.html.genres import Genre, genre_of
 from footnoted.readers.html.linked_sheets import Sheets, base_of, with_sheets
 from footnoted.readers.html.main_text import main_text
@@ -85,8 +85,9 @@ def _all_blocks(
         blocks = blocks_of(root, divided)
         copies = list(map(replace, blocks))  # `main_text` empties some.
         main = {id(one) for one in main_text(root, copies, genre, is_own_file).blocks if one.length}
-        for block, copy, is_menu in zip(blocks, copies, menus_among(blocks, root), strict=True):
-            block.furniture = "menu" if is_menu else "" if id(copy) in main else "aside"
+        for block, copy in zip(blocks, copies, strict=True):
+            block.furniture = "" if id(copy) in main else "aside"
+        label_menus(blocks, root)
         yield from blocks
         seen = set(root.text_content().split())
         for words in written:

@@ -230,6 +230,32 @@ def test_a_lists_own_numbers_are_no_figures_and_a_margins_figure_is_checked(url)
     assert [(one.kind, one.text) for one in result.left_out] == [("margin", "Draft")]
 
 
+def test_a_teaser_below_a_pages_text_is_counted_and_cites_nothing(world, url):
+    teaser = f'<div class="related"><a href="{url}">More on the weirs of the north</a></div>'
+    world.pages["/post"] = (
+        f"<html><body><p>The weir has 41 gates, all of which are made of old oak.</p>{teaser}"
+    )
+    result = footnoted.verify(world.url("/post"), model="none")
+    assert [claim.verdict for claim in result.claims] == ["uncited"]
+    assert [(one.kind, one.text) for one in result.left_out] == [("margin", "More on the weirs of the north")]
+
+
+@pytest.mark.parametrize(
+    ("mark", "verdict"),
+    [
+        ('<sup><a href="{0}">1</a>,<a href="{0}">2</a></sup>', "contradicted"),
+        ('<a href="{0}"><sup>1</sup></a>', "contradicted"),
+        ("<sup>1,2</sup>", "contradicted"),
+        (' (<a href="{0}"><code>weirs</code></a>)', "contradicted"),
+        (' (<a href="http://[broken">Survey</a>)', "unreadable"),
+    ],
+)
+def test_a_pages_raised_and_linked_marks_cite(url, mark, verdict):
+    page = f"<html><p>The weir has 41 gates{mark.format(url)}.<h2>Sources</h2><ol><li>{url}<li>{url}</ol>"
+    (claim,) = footnoted.verify(page.encode(), name="a.html", model="none").problems
+    assert claim.text.startswith("The weir has 41 gates") and claim.verdict == verdict
+
+
 def test_a_pdfs_running_head_is_counted():
     pages = (at(50, 780, "Harbour Board") + at(50, 700, f"The {name} is old.") for name in ("pier", "mole"))
     result = footnoted.verify(pdf(*pages), name="a.pdf", model="none")
@@ -238,7 +264,7 @@ def test_a_pdfs_running_head_is_counted():
 
 def test_a_sentence_with_an_unreadable_sign_is_never_supported(url):
     text = f'<text:p>The weir has <draw:frame text:anchor-type="as-char"><draw:object/></draw:frame> gates ({url}).</text:p>'
-    (claim,) = footnoted.verify(open_document("text", f"{text}<text:p>* * *</text:p>"), name="a.odt").claims
+    (claim,) = footnoted.verify(open_document("text", text), name="a.odt").claims
     assert (claim.verdict, claim.reason) == ("unsure", "a formula or symbol in it could not be read")
 
 
