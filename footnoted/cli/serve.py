@@ -14,7 +14,7 @@ from footnoted.errors import UsageError
 from footnoted.settings import Settings
 from footnoted.threads import start
 from footnoted.web.app import create_app
-from footnoted.web.ticket import Ticket
+from footnoted.web.guard import Ticket
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8473

@@ -126,10 +126,10 @@ def upgrade_texts(texts: dict[str, list[Data]]) -> dict[str, list[Data]]:
 def _drop_sums(state: Data) -> None:
     """They may have counted a table's subtotals as rows, so nothing more is written from them."""
     dossier = state["dossier"]
-    kept = dossier["facts"] = {
+    sound = dossier["facts"] = {
         id: fact for id, fact in dossier["facts"].items() if not holds_a_sum(fact["quote"])
     }
-    dossier["conflicts"] = [pair for pair in dossier["conflicts"] if all(id in kept for id in pair)]
+    dossier["conflicts"] = [pair for pair in dossier["conflicts"] if all(id in sound for id in pair)]
     for notes in state["notes"]:
         notes["facts"] = [fact for fact in notes["facts"] if not holds_a_sum(fact["quote"])]
 

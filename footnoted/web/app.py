@@ -28,7 +28,7 @@ from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
 from footnoted.sources.web import KEYLESS_DEFAULT
 from footnoted.threads import start
 from footnoted.web.choices import choice_of, highest_caps, offered
-from footnoted.web.guard import Guard
+from footnoted.web.guard import Guard, Ticket
 from footnoted.web.orders import (
     MOST_UPLOADS,
     Answer,
@@ -42,7 +42,6 @@ from footnoted.web.orders import (
     read_fields,
     save_order,
 )
-from footnoted.web.ticket import Ticket
 from footnoted.web.work import Prepared, Preparer
 
 MOST_REQUEST_BYTES = 5_000_000

@@ -11,7 +11,7 @@ import uvicorn
 
 import footnoted
 from footnoted.web.app import create_app
-from footnoted.web.ticket import Ticket
+from footnoted.web.guard import Ticket
 
 TOKEN = "a-token-for-tests"
 

@@ -16,7 +16,7 @@ from terminal import ROOT
 import footnoted
 from footnoted.runs import uploads
 from footnoted.runs.catalog import Catalog
-from footnoted.web.ticket import Ticket
+from footnoted.web.guard import Ticket
 
 NOTES = b"The harbour at Leith handled 412 ships in 2021. The harbour opened in 1806."
 
@@ -301,7 +301,7 @@ def test_a_ticket_is_refused_to_another_user_and_when_it_is_old(world, monkeypat
             assert holder.post("/api/token").status_code == 401
         assert holder.post("/api/token").status_code == 200
 
-    monkeypatch.setattr("footnoted.web.ticket.SECONDS_VALID", 0)
+    monkeypatch.setattr("footnoted.web.guard.SECONDS_VALID", 0)
     with served(old := Ticket(print)) as owner, Client(owner.url, old.code) as holder:
         assert holder.post("/api/token").status_code == 401
 

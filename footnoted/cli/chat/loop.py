@@ -5,8 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from footnoted.cli.chat.answers import meaning_of
-from footnoted.cli.chat.screen import Screen
-from footnoted.cli.chat.todo import TodoList
+from footnoted.cli.chat.screen import Screen, TodoList
 from footnoted.cli.keyboard import Keyboard
 from footnoted.cli.output import print_result
 from footnoted.errors import FootnotedError, NoEvidenceError, SaveError

@@ -32,4 +32,5 @@ def number_in(text: str, column: str) -> Number | None:
     size = float(digits) if decimals else int(digits)
     shape = ("#,##0" if "," in whole else "0") + re.sub(r"\d", "0", decimals)
     after = unit if is_percentage or not unit else f'"{unit}"'
-    return Number(-size if sign else size, f'"{currency}"' * bool(currency) + shape + after, is_percentage)
+    before = f'"{currency}"' if currency else ""
+    return Number(-size if sign else size, before + shape + after, is_percentage)
