@@ -1,6 +1,9 @@
-"""A page as passages for ranking, and the sentences in them that a query leads to."""
+"""A page as passages for ranking: the sentences that a query leads to, and a long page cut down to them."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby, pairwise
 from operator import itemgetter
 
@@ -10,6 +13,10 @@ from footnoted.language.words import terms
 PROSE_CHARACTERS = 1_000
 # A row says a thing once, among many figures. In a passage as long as prose, it would lose to any paragraph.
 ROWS_CHARACTERS = 300
+
+# Bytes of memory. An annual report of 150 pages stays whole.
+KEPT_BYTES = 2_500_000
+SENTENCE_BYTES = 320
 
 
 def passages_of(page: Page) -> Iterator[range]:
@@ -63,3 +70,31 @@ def best_sentence(page: Page, passage: range, weights: Mapping[str, float]) -> t
         return own * sum(value for term, value in weights.items() if term in held) / (1 + others / 20)
 
     return max(((weight(at), at) for at in quotable(page, passage)), key=itemgetter(0), default=(0.0, 0))
+
+
+def abridge(page: Page, question: str) -> Page:
+    """The page itself if it is short enough, or else its best passages in their order."""
+
+    def size(passage: range) -> int:
+        return sum(SENTENCE_BYTES + len(page.sentences[at].text) for at in passage)
+
+    if size(range(len(page.sentences))) <= KEPT_BYTES:
+        return page
+
+    wanted = frozenset(terms(question))
+    held = {passage: wanted.intersection(terms(text_of(page, passage))) for passage in passages_of(page)}
+    holders = Counter(term for found in held.values() for term in found)
+
+    def score(passage: range) -> float:
+        rarity = math.fsum(math.log(1 + len(held) / holders[term]) for term in held[passage])
+        return rarity if passage.start else math.inf  # The opening says what the page is.
+
+    kept: list[int] = []
+    room = KEPT_BYTES
+    for passage in sorted(held, key=score, reverse=True):
+        if (room := room - size(passage)) < 0:
+            break
+        kept += passage
+    left_out = f"{len(page.sentences) - len(kept):,} sentences that are furthest from the question"
+    sentences = [page.sentences[at] for at in sorted(kept)]
+    return replace(page, sentences=sentences, omissions=[*page.omissions, left_out], whole_digest=page.digest)

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Page
 from footnoted.readers import workers
-from footnoted.readers.abridging import abridge
 from footnoted.readers.file import File
+from footnoted.readers.passages import abridge
 from footnoted.readers.workers import Limits, Watcher
 from footnoted.text import counted, one_line, shorten
 from footnoted.threads import parallel

@@ -22,7 +22,7 @@ from footnoted.jobs.verification.showing import backing, location, nearest, riva
 from footnoted.jobs.verification.wording import gives_an_opinion, own_figures
 from footnoted.language.languages import differ_in_language
 from footnoted.language.proposals import PROPOSED
-from footnoted.readers.symbols import UNKNOWN
+from footnoted.readers.characters import UNKNOWN
 from footnoted.report.inline import cited_sentences
 from footnoted.runs.run import Run
 

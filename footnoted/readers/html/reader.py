@@ -6,9 +6,8 @@ from itertools import chain
 
 from footnoted.readers.document import Document
 from footnoted.readers.html.furniture import cut_menus, label_menus
-from footnoted.readers.html.genres import Genre, genre_of
 from footnoted.readers.html.linked_sheets import Sheets, base_of, with_sheets
-from footnoted.readers.html.main_text import main_text
+from footnoted.readers.html.main_text import Genre, genre_of, main_text
 from footnoted.readers.html.markup import add_blocks, blocks_of
 from footnoted.readers.html.metadata import describe
 from footnoted.readers.html.parts import is_divided, parts_of

@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from footnoted.language.sentences import split_sentences
+from footnoted.readers import characters
 from footnoted.readers import document as whole
-from footnoted.readers import symbols
 from footnoted.readers.characters import raised
 from footnoted.readers.colours import BAR, Colour, are_alike, lost_in
 from footnoted.readers.document import Block, Document
@@ -87,14 +87,14 @@ def add_readable(block: Block, document: Document, omission: str = UNREAD_SIGNS)
     sentences = in_parts(block.text, split_sentences(block.text))
     document.add(replace(block, text=whole.joined([one for one in sentences if UNKNOWN not in one], " ")))
     rest = whole.joined([one for one in sentences if UNKNOWN in one], " ")
-    shown = retouched(rest, rest.replace(UNKNOWN, symbols.UNKNOWN))
+    shown = retouched(rest, rest.replace(UNKNOWN, characters.UNKNOWN))
     document.add(replace(block, text=shown, furniture=block.furniture or "aside"))
 
 
 def sign_font(name: str) -> str:
     name = name.strip("'\" ")
-    return "" if symbols.codes_of(name) is None else name
+    return "" if characters.codes_of(name) is None else name
 
 
 def _in_font(text: str, font: str) -> str:
-    return symbols.as_shown(text, font).replace(symbols.UNKNOWN, UNKNOWN) if font else text
+    return characters.as_shown(text, font).replace(characters.UNKNOWN, UNKNOWN) if font else text

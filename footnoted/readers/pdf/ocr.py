@@ -11,12 +11,12 @@ from typing import Any
 
 from footnoted.errors import UnreadableError
 from footnoted.readers import pictures
+from footnoted.readers.characters import UNKNOWN
 from footnoted.readers.document import Document
 from footnoted.readers.file import File
 from footnoted.readers.pdf.lines import lines_of
 from footnoted.readers.pdf.pages import add_pages
 from footnoted.readers.pdf.shapes import BREAK_HYPHEN, Sheet, Word
-from footnoted.readers.symbols import UNKNOWN
 from footnoted.readers.worker_process import ask_for_memory, report_progress
 
 LONGEST_SIDE = 2_200  # In pixels: 200 to the inch on a letter page.

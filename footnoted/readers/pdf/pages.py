@@ -1,18 +1,23 @@
 """A document's pages as headings, paragraphs, lists and tables."""
 
 import re
+from dataclasses import dataclass
 from itertools import chain
 
 from footnoted.language.sentences import split_sentences
 from footnoted.readers.characters import garbled
 from footnoted.readers.document import BULLET, Block, Document
-from footnoted.readers.pdf.cover import Cover
-from footnoted.readers.pdf.headers import Tables
+from footnoted.readers.pdf.captions import Tables
 from footnoted.readers.pdf.margins import drop_running_heads
-from footnoted.readers.pdf.paragraphs import Paragraph, Paragraphs
-from footnoted.readers.pdf.shapes import Sheet
-from footnoted.readers.pdf.spelling import Spelling
+from footnoted.readers.pdf.paragraphs import Paragraph, Paragraphs, Spelling
+from footnoted.readers.pdf.shapes import Sheet, is_finished, word_count
 from footnoted.readers.pdf.tables import Table, tables_and_lines
+
+STANDS_OUT = 1.05  # Type that is larger by less than this looks the same.
+PROSE_WORDS = 8
+LETTERHEAD_LINES = 3  # In a stack of so many headings, a first one in capitals tells who issues the form.
+
+_LABEL = re.compile(r"[^\W\d]+ (?!(?:19|20)\d\d)\d\S*")  # "Form 10-K", "Exhibit 99.1"
 
 
 def add_pages(sheets: list[Sheet], document: Document) -> None:
@@ -70,3 +75,39 @@ def _paragraph(lines: Paragraph, text: str, document: Document) -> None:
     for page, sentences in by_page.items():
         document.turn_to(page, document.where.ocr)
         document.paragraph(" ".join(sentences))
+
+
+# Which heading of a first page is the document's title, if any is.
+
+
+@dataclass(frozen=True)
+class _Heading:
+    text: str
+    height: float
+
+
+class Cover:
+    """It is told of the first page's headings and paragraphs, in order."""
+
+    def __init__(self) -> None:
+        self._stacks: list[list[_Heading]] = [[]]  # Each is a run of headings with no prose between them.
+
+    def heading(self, text: str, height: float) -> None:
+        self._stacks[-1].append(_Heading(text, height))
+
+    def paragraph(self, text: str) -> None:
+        if is_finished(text) and word_count(text) >= PROSE_WORDS:
+            self._stacks.append([])
+
+    @property
+    def title(self) -> str:
+        """The largest heading. In doubt there is none, since the file's name then tells more."""
+        stack = max(self._stacks, key=lambda stack: max((one.height for one in stack), default=0))
+        if not stack:
+            return ""
+        largest = max(stack, key=lambda one: one.height)
+        has_rival = any(
+            one.text != largest.text and one.height * STANDS_OUT > largest.height for one in stack
+        )
+        is_letterhead = len(stack) >= LETTERHEAD_LINES and largest is stack[0] and largest.text.isupper()
+        return "" if has_rival or is_letterhead or _LABEL.fullmatch(largest.text) else largest.text

@@ -16,12 +16,11 @@ from footnoted.readers.file import File
 from footnoted.readers.pdf import ocr
 from footnoted.readers.pdf.annotations import Annotations, with_entries
 from footnoted.readers.pdf.drawings import Drawings
-from footnoted.readers.pdf.hidden import Unseen
+from footnoted.readers.pdf.hidden import Unseen, with_gaps_filled
 from footnoted.readers.pdf.layers import may_have_layered_forms, may_have_layers, turn_off_layers
 from footnoted.readers.pdf.lines import lines_of
 from footnoted.readers.pdf.links import mark_links
 from footnoted.readers.pdf.order import words_in_ruled_order
-from footnoted.readers.pdf.overwritten import with_gaps_filled
 from footnoted.readers.pdf.pages import add_pages
 from footnoted.readers.pdf.shapes import Sheet
 from footnoted.readers.pdf.strokes import mark_cells, strike_out, strokes_through_text, with_fractions

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from itertools import groupby, pairwise
+from statistics import median_low
 
 from footnoted.readers.document import BULLET
 from footnoted.readers.html.formulas import subscript, superscript
-from footnoted.readers.pdf.shapes import BREAK_HYPHEN, STRUCK, Line, Word
-from footnoted.readers.pdf.tilt import level_line, level_page
+from footnoted.readers.pdf.shapes import BREAK_HYPHEN, STEEPEST, STRUCK, Line, Word
 from footnoted.readers.tables.cells import CURRENCY, is_figure, is_numbered_caption
 
 Run = list[Word]
@@ -249,3 +249,39 @@ def _are_separate_figures(before: Word, word: Word, gap: float, is_row: bool) ->
 def _letter_width(one: Word, other: Word) -> float:
     """A typewriter's spaces are this wide, and no font's are wider."""
     return (one.right - one.left + other.right - other.left) / (len(one.text) + len(other.text))
+
+
+# Levelling tilted text, as in a scan's text layer. Else the higher end of a line looks like an exponent.
+
+
+def level_page(words: list[Word]) -> None:
+    """So that the two ends of a table's row are level too."""
+    own = _slope_of_type(words)
+    if slope := own or _slope_of_steps(words):
+        for word in words:
+            shift = slope * word.baseline
+            word.baseline -= slope * word.left
+            word.left, word.right = word.left + shift, word.right + shift
+            word.slope -= own
+
+
+def level_line(words: list[Word]) -> None:
+    """On a warped page, each line has a tilt of its own."""
+    if words[0].baseline != words[-1].baseline:
+        slope = _slope_of_type(words) or _slope_of_steps(words)
+        for word in words:
+            word.baseline -= slope * (word.left - words[0].left)
+
+
+def _slope_of_type(words: list[Word]) -> float:
+    return median_low([word.slope for word in words] or [0])
+
+
+def _slope_of_steps(words: list[Word]) -> float:
+    """Some scanners set each word level, a little higher or lower than the last."""
+    steps = [(after.left - one.left, after.baseline - one.baseline) for one, after in pairwise(words)]
+    steps = [(across, up) for across, up in steps if abs(up) < STEEPEST * across]
+    rising, falling = sum(up > 0 for _, up in steps), sum(up < 0 for _, up in steps)
+    if max(rising, falling) < max(2, 0.7 * len(steps)):
+        return 0
+    return sum(up for _, up in steps) / sum(across for across, _ in steps)

@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
+from footnoted.readers.characters import UNKNOWN
 from footnoted.readers.pdf.runs import text_of
 from footnoted.readers.pdf.shapes import STRUCK, Box, Rule, Word, overlap
-from footnoted.readers.symbols import UNKNOWN
 
 # Where a stroke crosses a word, in heights above the baseline. An underline is lower and an overline higher.
 LOWEST_STROKE, HIGHEST_STROKE = 0.12, 0.48

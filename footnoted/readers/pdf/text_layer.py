@@ -10,9 +10,9 @@ from importlib import import_module
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from footnoted.readers.characters import SYMBOL, UNKNOWN, as_shown, codes_of
 from footnoted.readers.colours import BAR
 from footnoted.readers.pdf.shapes import STEEPEST, STRUCK, Box, Rule, Word
-from footnoted.readers.symbols import SYMBOL, UNKNOWN, as_shown, codes_of
 
 LINE_HEIGHT = 1.15  # Times the size of the type.
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from footnoted.readers.characters import raised
-from footnoted.readers.symbols import UNKNOWN
+from footnoted.readers.characters import UNKNOWN, raised
 from footnoted.readers.word.elements import Element, find, is_on, name_of, value
 
 _ONE_TERM = re.compile(r"[−-]?(?:[\d.,]+|[^\W\d_]+)[⁰¹²³⁴-⁹⁺⁻]*|\([^()]*\)")

@@ -11,12 +11,11 @@ from footnoted.readers.office.drawn_text import add_paragraphs
 from footnoted.readers.spans import numbered, retouched
 from footnoted.readers.tables.cells import kept_apart
 from footnoted.readers.tables.rows import add_table, caption_above
-from footnoted.readers.word.backgrounds import Backgrounds
 from footnoted.readers.word.elements import ANCHOR, Element, anchor_of, find, inside, name_of, whole_number
 from footnoted.readers.word.embedded import add_embedded
 from footnoted.readers.word.numbering import Numbering
 from footnoted.readers.word.runs import Runs, id_of_note
-from footnoted.readers.word.styles import Settings, Styles
+from footnoted.readers.word.styles import Backgrounds, Settings, Styles
 from footnoted.readers.word.tables import lines_of
 
 MAX_DEPTH = 2

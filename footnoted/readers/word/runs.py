@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from itertools import groupby
 
+from footnoted.readers.characters import UNKNOWN, as_shown, codes_of
 from footnoted.readers.colours import lost_in
 from footnoted.readers.document import Document, joined
 from footnoted.readers.html.formulas import subscript, superscript
 from footnoted.readers.office.archive import link_id
 from footnoted.readers.office.runs import on_one_line
 from footnoted.readers.spans import marked, retouched
-from footnoted.readers.symbols import UNKNOWN, as_shown, codes_of
-from footnoted.readers.word.backgrounds import Backgrounds
 from footnoted.readers.word.elements import (
     Element,
     attribute,
@@ -24,7 +23,7 @@ from footnoted.readers.word.elements import (
     whole_number,
 )
 from footnoted.readers.word.equations import Equations, side_by_side
-from footnoted.readers.word.styles import Settings, Styles
+from footnoted.readers.word.styles import Backgrounds, Settings, Styles
 
 MAX_MARK_LENGTH = 12  # Longer text that was moved up or down is no exponent or note mark.
 

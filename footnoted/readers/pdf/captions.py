@@ -7,9 +7,9 @@ from footnoted.language.scales import NEW_PART
 from footnoted.readers.document import Document, Row
 from footnoted.readers.document import Table as WholeTable
 from footnoted.readers.pdf.grid import Grid
+from footnoted.readers.pdf.paragraphs import Spelling
 from footnoted.readers.pdf.rows import Outline, rows_of
 from footnoted.readers.pdf.shapes import Line
-from footnoted.readers.pdf.spelling import Spelling
 from footnoted.readers.pdf.tables import Table
 from footnoted.readers.tables.cells import (
     CURRENCY,
