@@ -2,11 +2,14 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 import docx
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from office_files import open_document, pptx
 from pdf_files import at, pdf
 
@@ -184,3 +187,36 @@ def test_research_quotes_an_awkward_file_as_it_shows(name, question, quote, lead
     facts = footnoted.research(question, docs=FAULTS / name, model="none").facts
     assert any(quote in fact.quote and fact.lead_in.endswith(lead_in) for fact in facts)
     assert not any("41,220" in fact.quote for fact in facts)
+
+
+CELLS = [
+    "",
+    "",
+    "#",
+    "#",
+    "#",
+    "2022",
+    "2023",
+    "$",
+    ")",
+    "-",
+    "Name",
+    "Total",
+    "North:",
+    "(in millions)",
+    "closed",
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=5), max_size=9), st.data())
+def test_no_table_loses_a_figure(grid, data):
+    rows = [[cell.replace("#", f"{y + 1},{x}50") for x, cell in enumerate(row)] for y, row in enumerate(grid)]
+    tags = st.sampled_from(["<td>", "<td>", "<td>", "<td><b>", "<th>", "<td colspan=2>", "<td rowspan=2>"])
+    html = "".join("<tr>" + "".join(data.draw(tags) + cell for cell in row) for row in rows)
+    figures = set(re.findall(r"\d,\d50", str(rows)))
+    for name, text in (
+        ("a.csv", as_csv([*rows, [], ["End"]])),
+        ("a.html", f"<html><table>{html}</table><p>End"),
+    ):
+        page = read_here(File(text.encode(), f"file:///{name}"))
+        assert "End" in page.text and set(re.findall(r"\d,\d50", page.text)) == figures
