@@ -255,7 +255,9 @@ class _Figures:
         unsigned = "\n".join(self._grounds.passages) if figure.negative else self._text
         if not FALLING.search(unsigned):
             message = f"the figure {figure.text} has another sign in the cited quotes"
-            yield Objection("figure", message, may_be_english(unsigned), figure.text)
+            # In a table that adds up, a cost is set out as a deduction.
+            is_sure = may_be_english(unsigned) and not (self._grounds.has_own_labels and figure.negative)
+            yield Objection("figure", message, is_sure, figure.text)
 
     def _is_surely_wrong(self, figure: Figure, stated: Iterable[Figure]) -> bool:
         is_small = figure.value <= LARGEST_COUNT and figure.text.isdigit()

@@ -15,7 +15,7 @@ from footnoted.evidence.claims import Claim, Verdict
 from footnoted.evidence.records import Fact
 
 PREMISE_FACTS = 2
-CLOSEST_FACTS = 2  # Shown to the judge with a claim that cites nothing.
+CLOSEST_SENTENCES = 4  # Shown to the judge with a sentence of background.
 
 _ABOUT_THE_EVIDENCE = re.compile(r"\b(?:sources?|quotes?|evidence|documents?)\b", re.I)
 
@@ -104,7 +104,7 @@ class Screen:
         case = (self._as_judgement if findings.problems else self._case)(claim, facts, findings)
         if isinstance(case, Verdict):
             return case
-        shown = tuple(fact for fact in closest[:CLOSEST_FACTS] if fact not in facts and _is_telling(claim))
+        shown = tuple(fact for fact in closest[:1] if fact not in facts and _is_telling(claim))
         is_related = facts or shown or claim.form == "label" or _ABOUT_THE_EVIDENCE.search(claim.text)
         may_be_fact = bool(is_related) and not findings.borrows_a_name
         return replace(case, is_cited=bool(case.calculations), closest=shown, may_be_fact=may_be_fact)
@@ -130,7 +130,7 @@ class Screen:
         if fault := self._fault_as_background(claim):
             return Verdict(claim, "removed", reason=fault)
         # The judge must see whatever in the sources may deny it.
-        closest = self._evidence.closest_sentences(claim.full_text)[: 2 * CLOSEST_FACTS]
+        closest = self._evidence.closest_sentences(claim.full_text)[:CLOSEST_SENTENCES]
         shown = tuple(map(self._evidence.adopt, closest))
         return Case(claim, (), is_cited=False, closest=shown, may_be_fact=False, may_be_background=True)
 

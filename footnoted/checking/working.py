@@ -215,6 +215,9 @@ def _ways_to_state(
             yield f"the quotes do not give the scale of {figure.text}" if is_guess else ""
     if not figure.power and rounds_to(result, figure):
         yield f"{figure.text} is stated without the scale that its quotes give"
+    # A report's own figures leave their scales to a header or an earlier sentence, so code cannot be sure.
+    if any(one.origin for one in operands.values()) and rounds_to(result.scaleb(figure.power), figure):
+        yield f"the scale of {figure.text} could not be worked out"
 
 
 def _percent_factors(term: Term, operands: dict[Decimal, _Operand], evidence: Sequence[Stated]) -> list[int]:

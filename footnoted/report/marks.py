@@ -20,6 +20,7 @@ _STRAY = re.compile(
     r"\s?(?:【[^【】]{0,80}†[^【】]{0,80}】|\ue200[^\ue201]{0,200}\ue201|\[cite(?:_start|:[\d, -]+)\])"
 )
 _RAISED = re.compile(rf"<(su[pb]|cite|small|span)\b[^<>]{{0,200}}> ?({_IDS}) ?</\1>|\^({_IDS})\^", re.I)
+_NAMED = re.compile(r"\bF\d{1,6}(?:\s?[–-]\s?F?\d{1,6})?")
 
 CITATION = re.compile(r"\s?\[(F\d+)\]")
 
@@ -42,7 +43,11 @@ def with_plain_citations(text: str, evidence: str = "") -> str:
 
 def ids_in(notes: str) -> set[str]:
     """The facts that a model's notes name, with or without brackets: "F3, F7-9"."""
-    return {id for listed in re.findall(r"\bF\d{1,6}(?:\s?[–-]\s?F?\d{1,6})?", notes) for id in _ids(listed)}
+    return {id for listed in _NAMED.findall(notes) for id in _ids(listed)}
+
+
+def without_ids(notes: str) -> str:
+    return re.sub(r" ?[(\[][ ,;]*[)\]]", "", _NAMED.sub("", notes))
 
 
 def _ids(listed: str) -> Iterator[str]:

@@ -12,15 +12,17 @@ from footnoted.model.prompt import Prompt
 from footnoted.model.setbacks import Setbacks
 from footnoted.model.sizes import sizes_for
 from footnoted.prompts.entries import add_facts, within
-from footnoted.report.marks import CITATION
+from footnoted.report.marks import CITATION, ids_in, without_ids
 from footnoted.report.outline import Section
 from footnoted.report.phrases import language_name
 from footnoted.report.sections import Layout
 from footnoted.report.shares import Share, share_out, whole_passages_first
+from footnoted.text import shorten
 from footnoted.threads import parallel
 
 TOKENS_A_WORD = 4  # With citations and working, and in languages that need more tokens than English.
 OPENING_CHARACTERS = 6_000  # Of evidence. The opening is written from the sections, which carry theirs.
+OTHER_BRIEF_CHARACTERS = 700
 CUT_OFF = "The model's text was cut off at its length limit, so the report ends early in places."
 LEFT_OUT = "The writer had room for only the best of the evidence. The evidence file has the rest."
 
@@ -89,8 +91,8 @@ class Writer:
         return calls
 
     def _opening_prompt(self, model: Model, opening: Section, facts: Sequence[Fact], body: str) -> Prompt:
-        cited = set(CITATION.findall(body))
-        best = sorted(self.facts, key=lambda fact: fact.id not in cited)
+        asked, cited = ids_in(opening.guidance), ids_in(body)
+        best = sorted(self.facts, key=lambda fact: (fact.id not in asked, fact.id not in cited))
         outline = [_only([opening]), _brief(opening, "About"), model.wording(write_opening=True)]
         prompt = self._prompt(model, [opening], facts, outline)
         prompt.add("earlier", body.splitlines(), 0.7, "\nThe rest of the report, as it was written:")
@@ -138,7 +140,11 @@ class Writer:
     def _part_outline(self, model: Model, own: Sequence[Section]) -> list[str]:
         if sizes_for(model.profile.context).is_small:
             return [_only(own), *(_brief(section, "About") for section in own)]
-        others = [f"- {one.title}: {one.guidance}" for one in self.layout.sections if one not in own]
+        others = [
+            f"- {one.title}: {shorten(without_ids(one.guidance), OTHER_BRIEF_CHARACTERS)}"
+            for one in self.layout.sections
+            if one not in own
+        ]
         return [
             _only(own),
             *(f"## {section.title}\n{_brief(section, 'About')}" for section in own),

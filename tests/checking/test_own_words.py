@@ -236,3 +236,12 @@ def test_a_table_as_a_writer_would_set_it_out_loses_no_cell(deliver, rows):
 def test_a_result_may_be_repeated_rounded(deliver):
     draft = "It is about $0.7 billion in all. Repairs and sales come to $690 million [= 560 + 130] [F3]."
     assert not deliver(f"{OPENED} {draft}").removed
+
+
+def test_a_scenario_table_builds_on_the_reports_own_figures(deliver):
+    draft = (
+        "Assume sales of $4.0 million [~] and a loss of 30% [~].\n\n"
+        "| $m | Repairs | Would leave |\n|---|---|---|\n| Now | -560 [F3] | 2.8 [= 4.0 - 4.0 * 0.3] |"
+    )
+    report = deliver(f"{OPENED}\n\n{draft}", kinds={"inference": ("Assume", "Would leave")})
+    assert not report.removed and "| 2.8‡" in report.body
