@@ -70,17 +70,28 @@ def with_figures_from(claim: Claim, basis: Sequence[Fact], pool: Sequence[Fact],
 
 
 def with_operands_from(
-    claim: Claim, cited: Sequence[Fact], earlier: Sequence[tuple[Claim, Sequence[Fact]]], test: Test
+    cited: Sequence[Fact], earlier: Sequence[tuple[Claim, Sequence[Fact]]], test: Test
 ) -> list[Fact]:
-    """`cited`, and the quotes of earlier claims whose figures the working uses, as a total uses its rows'."""
+    """`cited`, and the quotes of earlier claims whose figures a working uses, as a total uses its rows'."""
     chosen = list(cited)
-    for number in dict.fromkeys(_NUMBER.findall(" ".join(claim.workings))):
-        giving = (facts for other, facts in earlier if facts and number in _NUMBER.findall(other.text))
-        for facts in islice(giving, MOST_ADDED):
-            if fact := next((fact for fact in facts if _helps(fact, chosen, test)), None):
-                chosen.append(fact)
-                break
+    while missing := _missing_operands(test(chosen)):
+        giving = (facts for other, facts in earlier if facts and missing & _numbers(other.text))
+        offered = (fact for facts in islice(giving, MOST_ADDED) for fact in facts if fact not in chosen)
+        fact = next(
+            (fact for fact in offered if not missing <= _missing_operands(test([*chosen, fact]))), None
+        )
+        if fact is None:
+            break
+        chosen.append(fact)
     return chosen
+
+
+def _missing_operands(findings: Findings) -> set[str]:
+    return {problem.item for problem in findings.problems if problem.subject == "working" and problem.item}
+
+
+def _numbers(text: str) -> set[str]:
+    return {number.replace(",", "") for number in _NUMBER.findall(text)}
 
 
 def closer_sentence(claim: Claim, cited: Sequence[Fact], evidence: Evidence) -> Fact | None:

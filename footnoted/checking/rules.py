@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from footnoted.checking.names import borrowed_names, displaces, missing_names
-from footnoted.checking.working import Calculation, Numbers, redo
+from footnoted.checking.working import Calculation, Numbers, UnknownNumberError, redo
 from footnoted.evidence.claims import Claim
 from footnoted.language.arithmetic import WorkingError
 from footnoted.language.dates import Date, is_stated, split_dates
@@ -122,7 +122,7 @@ def apply_rules(claim: Claim, grounds: Grounds) -> Findings:
 
 
 def _concerns(objection: Objection, text: str) -> bool:
-    if not objection.item:
+    if not objection.item or objection.subject == "working":
         return objection.subject != "name"
     return bool(re.search(rf"(?<![\d.,]){re.escape(objection.item)}(?![.,]?\d)", plain(text)))
 
@@ -206,7 +206,8 @@ class _Figures:
             try:
                 calculation = redo(working, self._claim, results, known)
             except WorkingError as error:
-                yield Objection("working", f"the working [= {working}] fails: {error}")
+                unknown = f"{error.number:f}" if isinstance(error, UnknownNumberError) else ""
+                yield Objection("working", f"the working [= {working}] fails: {error}", item=unknown)
             else:
                 self.calculations.append(calculation)
                 waiting = [figure for figure in waiting if figure.text != calculation.figure.text]

@@ -57,7 +57,7 @@ class Screen:
         test = self._test(claim)
         cited = with_findings(claim, self._cited_by(claim), self._evidence)
         if claim.workings:
-            cited = with_operands_from(claim, cited, self._earlier(claim), test)
+            cited = with_operands_from(cited, self._earlier(claim), test)
         findings = test(cited)
         is_reckoned = not claim.facts and (findings.calculations or claim.proposes)
         if (cited or is_reckoned) and not findings.problems:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice, product
 
 from footnoted.evidence.claims import Claim
@@ -30,6 +31,12 @@ _CONSTANTS = frozenset(map(Decimal, f"{CALENDAR} {UNIT_FACTORS}".split())) | fro
 )
 
 
+class UnknownNumberError(WorkingError):
+    def __init__(self, number: Decimal) -> None:
+        super().__init__(f"{number:,} is not in the cited quotes")
+        self.number = number
+
+
 @dataclass(frozen=True, eq=False)
 class Calculation:
     """A figure that a claim works out or, without a working, proposes."""
@@ -49,6 +56,12 @@ class Calculation:
         for step in steps:
             steps += [earlier for earlier in step.builds_on if earlier not in steps]
         return steps
+
+    @cached_property
+    def as_stated(self) -> list[Stated]:
+        """As its claim gives it, and before rounding. Like a table's cell, it may leave its scale unsaid."""
+        exact = [Figure(f"{abs(self.result):f}", (abs(self.result),))] if self.result else []
+        return [Stated(figure, Header(), is_bare(figure)) for figure in (self.figure, *exact)]
 
     @property
     def is_assumed(self) -> bool:
@@ -118,7 +131,7 @@ def _redo(
 
 def _operand(number: Decimal, known: Numbers) -> _Operand | None:
     pools: list[tuple[Sequence[Stated], Calculation | None]] = [(known.evidence, None), (known.asked, None)]
-    pools += [(_as_stated(earlier), earlier) for earlier in reversed(known.earlier)]
+    pools += [(earlier.as_stated, earlier) for earlier in reversed(known.earlier)]
     for pool, origin in pools:
         readings = [(stated, power) for stated in pool for power in _scales_of(number, stated)]
         if readings:
@@ -130,12 +143,6 @@ def _operand(number: Decimal, known: Numbers) -> _Operand | None:
                 origin=origin,
             )
     return None
-
-
-def _as_stated(earlier: Calculation) -> list[Stated]:
-    """As its claim gives it, and before rounding. Like a table's cell, it may leave its scale unsaid."""
-    exact = [Figure(f"{abs(earlier.result):f}", (abs(earlier.result),))] if earlier.result else []
-    return [Stated(figure, Header(), is_bare(figure)) for figure in (earlier.figure, *exact)]
 
 
 def _scales_of(number: Decimal, stated: Stated) -> Iterator[int]:
@@ -185,7 +192,7 @@ def _require_honest_numbers(term: Term, operands: dict[Decimal, _Operand], is_ju
     constants = [number for number in numbers_in(term) if number and number not in operands]
     for number in constants:
         if not _is_constant(number):
-            raise WorkingError(f"{number:,} is not in the cited quotes")
+            raise UnknownNumberError(number)
     if all(operand.is_asked for operand in operands.values()) and not (is_judgement and operands):
         raise WorkingError("it uses no figure of the cited quotes")
     if len([number for number in constants if number != 1]) > MOST_CONSTANTS:
