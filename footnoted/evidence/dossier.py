@@ -105,6 +105,13 @@ class Dossier:
     def cut_short(self) -> bool:
         return any(setback.kind == "limit" for setback in self.setbacks)
 
+    def copy(self) -> "Dossier":
+        """One to which facts can be added without changing this one."""
+        sources = copy.deepcopy(self.sources)
+        return replace(
+            self, sources=sources, facts=dict(self.facts), texts=dict(self.texts), shown=dict(self.shown)
+        )
+
     def public_facts(self) -> list[Fact]:
         return [fact for fact in self.facts.values() if not self.sources[fact.source].private]
 

@@ -10,6 +10,7 @@ from footnoted.text import one_line, shorten
 MOST_CHARACTERS = 300
 MOST_SENTENCES = 4  # In one fact.
 MOST_SECTIONS = 12
+MOST_NEEDS = 8  # Of one section.
 PARAGRAPH_CHARACTERS = 1_600
 
 
@@ -103,6 +104,7 @@ class SectionPlan(Reply):
     title: Phrase
     brief: Paragraph = ""
     parts: list[Number] = _at_most(24, default=[])
+    needs: list[Phrase] = _at_most(MOST_NEEDS, default=[])
     words: Number = 0
 
 

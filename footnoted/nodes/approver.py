@@ -1,20 +1,20 @@
 """The Approver: a person accepts the first plan, or says what to change."""
 
 from footnoted.errors import StoppedError
-from footnoted.nodes.base import Job, ResearchNode
+from footnoted.nodes.base import NodeInput, ResearchNode
 from footnoted.runs.state import Shared
 from footnoted.text import one_line
 
 
 class ApproverNode(ResearchNode):
-    def exec(self, job: Job) -> str:
+    def exec(self, job: NodeInput) -> str:
         with job.run.budget.clock_stopped():
             answer = job.run.approve(job.dossier.plan) if job.run.approve else None
         if answer is False:
             raise StoppedError("The plan was turned down.")
         return one_line(answer) if isinstance(answer, str) else ""
 
-    def post(self, shared: Shared, job: Job, change: str) -> str:
+    def post(self, shared: Shared, job: NodeInput, change: str) -> str:
         if not change:
             return "accept"
         question = job.dossier.plan.question

@@ -20,7 +20,7 @@ else:
 
 
 @dataclass(frozen=True)
-class Job:
+class NodeInput:
     """What `prep` hands to `exec`. Only `post` changes the dossier."""
 
     run: Run
@@ -45,7 +45,7 @@ class ResearchNode(Node):
         # A subclass may have edited the topic. The run, and so its settings, stay.
         shared["dossier"].topic = checked_topic(shared["topic"])
         gaps = [line.removeprefix("- ") for line in shared["feedback"].splitlines()]
-        return Job(shared[RUN], shared["dossier"], shared["loop_count"], gaps)
+        return NodeInput(shared[RUN], shared["dossier"], shared["loop_count"], gaps)
 
     def _run(self, shared: Shared) -> Any:
         is_last = True

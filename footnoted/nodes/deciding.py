@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 
 from footnoted.errors import Message
 from footnoted.evidence.records import Fact, Role
+from footnoted.gathering.records import Reading
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
-from footnoted.model.replies import MOST_SECTIONS, DecisionReply, SectionPlan
+from footnoted.model.replies import MOST_NEEDS, MOST_SECTIONS, DecisionReply, SectionPlan
 from footnoted.model.setbacks import RESEARCH_STOPPED
 from footnoted.model.sizes import sizes_for
-from footnoted.nodes.base import Job
+from footnoted.nodes.base import NodeInput
 from footnoted.prompts.entries import add_facts, within
+from footnoted.report.marks import ids_in
 from footnoted.report.outline import Section
 from footnoted.report.sections import is_open_to_design
 
@@ -21,7 +23,7 @@ LAST_CHARACTERS = 45_000
 LAYOUT_CHARACTERS = 170_000
 MOST_GAPS = 16
 FURTHER_QUERIES = 4  # For each task.
-TOKENS_A_SECTION = 450
+TOKENS_A_SECTION = 550
 LEAST_WORDS, MOST_WORDS = 60, 1_500
 
 
@@ -35,17 +37,19 @@ class Outcome:
     argument: str = ""
     sections: list[Section] = field(default_factory=list)
     roles: dict[int, Role] = field(default_factory=dict)
-    is_final: bool = True
+    is_final: bool = True  # Otherwise a last decision must follow, to lay out the report.
+    saw_all: bool = False  # Of the evidence.
+    passages: list[Reading] = field(default_factory=list)  # Found for the needs of its sections.
 
 
-def lays_out(job: Job) -> bool:
+def lays_out(job: NodeInput) -> bool:
     """Whether the decision shapes the report. A small model does better with a built-in outline."""
     writer = job.run.writer
     is_able = writer is not None and not sizes_for(writer.profile.context).is_small
     return is_able and is_open_to_design(job.dossier, job.run.outline)
 
 
-def decide(job: Job, ranked: Sequence[Fact], more: str = "") -> Outcome | None:
+def decide(job: NodeInput, ranked: Sequence[Fact], more: str = "") -> Outcome | None:
     """`more` is the action that may follow, if this decision is not the last."""
     at_a_limit = RESEARCH_STOPPED if more else ""
     return job.run.setbacks.ask(
@@ -56,7 +60,7 @@ def decide(job: Job, ranked: Sequence[Fact], more: str = "") -> Outcome | None:
     )
 
 
-def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
+def _ask(job: NodeInput, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
     dossier, sizes = job.dossier, sizes_for(model.profile.context)
     most, parts = min(sizes.parts, MOST_GAPS), dossier.parts
     # Naming the next round's queries here saves a wait for its plan.
@@ -65,7 +69,7 @@ def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
     last_characters = LAYOUT_CHARACTERS if lays_out(job) else LAST_CHARACTERS
     shown = within(ranked, CHARACTERS if more else last_characters)
     saw_all = len(shown) == len(ranked)
-    is_final = not more or saw_all or not lays_out(job)  # Otherwise a last decision follows its "finalize".
+    is_final = not more or saw_all or not lays_out(job)
     takes_steps = count and parts and sizes.ranked_characters and job.run.steps > 1
     further = FURTHER_QUERIES * count if takes_steps and job.run.settings.uses_web else 0
     sections = MOST_SECTIONS if lays_out(job) and is_final else 0
@@ -85,7 +89,7 @@ def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
     prompt.add("parts", [f"P{n}. {part}" for n, part in enumerate(parts, 1)], 0.2, "Its parts:")
     made = [f"- {query}" for query in reversed(dossier.queries) if count]
     prompt.add("queries", made, 0.2, f"The next round needs {count} queries. Already made:")
-    add_facts(prompt, shown, dossier.sources, numbered=asks_roles)
+    saw_all = add_facts(prompt, shown, dossier.sources, numbered=asks_roles) == len(ranked)
 
     unwanted = {} if asks_roles else {"roles": 0}
     unwanted |= {} if sections else {"argument": 0}
@@ -104,10 +108,13 @@ def _ask(job: Job, ranked: Sequence[Fact], more: str, model: Model) -> Outcome:
         sections=[_section(one, parts) for one in titled.values()],
         roles={source: entry.role for entry in reply.roles for source in entry.sources},
         is_final=is_final,
+        saw_all=saw_all,
     )
 
 
 def _section(planned: SectionPlan, parts: Sequence[str]) -> Section:
     words = min(max(planned.words or Section.words, LEAST_WORDS), MOST_WORDS)
     own = tuple(parts[number - 1] for number in planned.parts if 0 < number <= len(parts))
-    return Section(planned.title.lstrip("# "), planned.brief, words, parts=own, is_drafted=True)
+    needs = tuple(filter(None, planned.needs[:MOST_NEEDS]))
+    title, cited = planned.title.lstrip("# "), tuple(sorted(ids_in(planned.brief)))
+    return Section(title, planned.brief, words, is_drafted=True, parts=own + needs, needs=needs, facts=cited)

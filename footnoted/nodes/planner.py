@@ -17,7 +17,7 @@ from footnoted.model.prompt import Prompt
 from footnoted.model.replies import EXTRA_PLAN_FIELDS, PlanReply
 from footnoted.model.setbacks import RESEARCH_STOPPED
 from footnoted.model.sizes import sizes_for
-from footnoted.nodes.base import Job, ResearchNode
+from footnoted.nodes.base import NodeInput, ResearchNode
 from footnoted.prompts.entries import history
 from footnoted.report.phrases import code_of
 from footnoted.runs.state import Shared
@@ -27,7 +27,7 @@ FINDINGS = 12
 
 
 class PlannerNode(ResearchNode):
-    def exec(self, job: Job) -> Plan | list[str]:
+    def exec(self, job: NodeInput) -> Plan | list[str]:
         run, dossier = job.run, job.dossier
         opens_follow_up = bool(dossier.earlier_topics) and not (job.loop_count or dossier.revisions)
         if opens_follow_up and only_reshapes(dossier.topic):
@@ -47,7 +47,7 @@ class PlannerNode(ResearchNode):
         tasks = new_tasks([*proposed, *spare], dossier.queries, run.settings.breadth)
         return replace(_plan(job, reply), tasks=tasks)
 
-    def post(self, shared: Shared, job: Job, plan: Plan | list[str]) -> str:
+    def post(self, shared: Shared, job: NodeInput, plan: Plan | list[str]) -> str:
         dossier = job.dossier
         if not isinstance(plan, Plan):  # A subclass may give just the queries, as in PocketFlow's cookbook.
             plan = replace(_plan(job, PlanReply(queries=[])), tasks=[Task(query) for query in plan])
@@ -62,7 +62,7 @@ class PlannerNode(ResearchNode):
         return "review" if job.run.approve and not dossier.rounds else "default"
 
 
-def _ask(job: Job, is_follow_up: bool, model: Model) -> PlanReply:
+def _ask(job: NodeInput, is_follow_up: bool, model: Model) -> PlanReply:
     dossier, is_reviewed, is_first = job.dossier, job.run.approve is not None, not job.loop_count
     extras = {
         "plan_review": is_reviewed,
@@ -100,7 +100,7 @@ def _ask(job: Job, is_follow_up: bool, model: Model) -> PlanReply:
     return reply.model_copy(update={"parts": list(dict.fromkeys(filter(None, reply.parts)))[:parts]})
 
 
-def _plan(job: Job, reply: PlanReply) -> Plan:
+def _plan(job: NodeInput, reply: PlanReply) -> Plan:
     """The plan without its tasks. The first round settles the answer's parts and shape for all rounds."""
     dossier, earlier = job.dossier, job.dossier.plan
     instructions = standing_instructions([dossier.topic, *dossier.revisions], reply.instructions)

@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import dataclass, field
-from functools import partial
 
 from footnoted.appraisal.relevance import rank_facts
 from footnoted.errors import LimitError, SearchError
@@ -10,17 +9,16 @@ from footnoted.events import Researched, TaskChanged, in_task
 from footnoted.evidence.dossier import Dossier, Notes, Task
 from footnoted.evidence.records import Failure, Hit, Page, Round, Search, Setback
 from footnoted.gathering.engine import gather, open_pages
-from footnoted.gathering.looking_up import MOST_PASSAGES, PartPicker, Ranker, look_up
+from footnoted.gathering.looking_up import MOST_PASSAGES, PartPicker
 from footnoted.gathering.model_picker import ModelPicker
-from footnoted.gathering.records import Background, Effort, Findings, Match, Picker, Reading, Results
+from footnoted.gathering.records import Background, Effort, Findings, Picker, Reading, Results
 from footnoted.gathering.searching import search, share_out
-from footnoted.language.keywords import topic_names
 from footnoted.model.setbacks import RESEARCH_STOPPED
 from footnoted.model.sizes import sizes_for
-from footnoted.net.addresses import page_key, urls_in
-from footnoted.nodes.base import BatchNode, Job, Node, ResearchNode
+from footnoted.net.addresses import urls_in
+from footnoted.nodes.base import BatchNode, Node, NodeInput, ResearchNode
+from footnoted.nodes.passages import file_reading, new_passages, unindexed_pages
 from footnoted.runs.state import Shared
-from footnoted.sources.adapter import IndexedSource
 from footnoted.text import counted
 from footnoted.threads import parallel
 
@@ -34,7 +32,7 @@ WHOLE_DOCUMENTS = 1.8  # Times the room. For so many parts, ranking would take m
 class Assignment:
     """One item of the batch."""
 
-    job: Job
+    job: NodeInput
     task: Task
     background: Background
     effort: Effort
@@ -48,7 +46,7 @@ class Assignment:
 
 class ResearcherNode(ResearchNode, BatchNode):
     def prep(self, shared: Shared) -> list[Assignment]:
-        job: Job = super().prep(shared)
+        job: NodeInput = super().prep(shared)
         dossier, settings = job.dossier, job.run.settings
         planned = {task.query: task for task in dossier.plan.tasks}
         tasks = [planned.get(query, Task(query)) for query in shared["current_queries"]]
@@ -83,7 +81,7 @@ class ResearcherNode(ResearchNode, BatchNode):
         return found
 
     def post(self, shared: Shared, batch: list[Assignment], done: list[Findings]) -> str:
-        job: Job = super().prep(shared)
+        job: NodeInput = super().prep(shared)
         dossier, this_round = job.dossier, Round()
         for limit in filter(None, (found.limit for found in done)):
             job.run.setbacks.note(Setback("limit", limit, RESEARCH_STOPPED))
@@ -119,7 +117,7 @@ def _search(one: Assignment) -> None:
         one.results = search(one.query, one.job.run.lookup, one.background, one.effort)
 
 
-def _room_for_passages(job: Job, tasks: list[Task], effort: Effort) -> int:
+def _room_for_passages(job: NodeInput, tasks: list[Task], effort: Effort) -> int:
     """How many characters ranking may add to the evidence in this round. With none, the picker chooses."""
     parts = sum(len(task.parts) for task in tasks)
     if not (job.run.writer and parts) or effort.skim:
@@ -139,7 +137,7 @@ def _pool_pages(batch: list[Assignment]) -> None:
             opened = open_pages(one.results, run.lookup, one.effort)
         return [page.page for page in opened if not page.is_indexed]
 
-    pages = [*_unindexed_pages(batch[0].job), *(page for own in parallel(read, batch) for page in own)]
+    pages = [*unindexed_pages(batch[0].job), *(page for own in parallel(read, batch) for page in own)]
     shelf = run.shelf.holding(page for page in pages if not (page.private and run.settings.uses_web))
     has_only_documents = run.lookup.sources == run.lookup.indexed
     for one in batch:
@@ -147,7 +145,7 @@ def _pool_pages(batch: list[Assignment]) -> None:
             one.picker = PartPicker(one.picker, shelf, has_only_documents)
 
 
-def _add_passages(job: Job, done: list[Findings], room: int) -> None:
+def _add_passages(job: NodeInput, done: list[Findings], room: int) -> None:
     """Look every part up in all that the run has read, and add its best passages to its task's findings."""
     dossier, lookup = job.dossier, job.run.lookup
     for reading in (reading for found in done for reading in found.readings):
@@ -159,31 +157,15 @@ def _add_passages(job: Job, done: list[Findings], room: int) -> None:
     # What was looked up before gets only a best passage that is new.
     depths = dict.fromkeys(owners, MOST_PASSAGES)
     depths |= {part: 1 for part in (*further, *dossier.parts) if part not in owners}
-    filed: dict[str, set[int]] = {}
-    for fact in dossier.facts.values():
-        filed.setdefault(dossier.sources[fact.source].url, set()).add(fact.position - 1)
-
-    on_shelf = partial(
-        job.run.shelf.holding(_unindexed_pages(job)).matches, names=topic_names(dossier.subject)
-    )
-    rankers: list[Ranker] = [on_shelf, *(partial(_in_index, source) for source in lookup.indexed)]
     whole = int(WHOLE_DOCUMENTS * room) if len(owners) >= MANY_PARTS else 0
     readings: dict[tuple[int, str], Reading] = {}
-    for part, passage in look_up(depths, rankers, filed, room, whole):
+    for part, passage in new_passages(job, depths, room, whole):
         found = owners.get(part) or further.get(part) or done[0]
         if (reading := readings.setdefault((id(found), passage.url), passage)) is passage:
             found.readings.append(passage)
         else:
             reading.shown += passage.shown
             reading.picks += passage.picks
-
-
-def _unindexed_pages(job: Job) -> list[Page]:
-    return [page for page in job.dossier.pages() if not job.run.lookup.is_indexed(page.url)]
-
-
-def _in_index(source: IndexedSource, part: str, limit: int) -> list[Match]:
-    return [Match(*passage) for passage in source.passages(part, limit)]
 
 
 def _add_addresses_in_topic(first: Assignment) -> None:
@@ -197,15 +179,12 @@ def _add_addresses_in_topic(first: Assignment) -> None:
 def _file(found: Findings, dossier: Dossier) -> Notes:
     notes = Notes(found.task.query, error=found.error)
     for reading in found.readings:
-        seen = sorted({*dossier.shown.get(page_key(reading.url), []), *reading.shown})
-        notes.facts += dossier.add(reading.page, reading.facts, len(seen), reading.role)
-        if seen and reading.page.access != "snippet":
-            dossier.shown |= dict.fromkeys((page_key(reading.url), page_key(reading.page.url)), seen)
+        notes.facts += file_reading(reading, dossier)
     notes.urls = {fact.source: dossier.sources[fact.source].url for fact in notes.facts}
     return notes
 
 
-def _raise_if_hindered(job: Job, done: list[Findings]) -> None:
+def _raise_if_hindered(job: NodeInput, done: list[Findings]) -> None:
     """Being kept from looking is not the same as finding nothing, and a resumed run looks again."""
     # One page that the model server cannot digest costs only itself. More than that is an outage.
     outages = [outage for found in done for outage in found.outages]

@@ -13,16 +13,20 @@ from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact
 from footnoted.language.requests import only_reshapes
 from footnoted.model.asking import Model
-from footnoted.nodes.base import Job, ResearchNode
+from footnoted.nodes.base import NodeInput, ResearchNode
 from footnoted.nodes.deciding import Outcome, decide, lays_out
+from footnoted.nodes.passages import file_reading, new_passages
 from footnoted.nodes.verifier import VerifierNode, publish_unchecked
 from footnoted.report.sections import drafted_layout, outlined_layout
 from footnoted.report.writing import Writer
 from footnoted.runs.state import Shared
 
+PASSAGES_A_NEED = 2
+NEEDS_CHARACTERS = 35_000
+
 
 class SynthesizerNode(ResearchNode):
-    def exec(self, job: Job) -> Outcome:
+    def exec(self, job: NodeInput) -> Outcome:
         dossier, decision = job.dossier, None
         if (more := _more_research(job)) in self.successors:
             facts = job.shareable_facts
@@ -38,15 +42,18 @@ class SynthesizerNode(ResearchNode):
         job.run.emit(Writing(len(dossier.facts)))
         ranked = best_for_parts(dossier, list(dossier.facts.values()))
         if lays_out(job):
-            last = _conclude(job, ranked, decision)
-            return replace(last, draft=_write(job, ranked, last))
+            last, supplied = _with_needs_met(job, _conclude(job, ranked, decision))
+            facts = [*ranked, *(f for id, f in supplied.dossier.facts.items() if id not in dossier.facts)]
+            return replace(last, draft=_write(supplied, facts, last))
         # The last decision then only names the open gaps, so it runs beside the writer.
         last, draft = threads.both(lambda: _conclude(job, ranked, decision), lambda: _write(job, ranked))
         return replace(last, draft=draft)
 
-    def post(self, shared: Shared, job: Job, outcome: Outcome) -> str:
+    def post(self, shared: Shared, job: NodeInput, outcome: Outcome) -> str:
         dossier = job.dossier
         dossier.gaps, dossier.next_queries = list(outcome.gaps), outcome.queries
+        for passage in outcome.passages:
+            file_reading(passage, dossier)
         for id in outcome.roles.keys() & dossier.sources.keys():
             if dossier.sources[id].role == "unknown":
                 dossier.sources[id].role = outcome.roles[id]
@@ -66,7 +73,7 @@ class SynthesizerNode(ResearchNode):
         return "finalize"
 
 
-def _more_research(job: Job) -> str:
+def _more_research(job: NodeInput) -> str:
     """The action that would bring more evidence, or "" if the limits allow none."""
     dossier, settings = job.dossier, job.run.settings
     if job.run.setbacks.limit or (dossier.rounds and settings.depth == "quick"):
@@ -80,7 +87,7 @@ def _more_research(job: Job) -> str:
     return "research" if job.loop_count < settings.loops and has_news else ""
 
 
-def _conclude(job: Job, ranked: Sequence[Fact], decision: Outcome | None) -> Outcome:
+def _conclude(job: NodeInput, ranked: Sequence[Fact], decision: Outcome | None) -> Outcome:
     dossier = job.dossier
     if dossier.earlier_topics and only_reshapes(dossier.topic):
         return Outcome("finalize", dossier.gaps)
@@ -91,12 +98,28 @@ def _conclude(job: Job, ranked: Sequence[Fact], decision: Outcome | None) -> Out
     return Outcome("finalize", (dossier.gaps if job.run.writer else []) or open_gaps(dossier))
 
 
-def _write(job: Job, ranked: Sequence[Fact], last: Outcome | None = None) -> str:
+def _with_needs_met(job: NodeInput, last: Outcome) -> tuple[Outcome, NodeInput]:
+    """Look up what the sections still need. It is filed in a copy of the dossier, until `post`."""
+    needs = {need: PASSAGES_A_NEED for section in last.sections for need in section.needs}
+    found = list(new_passages(job, needs, NEEDS_CHARACTERS)) if needs else []
+    dossier = job.dossier.copy()
+    ids: dict[str, list[str]] = {need: [] for need in needs}
+    for need, passage in found:
+        ids[need] += [fact.id for fact in file_reading(passage, dossier)]
+    sections = [
+        replace(section, facts=(*section.facts, *(id for need in section.needs for id in ids[need])))
+        for section in last.sections
+    ]
+    last = replace(last, sections=sections, passages=[passage for _, passage in found])
+    return last, replace(job, dossier=dossier)
+
+
+def _write(job: NodeInput, ranked: Sequence[Fact], last: Outcome | None = None) -> str:
     """The draft, or "" if quotes must stand in for it. `last` is the decision that shapes it, if one does."""
     run, dossier = job.run, job.dossier
     argument = last.argument if last else ""
     if last and last.sections:
-        layout = drafted_layout(dossier.plan, last.sections, argument)
+        layout = drafted_layout(dossier.plan, last.sections, argument, last.saw_all)
     else:
         layout = outlined_layout(dossier, run.outline, last is not None, argument)
 

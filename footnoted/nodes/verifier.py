@@ -9,7 +9,7 @@ from footnoted.checking.gaps import screen_gaps
 from footnoted.checking.revision import check_and_revise
 from footnoted.events import Checking
 from footnoted.evidence.claims import Draft, Verdict
-from footnoted.nodes.base import Job, ResearchNode
+from footnoted.nodes.base import NodeInput, ResearchNode
 from footnoted.report.draft import parse_draft
 from footnoted.report.markdown import build_report
 from footnoted.report.sections import titles_for
@@ -24,18 +24,18 @@ class Checked:
 
 
 class VerifierNode(ResearchNode):
-    def exec(self, job: Job) -> Checked:
+    def exec(self, job: NodeInput) -> Checked:
         draft, evidence = _draft_and_evidence(job)
         if draft.claims:
             job.run.emit(Checking(len(draft.claims)))
         return Checked(draft, check_and_revise(draft.claims, evidence, job.run.judge), evidence)
 
-    def post(self, shared: Shared, job: Job, checked: Checked) -> str:
+    def post(self, shared: Shared, job: NodeInput, checked: Checked) -> str:
         _publish(shared, job, checked)
         return "default"
 
 
-def publish_unchecked(shared: Shared, job: Job) -> None:
+def publish_unchecked(shared: Shared, job: NodeInput) -> None:
     """For a flow without a Verifier: the draft as a report, with every claim marked as not checked."""
     draft, evidence = _draft_and_evidence(job)
     verdicts = [
@@ -47,7 +47,7 @@ def publish_unchecked(shared: Shared, job: Job) -> None:
     _publish(shared, job, Checked(draft, verdicts, evidence))
 
 
-def _draft_and_evidence(job: Job) -> tuple[Draft, Evidence]:
+def _draft_and_evidence(job: NodeInput) -> tuple[Draft, Evidence]:
     dossier = job.dossier
     question = "\n".join([*dossier.earlier_topics, dossier.topic, *dossier.revisions])
     evidence = Evidence(
@@ -62,7 +62,7 @@ def _draft_and_evidence(job: Job) -> tuple[Draft, Evidence]:
     return parse_draft(dossier.draft, titles_for(dossier, job.run.outline), evidence.all_passages), evidence
 
 
-def _publish(shared: Shared, job: Job, checked: Checked) -> None:
+def _publish(shared: Shared, job: NodeInput, checked: Checked) -> None:
     dossier, verdicts, evidence = job.dossier, checked.verdicts, checked.evidence
     ranked = rank_facts(dossier, list(dossier.facts.values()))
     dossier.cite(evidence.facts[id] for verdict in verdicts for id in verdict.facts)

@@ -26,6 +26,8 @@ class Section:
     built_in: bool = False
     is_drafted: bool = False  # A model laid it out, so its title is a claim like any other.
     parts: tuple[str, ...] = ()  # The parts of the research that it draws on.
+    needs: tuple[str, ...] = ()  # What else to look up for it.
+    facts: tuple[str, ...] = ()  # The facts that its brief cites, and those found for its needs.
 
 
 def load_outline(name: str) -> list[Section]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from footnoted.evidence.dossier import Dossier, Plan
+from footnoted.report.marks import ids_in
 from footnoted.report.outline import Section, load_outline
 from footnoted.report.phrases import Phrases
 
@@ -21,6 +22,7 @@ FREE_FORM = "Choose the form, any ## sections and the length that serve this top
 class Layout:
     sections: Sequence[Section]
     argument: str = ""  # What the report is to argue, so that its writers agree.
+    has_chosen: bool = False  # Whoever laid it out read all the evidence, and chose each section's facts.
     is_free: bool = False  # If one call can write it all, it chooses its own sections.
 
     @property
@@ -47,11 +49,12 @@ def is_open_to_design(dossier: Dossier, chosen: Sequence[Section]) -> bool:
     return not (chosen or dossier.plan.narrow or dossier.earlier_topics)
 
 
-def drafted_layout(plan: Plan, sections: Sequence[Section], argument: str) -> Layout:
+def drafted_layout(plan: Plan, sections: Sequence[Section], argument: str, saw_all: bool) -> Layout:
     """The sections that the model laid out, at the length that the user asked for, if any."""
     usual = sum(section.words for section in sections)
     words = min(plan.words if plan.words >= LEAST_WORDS else usual, MOST_WORDS)
-    return Layout(_scaled(sections, words / usual), argument)
+    has_chosen = saw_all and all(ids_in(section.guidance) for section in sections[1:-1] or sections)
+    return Layout(_scaled(sections, words / usual), argument, has_chosen)
 
 
 def outlined_layout(dossier: Dossier, chosen: Sequence[Section], is_free: bool, argument: str) -> Layout:
@@ -73,7 +76,7 @@ def outlined_layout(dossier: Dossier, chosen: Sequence[Section], is_free: bool, 
         scale = min(plan.words, MOST_WORDS) / usual
     say = Phrases(plan.language)
     sections = [replace(section, title=say(section.title)) for section in _scaled(outline, scale)]
-    return Layout(sections, argument, is_free and bool(sections[0].title))
+    return Layout(sections, argument, is_free=is_free and bool(sections[0].title))
 
 
 def _scaled(sections: Sequence[Section], scale: float) -> list[Section]:

@@ -8,10 +8,10 @@ from footnoted.evidence.records import Fact, Source
 from footnoted.language.languages import language_of
 from footnoted.language.ranking import Index
 from footnoted.language.sentences import is_row
-from footnoted.report.marks import ids_in
 from footnoted.report.outline import Section
 
 PROSE_CHARACTERS = 1_000  # A longer run of sentences is several passages. A table is always one.
+SPARE_CHARACTERS_A_WORD = 10
 LEAST_WORDS_A_CALL = 350
 MOST_CALLS = 5  # Neighbouring sections share a call. More calls repeat the rules, and each other.
 
@@ -35,16 +35,20 @@ def share_out(
     ranked: Sequence[Fact],
     sections: Sequence[Section],
     sources: Mapping[int, Source],
+    has_chosen: bool = False,
     may_join: bool = True,
 ) -> list[Share]:
-    """A passage goes to each section whose brief cites it, and otherwise to the one that it suits best."""
+    """A passage goes to each section that cites it, and otherwise to the one that it suits best.
+
+    If the layout `has_chosen` from all the evidence, a section gets only the best of what it passed over.
+    """
     passages = _passages(ranked)
     texts = [_searchable(passage, sources) for passage in passages]
     index = Index(texts, language_of(" ".join(texts[:20])))
     fits = {section: [0.0] * len(passages) for section in sections}
     wanted: dict[Section, set[int]] = {section: set() for section in sections}
     for section in sections:
-        cited = ids_in(section.guidance)
+        cited = set(section.facts)
         wanted[section] |= {at for at, one in enumerate(passages) if any(fact.id in cited for fact in one)}
         wanted[section] |= {at for part in section.parts for at in index.best(part)[:1]}
         for subject in _subjects(section):
@@ -53,11 +57,13 @@ def share_out(
                 fits[section][at] = max(fits[section][at], score)
 
     load = dict.fromkeys(sections, 0)
-    for at in sorted(set(range(len(passages))).difference(*wanted.values())):
+    rest = sorted(set(range(len(passages))).difference(*wanted.values()))
+    for at in sorted(rest, key=lambda at: -max(fit[at] for fit in fits.values())):
         # Where no subject tells, as in a built-in outline, the sections take turns by their lengths.
         owner = max(sections, key=lambda one: (fits[one][at], -(load[one] + 1) / one.words))
-        wanted[owner].add(at)
-        load[owner] += 1
+        if not has_chosen or load[owner] < owner.words * SPARE_CHARACTERS_A_WORD:
+            wanted[owner].add(at)
+            load[owner] += sum(len(fact.quote) for fact in passages[at])
 
     shares = []
     for group in _groups(sections) if may_join else [[section] for section in sections]:

@@ -65,7 +65,9 @@ class Writer:
             best = facts[: max(1, len(facts) // 2)]
             facts = facts[max(1, add_facts(prompt, best, self.dossier.sources)) :]
             calls.append(([opening], prompt))
-        for share in share_out(facts, rest or sections, self.dossier.sources) if facts else ():
+        for share in (
+            share_out(facts, rest or sections, self.dossier.sources, self.layout.has_chosen) if facts else ()
+        ):
             calls += self._calls_for(model, share)
         texts = dict.fromkeys(sections, "")
         for written in parallel(lambda call: self._write_part(*call), calls):
@@ -91,7 +93,7 @@ class Writer:
         return calls
 
     def _opening_prompt(self, model: Model, opening: Section, facts: Sequence[Fact], body: str) -> Prompt:
-        asked, cited = ids_in(opening.guidance), ids_in(body)
+        asked, cited = set(opening.facts), ids_in(body)
         best = sorted(self.facts, key=lambda fact: (fact.id not in asked, fact.id not in cited))
         outline = [_only([opening]), _brief(opening, "About"), model.wording(write_opening=True)]
         prompt = self._prompt(model, [opening], facts, outline)

@@ -199,3 +199,19 @@ def test_a_small_folder_is_evidence_as_a_whole_for_a_broad_question(broad):
     broad.script["plan"] = {"queries": QUERIES, "parts": [f"salmon count {n}" for n in range(20)]}
     report = footnoted.research("Should we buy it?", docs="memo.txt")
     assert "The owner retires." in [fact.quote for fact in report.facts]
+
+
+def test_what_a_section_still_needs_is_looked_up_for_its_writer_and_can_be_cited(broad):
+    seals = "Seals haul out below the wall."
+    broad.pages["/wildlife"] = article("Estuary", seals, *FILLER, "The salmon migration peaks in autumn.")
+    sections = [*SECTIONS[:3], SECTIONS[3] | {"needs": ["seals haul out"]}]
+    broad.script |= {
+        "decision": {"action": "finalize", "sections": sections},
+        "write": lambda prompt: " ".join(
+            f"{t} [F{n}]" for n, t in lines(prompt, "F") if "wall" in t or "tide" in t
+        ),
+    }
+    report = footnoted.research("Is tidal power worth it?")
+    assert seals not in broad.prompts("decision")[0]
+    (claim,) = [claim for claim in report.claims if claim.text == seals and claim.paragraph > 3]
+    assert [fact.quote for fact in report.facts if fact.id in claim.facts] == [seals] and not claim.repaired

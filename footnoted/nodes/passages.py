@@ -1,0 +1,43 @@
+"""Looking parts up in all that a run has read, and filing the passages that are found."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from footnoted.evidence.dossier import Dossier
+from footnoted.evidence.records import Fact, Page
+from footnoted.gathering.looking_up import Ranker, look_up
+from footnoted.gathering.records import Match, Reading
+from footnoted.language.keywords import topic_names
+from footnoted.net.addresses import page_key
+from footnoted.nodes.base import NodeInput
+from footnoted.sources.adapter import IndexedSource
+
+
+def new_passages(
+    job: NodeInput, depths: Mapping[str, int], characters: int, whole_documents: int = 0
+) -> Iterator[tuple[str, Reading]]:
+    """`look_up`, in the pages and documents of this run, and without what is evidence already."""
+    dossier = job.dossier
+    filed: dict[str, set[int]] = {}
+    for fact in dossier.facts.values():
+        filed.setdefault(dossier.sources[fact.source].url, set()).add(fact.position - 1)
+    shelf = job.run.shelf.holding(unindexed_pages(job))
+    rankers: list[Ranker] = [partial(shelf.matches, names=topic_names(dossier.subject))]
+    rankers += [partial(_in_index, source) for source in job.run.lookup.indexed]
+    return look_up(depths, rankers, filed, characters, whole_documents)
+
+
+def unindexed_pages(job: NodeInput) -> list[Page]:
+    return [page for page in job.dossier.pages() if not job.run.lookup.is_indexed(page.url)]
+
+
+def file_reading(reading: Reading, dossier: Dossier) -> list[Fact]:
+    """File its facts, and return those that are new."""
+    seen = sorted({*dossier.shown.get(page_key(reading.url), []), *reading.shown})
+    if seen and reading.page.access != "snippet":
+        dossier.shown |= dict.fromkeys((page_key(reading.url), page_key(reading.page.url)), seen)
+    return dossier.add(reading.page, reading.facts, len(seen), reading.role)
+
+
+def _in_index(source: IndexedSource, part: str, limit: int) -> list[Match]:
+    return [Match(*passage) for passage in source.passages(part, limit)]
