@@ -15,7 +15,7 @@ LAYERS = [
     "runs",
     "config results",
     "listeners",
-    "gathering checking appraisal",
+    "gathering checking",
     "report",
     "model prompts trust",
     "sources",

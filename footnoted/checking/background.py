@@ -22,8 +22,8 @@ def fault_of(claim: Claim) -> str:
     figures = [figure for figure in figures_in(undated) if figure.kind != "word" or figure.value > 1]
     if claim.form == "label":
         return "a heading or label cannot be background"
-    if figures or claim.workings or any(date.sure for date in dates):
-        return "background may hold no figure or date"
+    if held := [*(one.text for one in figures), *(one.text for one in dates if one.sure), *claim.workings]:
+        return f"background may hold no figure or date, and it has “{held[0]}”"
     if QUOTED.search(text) or LINK.search(text):
         return "background may hold no quotation or link"
     return ""

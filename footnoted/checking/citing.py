@@ -114,7 +114,8 @@ def quote_of_code(claim: Claim, evidence: Evidence) -> Fact | None:
         positions, end = [], 0
         for at, sentence in enumerate(evidence.sentences_of(source) if start >= 0 else ()):
             begin, end = end, end + len("".join(sentence.text.split()))
-            positions += [at] * (begin < start + len(code) and end > start)
+            if begin < start + len(code) and end > start:
+                positions.append(at)
         if positions:
             return evidence.quote(source, positions)
     return None

@@ -197,10 +197,13 @@ def _repair_entries(paragraphs: Sequence[Sequence[Repair]], evidence: Evidence) 
             claim, number = repair.claim, number + 1
             dagger = BACKGROUND if claim.is_background else ""
             lines.append(f"[C{number}] {claim.text.replace(PROPOSED, ' [~]')}{dagger}")
-            lines += [f"  It is the table cell for: {claim.about}"] * bool(claim.about)
-            lines += ["  It is a heading or label."] * (claim.form == "label")
+            if claim.about:
+                lines.append(f"  It is the table cell for: {claim.about}")
+            elif claim.form == "label":
+                lines.append("  It is a heading or label.")
             lines += [f"  Its working: [= {working}]" for working in claim.workings]
-            lines += [f"  It cites: {', '.join(claim.facts)}"] * bool(claim.facts)
+            if claim.facts:
+                lines.append(f"  It cites: {', '.join(claim.facts)}")
             if repair.fault:
                 lines += [f"  Fault: {repair.fault}", *quotes.lines(repair.facts, claim)]
         yield "\n".join(lines)

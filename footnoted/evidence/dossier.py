@@ -162,7 +162,7 @@ class Dossier:
             # Where a copy differs, say in a revised figure, it is a source of its own.
             if original and quoted_in(fact, self.text_of(original)):
                 owner, fact = original, replace(fact, position=self._position_in(original, fact))
-                original.copies += [page.url] * (page.url not in original.copies)
+                original.copies = list(dict.fromkeys([*original.copies, page.url]))
             else:
                 owner = source = source or self._open_source(page, max(self.sources, default=0) + 1)
             if not any(f.source == owner.id and _repeats(fact, f) for f in self.facts.values()):

@@ -73,7 +73,7 @@ def share_out(
 def _place(hit: Hit) -> str:
     """Two queries that lead to different parts of a long document may both read it."""
     part = hit.leads[0] // SENTENCES_A_PLACE if hit.leads else 0
-    return page_key(hit.url) + f"#{part}" * bool(part)
+    return f"{page_key(hit.url)}#{part}" if part else page_key(hit.url)
 
 
 def _spread(hits: list[Hit]) -> list[Hit]:

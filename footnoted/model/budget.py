@@ -194,7 +194,7 @@ class Budget:
         return min(cap.writing_window(profile, reply_share) for cap in self._caps)
 
     def seconds_left(self, stage: Stage) -> float:
-        reserve = min(self.max_time / 2, max(FINISH_SECONDS, 4 * self._slowest)) * self._uses_model
+        reserve = min(self.max_time / 2, max(FINISH_SECONDS, 4 * self._slowest)) if self._uses_model else 0
         saving = min(SAVING_SECONDS, self.max_time / 10)
         return self.max_time - saving - reserve * LEAVES[stage] - (time.monotonic() - self._started)
 

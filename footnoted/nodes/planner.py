@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
 
-from footnoted.appraisal.relevance import rank_facts
 from footnoted.events import Planned
 from footnoted.evidence.dossier import Plan, Task
 from footnoted.gathering.planning import new_tasks, with_further, with_parts
+from footnoted.gathering.relevance import rank_facts
 from footnoted.language.keywords import keyword_queries, topic_names
 from footnoted.language.languages import is_surely_english, language_of
 from footnoted.language.requests import only_reshapes, standing_instructions

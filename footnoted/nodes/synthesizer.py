@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from footnoted import threads
-from footnoted.appraisal.conflicts import conflicts
-from footnoted.appraisal.leads import leads, open_gaps, unmentioned_names
-from footnoted.appraisal.relevance import best_for_parts
 from footnoted.errors import NoEvidenceError
 from footnoted.events import GapsFound, Writing
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact
+from footnoted.gathering.conflicts import conflicts
+from footnoted.gathering.leads import leads, open_gaps, unmentioned_names
+from footnoted.gathering.relevance import best_for_parts
 from footnoted.language.requests import only_reshapes
 from footnoted.model.asking import Model
 from footnoted.nodes.base import NodeInput, ResearchNode

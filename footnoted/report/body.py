@@ -66,7 +66,8 @@ def standing(blocks: Sequence[Block], verdicts: Verdicts) -> list[Block]:
             keep = not (is_lead_in and (not following or following.kind == "heading"))
         else:
             keep = _leaves_a_hole(block, following)
-        kept += [block] * keep
+        if keep:
+            kept.append(block)
     return kept[::-1]
 
 
@@ -94,7 +95,8 @@ def render_body(blocks: Sequence[Block], verdicts: Verdicts, cite: Citations, sa
             blank = say("not established") if block.kind == "row" else ""
             cells = [cell(claims).replace("|", "\\|") or blank for claims in block.cells]
             cells = ["–" if at in block.dashes else text for at, text in enumerate(cells)]
-            return f"| {' | '.join(cells)} |" + f"\n{'| --- ' * len(cells)}|" * (block.kind == "header")
+            row = f"| {' | '.join(cells)} |"
+            return f"{row}\n{'| --- ' * len(cells)}|" if block.kind == "header" else row
         if block.kind == "code":
             verdict = verdicts[block.claims[0].id]
             code = f"{verdict.claim.text}\n\n{cite(verdict.facts) or marks(verdict)}"

@@ -83,7 +83,8 @@ def _without_extras(blocks: list[Block]) -> tuple[list[Block], list[Verdict]]:
         text = _text_of(block)
         if block.kind == "heading":
             said.clear()
-            skipping_below *= block.level > skipping_below
+            if block.level <= skipping_below:
+                skipping_below = 0
         # As a subheading, "Sources" may well be those of a pollutant or an income.
         may_be_section = block.kind in ("heading", "text") and block.prefix.strip() in ("", "#", "##")
         if may_be_section and (text in ours or _SOURCE_LIST.fullmatch(text)):
@@ -101,7 +102,8 @@ def _without_extras(blocks: list[Block]) -> tuple[list[Block], list[Verdict]]:
                 else:
                     fresh.append(claim)
                 said.add((claim.text, claim.facts))
-            kept += [replace(block, cells=(tuple(fresh),))] * bool(fresh)
+            if fresh:
+                kept.append(replace(block, cells=(tuple(fresh),)))
         else:
             kept.append(replace(block, prefix="## ") if block.level == 1 else block)
     return kept, set_aside
@@ -151,7 +153,8 @@ class _Reader:
         return self._blocks
 
     def _add(self, block: Block) -> None:
-        self._blocks += [block] * bool(block.claims or block.kind in ("header", "row"))
+        if block.claims or block.kind in ("header", "row"):
+            self._blocks.append(block)
 
     def _claims(self, text: str, form: Form, about: str = "") -> tuple[Claim, ...]:
         section = " > ".join(filter(None, (self._heading, self._lead_in)))

@@ -99,7 +99,9 @@ def defuse(formula: str) -> str:
 
 def escape(text: str) -> str:
     """Plain text as Markdown that shows exactly that text."""
-    marks = r"[\\`*\[\]<~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)" + r"|\$(?!\d)" * (text.count("$") > 1)
+    marks = r"[\\`*\[\]<~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)"
+    if text.count("$") > 1:  # Two may be taken for a formula.
+        marks += r"|\$(?!\d)"
     return re.sub(marks, lambda mark: "\\" + mark[0], text)
 
 

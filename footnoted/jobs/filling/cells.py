@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from footnoted.appraisal.relevance import best_for_parts
 from footnoted.checking.engine import check_claims
 from footnoted.checking.evidence import Evidence
 from footnoted.evidence.claims import Claim, Verdict
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact
+from footnoted.gathering.relevance import best_for_parts
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Proposal, Quote
 from footnoted.jobs.filling.subjects import Subject

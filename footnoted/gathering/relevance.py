@@ -142,7 +142,8 @@ class Ranking:
         searches = dossier.rounds[0].searches if dossier.rounds else []
         firsts = {search.sources[0] for search in searches if search.sources}
         for source in self.holding(" ".join(self.keywords)):
-            source.named += IS_A_FIRST_RESULT * (dossier.sources[source.facts[0].source].url in firsts)
+            if dossier.sources[source.facts[0].source].url in firsts:
+                source.named += IS_A_FIRST_RESULT
 
     def _put_in_order(self) -> None:
         unanswered, waiting, ordered = dict(self.weights), list(self.sources), list[Candidate]()

@@ -1,1 +1,0 @@
-"""Appraising a dossier without a model: which facts matter most, which disagree, and what they leave open."""
