@@ -24,7 +24,6 @@ from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import NoJudge
 from footnoted.checking.revision import check_and_revise
 from footnoted.checking.rules import Grounds, apply_rules
-from footnoted.config import load_settings
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.quoting import quote_fact
@@ -33,7 +32,8 @@ from footnoted.language.words import words
 from footnoted.readers.reading import read_bytes
 from footnoted.report.draft import parse_draft
 from footnoted.runs.run import Run
-from footnoted.threads import parallel
+from footnoted.settings.loading import load_settings
+from footnoted.system.threads import parallel
 
 FLIPPED = Path(__file__).with_name("flipped.txt")
 SAME_MEANING = """A sentence was revised. Does the revision still make the same point, with the same figures?

@@ -12,10 +12,10 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from loopback import Response, Server
 
-from footnoted import threads
 from footnoted.errors import UnreadableError
 from footnoted.settings import Settings
 from footnoted.sources.web import Web
+from footnoted.system import threads
 
 MEGABYTE = b" " * 1_000_000
 PACKED = gzip.compress(MEGABYTE)

@@ -14,12 +14,10 @@ from pathlib import Path
 
 from footnoted import FootnotedError, Hit, Report, create_deep_research_flow
 from footnoted.checking.rules import Grounds, apply_rules
-from footnoted.config import load_settings
 from footnoted.errors import NoEvidenceError, UsageError
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.quoting import evidence_of
 from footnoted.evidence.records import QUOTE_GAP
-from footnoted.files import adapter, read_file, write_atomically
 from footnoted.language.ranking import Index
 from footnoted.language.words import words
 from footnoted.nodes import VerifierNode
@@ -27,6 +25,8 @@ from footnoted.nodes.verifier import publish_unchecked
 from footnoted.report.markdown import body_of, with_fact_ids
 from footnoted.runs.run import Run
 from footnoted.runs.store import RUNS, STATE
+from footnoted.settings.loading import load_settings
+from footnoted.system.files import adapter, read_file, write_atomically
 
 RESULTS_A_SEARCH = 20
 FIRST_SOURCES = 10

@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from footnoted.lazy import lazy_names
+from footnoted.system.lazy import lazy_names
 
 if TYPE_CHECKING:
     from footnoted.api import follow_up, research, resume, run_research_assistant
-    from footnoted.config import load_settings
     from footnoted.errors import FootnotedError
     from footnoted.evidence.records import Hit, Report
     from footnoted.flow import create_deep_research_flow
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from footnoted.jobs.filling.job import table
     from footnoted.jobs.verification.job import verify
     from footnoted.report.saving import load_report
+    from footnoted.settings.loading import load_settings
 
 __version__ = "0.2.0"
 __all__ = [
@@ -44,7 +44,7 @@ __getattr__, __dir__ = lazy_names(
         "create_deep_research_flow": "flow",
         "follow_up": "api",
         "load_report": "report.saving",
-        "load_settings": "config",
+        "load_settings": "settings.loading",
         "research": "api",
         "research_batch": "jobs.batch.job",
         "resume": "api",

@@ -13,7 +13,7 @@ from footnoted.runs.record import read_record
 from footnoted.runs.runner import Caller
 from footnoted.runs.store import STATE
 from footnoted.settings import DEFAULT_OUT
-from footnoted.threads import start
+from footnoted.system.threads import start
 
 
 def research(topic: str, **options: Any) -> Report:

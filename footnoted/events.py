@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report, Usage
-from footnoted.files import adapter
+from footnoted.system.files import adapter
 
 _SOURCE_TEXTS = {"report": {"texts"}}
 

@@ -3,13 +3,13 @@
 import threading
 from typing import Any
 
-from footnoted.config import split_options
 from footnoted.events import Listener
 from footnoted.nodes import ApproverNode, PlannerNode, ResearcherNode, SynthesizerNode, VerifierNode
 from footnoted.runs.graph import ResearchFlow
 from footnoted.runs.run import Approve
 from footnoted.runs.runner import Caller
 from footnoted.settings import Settings
+from footnoted.settings.loading import split_options
 
 
 def create_deep_research_flow(

@@ -11,10 +11,10 @@ from typing import Any, Protocol
 
 from footnoted.errors import UsageError
 from footnoted.evidence.records import Report, Usage
+from footnoted.language.text import counted, printable
 from footnoted.report import saving
 from footnoted.report.formats import rendering
 from footnoted.settings import FORMATS
-from footnoted.text import counted, printable
 
 
 class Result(Protocol):

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from footnoted.cli.arguments import OPTIONS, parse
-from footnoted.config import SERVICE_VARIABLES, load_settings, split_options
 from footnoted.report.outline import load_outline
+from footnoted.settings.loading import SERVICE_VARIABLES, load_settings, split_options
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

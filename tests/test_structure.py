@@ -1,6 +1,7 @@
 """The shape of the package: imports point one way, and no `__init__.py` holds logic."""
 
 import ast
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -13,33 +14,43 @@ LAYERS = [
     "jobs",
     "flow nodes",
     "runs",
-    "config results",
+    "settings.loading results",
     "listeners",
     "gathering checking",
     "report",
-    "model prompts trust",
+    "model prompts settings.trust",
     "sources",
     "readers",
     "net",
     "evidence",
     "language",
 ]
-FOR_ALL = {"events", "settings", "errors", "calls", "files", "text", "threads", "lazy", "spellings"}
+FOR_ALL = {"events", "settings", "errors", "system"}
 DEPTH = {name: depth for depth, line in enumerate(LAYERS) for name in line.split()}
 MODULES = [path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("*.py"))]
 
 
+def part_named(names):
+    """Its folder, unless the module has a line of its own."""
+    return ".".join(names[:2]) if ".".join(names[:2]) in DEPTH else names[0]
+
+
 def part_of(path):
-    return path.parts[0].removesuffix(".py")
+    return part_named(path.with_suffix("").parts)
+
+
+@cache
+def tree_of(path):
+    return ast.parse((PACKAGE / path).read_text("utf-8"))
 
 
 def imported_parts(path):
-    for node in ast.walk(ast.parse((PACKAGE / path).read_text("utf-8"))):
+    for node in ast.walk(tree_of(path)):
         if isinstance(node, ast.ImportFrom):
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("footnoted."))
+        yield from (part_named(name.split(".")[1:]) for name in names if name.startswith("footnoted."))
 
 
 def test_imports_point_down():
@@ -67,5 +78,5 @@ def test_an_engine_knows_nothing_of_settings_or_the_dossier(engine):
 
 def test_no_init_file_holds_logic():
     for path in (path for path in MODULES if path.name == "__init__.py"):
-        tree = ast.parse((PACKAGE / path).read_text("utf-8"))
+        tree = tree_of(path)
         assert not [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.ClassDef)], path

@@ -11,7 +11,7 @@ from footnoted.evidence.claims import Claim, Verdict
 from footnoted.evidence.records import Fact
 from footnoted.language.names import is_title
 from footnoted.language.proposals import PROPOSED
-from footnoted.text import shorten
+from footnoted.language.text import shorten
 
 SHOWN_PREMISES = 400  # Characters.
 

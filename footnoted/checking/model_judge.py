@@ -29,7 +29,7 @@ from footnoted.model.sizes import Sizes
 from footnoted.model.tokens import estimate
 from footnoted.prompts.entries import origin_of, setting_of
 from footnoted.report.marks import CITATION
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 T = TypeVar("T")
 R = TypeVar("R")

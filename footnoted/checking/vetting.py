@@ -4,7 +4,6 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
-from footnoted.calls import Calls
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Judge, Repair
 from footnoted.errors import LimitError, UnusableReplyError
@@ -13,7 +12,8 @@ from footnoted.evidence.records import QUOTE_GAP, Fact, Setback, Source
 from footnoted.language.sentences import split_sentences
 from footnoted.language.words import opens_with_pronoun, words
 from footnoted.model.setbacks import Setbacks
-from footnoted.threads import both
+from footnoted.net.calls import Calls
+from footnoted.system.threads import both
 
 FAILED_THE_TEST = Setback(
     "failure", "as the judge, it passed a test claim that was false", "only the sources' own sentences stand"

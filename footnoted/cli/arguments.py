@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 from footnoted import __version__, settings
 from footnoted.cli import typos
 from footnoted.errors import UsageError
-from footnoted.trust import flag_of
+from footnoted.settings.trust import flag_of
 
 
 class Command(NamedTuple):

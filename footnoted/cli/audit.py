@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import show_heading
+from footnoted.language.text import counted, one_line, shorten
 from footnoted.settings import Settings
-from footnoted.text import counted, one_line, shorten
 
 QUOTES = {
     "present": "quote still there",

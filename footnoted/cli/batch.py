@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import show_heading, with_command_defaults
 from footnoted.errors import NoEvidenceError, SaveError
+from footnoted.language.text import counted, one_line, printable, shorten
 from footnoted.settings import Settings
-from footnoted.text import counted, one_line, printable, shorten
 
 if TYPE_CHECKING:
     from footnoted.events import Listener

@@ -2,8 +2,8 @@
 
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import show_heading
+from footnoted.language.text import printable
 from footnoted.settings import Settings
-from footnoted.text import printable
 
 MARKS = {True: "ok", False: "FAILED", None: "skipped"}
 

@@ -11,10 +11,10 @@ from importlib import import_module
 from typing import NoReturn
 
 from footnoted.cli.arguments import parse
-from footnoted.config import load_settings
 from footnoted.errors import FootnotedError
+from footnoted.language.text import printable
 from footnoted.settings import Settings
-from footnoted.text import printable
+from footnoted.settings.loading import load_settings
 
 INTERRUPTED = 130
 

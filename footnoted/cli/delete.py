@@ -4,9 +4,9 @@ from pathlib import Path
 
 from footnoted.cli.arguments import Call
 from footnoted.errors import NotFoundError
+from footnoted.language.text import one_line, shorten
 from footnoted.runs.catalog import Catalog
 from footnoted.settings import DEFAULT_OUT, Settings
-from footnoted.text import one_line, shorten
 
 
 def run(call: Call, settings: Settings) -> int:

@@ -12,7 +12,7 @@ from prompt_toolkit.output import create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.utils import is_dumb_terminal
 
-from footnoted.text import printable
+from footnoted.language.text import printable
 
 PLAIN = "ansidefault"  # With a colour of any kind, the space that ends a prompt is printed, not skipped.
 ENTER = (Keys.ControlM, Keys.ControlJ)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from footnoted.cli.arguments import Call
 from footnoted.errors import UsageError
+from footnoted.language.text import printable
 from footnoted.report.formats import rendering as formats
 from footnoted.report.saving import export, load_report
 from footnoted.settings import Settings
-from footnoted.text import printable
 
 
 def run(call: Call, settings: Settings) -> int:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import TextIO
 
-from footnoted.text import decode, printable
+from footnoted.language.text import decode, printable
 
 # Without its slash, one of these words would be researched.
 COMMAND = re.compile(r"/[a-z?]*|help|quit|exit", re.IGNORECASE)

@@ -4,9 +4,9 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
-from footnoted.config import with_options
+from footnoted.language.text import one_line, shorten
 from footnoted.settings import DEFAULT_OUT, NO_MODEL, Settings
-from footnoted.text import one_line, shorten
+from footnoted.settings.loading import with_options
 
 if TYPE_CHECKING:
     from footnoted.evidence.records import Report

@@ -8,11 +8,11 @@ from footnoted import events
 from footnoted.cli.output import print_result, progress_line
 from footnoted.errors import SaveError
 from footnoted.evidence.records import Report
+from footnoted.language.text import printable
 from footnoted.listeners.narrator import Narrator
 from footnoted.listeners.transcript import details, headline
 from footnoted.results import Result, as_result
 from footnoted.settings import Settings
-from footnoted.text import printable
 
 if TYPE_CHECKING:
     from rich.live import Live

@@ -6,8 +6,8 @@ from functools import partial
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import show_heading, with_command_defaults
 from footnoted.errors import UsageError
+from footnoted.language.text import decode
 from footnoted.settings import Settings
-from footnoted.text import decode
 
 DEFAULT_TOPIC = "The current state of quantum computing in 2025"
 MOST_INPUT_BYTES = 1_000_000

@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 from footnoted.cli.arguments import Call
+from footnoted.language.text import one_line, shorten
 from footnoted.listeners.transcript import dollars
 from footnoted.runs.catalog import Catalog
 from footnoted.settings import DEFAULT_OUT, Settings
-from footnoted.text import one_line, shorten
 
 
 def run(call: Call, settings: Settings) -> int:

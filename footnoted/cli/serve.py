@@ -9,10 +9,10 @@ from contextlib import suppress
 import uvicorn
 
 from footnoted.cli.arguments import Call
-from footnoted.config import load_settings
 from footnoted.errors import UsageError
 from footnoted.settings import Settings
-from footnoted.threads import start
+from footnoted.settings.loading import load_settings
+from footnoted.system.threads import start
 from footnoted.web.app import create_app
 from footnoted.web.guard import Ticket
 

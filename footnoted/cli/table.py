@@ -4,8 +4,8 @@ from functools import partial
 
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import show_heading
-from footnoted.config import with_options
 from footnoted.settings import DEFAULT_OUT, Settings
+from footnoted.settings.loading import with_options
 
 
 def run(call: Call, settings: Settings) -> int:

@@ -8,7 +8,7 @@ from itertools import groupby, takewhile
 from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Sentence, Source
 from footnoted.language.scales import NEW_PART, declared_scale, gives_scale, read_header, sums_of_money
 from footnoted.language.sentences import ends_sentence, is_row
-from footnoted.text import shorten
+from footnoted.language.text import shorten
 
 NEIGHBOUR_CHARACTERS = 300
 SCALE_REACH = 12  # How many sentences from a table its "in millions" may stand.

@@ -13,7 +13,7 @@ from footnoted.gathering.records import Background, Effort, Findings, Opened, Pi
 from footnoted.gathering.searching import search, share_out
 from footnoted.language.ranking import Index
 from footnoted.net.addresses import page_key
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 FIRST_HITS = 2  # These are read even if they share no word with the query.
 MOST_LINKS = 12

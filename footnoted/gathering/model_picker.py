@@ -11,14 +11,14 @@ from footnoted.gathering.keyword_picker import KeywordPicker
 from footnoted.gathering.passages import PAGE_CHARACTERS, Passages
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
 from footnoted.language.keywords import tidy_query
+from footnoted.language.text import shorten
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
 from footnoted.model.replies import MOST_SENTENCES, FactsReply, StepReply
 from footnoted.model.setbacks import RESEARCH_STOPPED, Setbacks
 from footnoted.model.sizes import sizes_for
 from footnoted.net.addresses import site_of
-from footnoted.text import shorten
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 FINDINGS = 12
 LEAST_STRENGTH = 0.3

@@ -8,7 +8,7 @@ from footnoted.errors import LimitError, SearchError
 from footnoted.evidence.records import Failure, Hit
 from footnoted.gathering.records import Background, Effort, Results, Sources
 from footnoted.net.addresses import page_key, site_of
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 PAGES_FROM_ONE_SITE = 2
 SECOND_LOOKS = 3  # A page that was read before gets another look if it ranks this high.

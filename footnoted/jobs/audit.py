@@ -12,18 +12,18 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from footnoted.config import load_settings
 from footnoted.errors import FootnotedError, UnreadableError
 from footnoted.evidence.records import Fact, Page, ReportedClaim, Source
-from footnoted.files import damaged, read_file
 from footnoted.jobs.changed_sources import content_of, why_gone
+from footnoted.language.text import shorten
 from footnoted.report.body import mark_pattern
 from footnoted.report.saving import as_saved, load_evidence
 from footnoted.report.wording import Wording, wording_of
+from footnoted.settings.loading import load_settings
 from footnoted.sources.documents import read_document
 from footnoted.sources.web import Web
-from footnoted.text import shorten
-from footnoted.threads import parallel
+from footnoted.system.files import damaged, read_file
+from footnoted.system.threads import parallel
 
 QuoteState = Literal["present", "gone", "unreachable", "none"]
 Pages = Mapping[int, Page | FootnotedError]  # By source, its text today or why that cannot be had.

@@ -10,11 +10,11 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from footnoted.config import with_options
 from footnoted.errors import FootnotedError, LimitError, SaveError, StoppedError, WrongStateError
 from footnoted.events import Event
 from footnoted.evidence.dossier import Plan
 from footnoted.jobs.kinds import job_of
+from footnoted.language.text import one_line
 from footnoted.listeners.narrator import Narrator
 from footnoted.listeners.transcript import logged_events, public
 from footnoted.results import Result, as_result
@@ -27,8 +27,8 @@ from footnoted.runs.saved_settings import MODEL_OPTIONS
 from footnoted.runs.scheduler import Child, Scheduler, Work
 from footnoted.runs.store import CLAIM, RUNS, STATE, Store, new_id, take_lock
 from footnoted.settings import DEFAULT_OUT, Settings
-from footnoted.text import one_line
-from footnoted.threads import POLL_SECONDS
+from footnoted.settings.loading import with_options
+from footnoted.system.threads import POLL_SECONDS
 
 RUNS_AT_ONCE = 4
 SECONDS_TO_STOP = 10

@@ -12,8 +12,8 @@ from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Sentence, Source
 from footnoted.language.figures import values_in
 from footnoted.language.scales import read_header
 from footnoted.language.sentences import is_row
+from footnoted.language.text import shorten
 from footnoted.language.words import terms
-from footnoted.text import shorten
 
 _DENIAL = re.compile(
     r"\b(?:not|never|no longer|none|\w+n['’]t|false\w*|untrue|wrong\w*|incorrect|inaccurate|mistake\w*"

@@ -11,12 +11,12 @@ from typing import Self
 from footnoted.errors import UsageError
 from footnoted.events import Event, ModelCalled
 from footnoted.evidence.records import Report
-from footnoted.files import restore
 from footnoted.runs import state
 from footnoted.runs.record import Bill, Record, as_saved, plain, read_with_body
 from footnoted.runs.saved_settings import put_settings, reopened_settings
 from footnoted.runs.store import CHATS, CONVERSATION, STATE, Store, new_id, resume_command
 from footnoted.settings import DEFAULT_OUT, Settings
+from footnoted.system.files import restore
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from footnoted.text import counted
+from footnoted.language.text import counted
 
 MOST_NOTICES = 20
 

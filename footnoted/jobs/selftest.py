@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from footnoted.config import load_settings
 from footnoted.errors import FootnotedError, SearchError, UnreadableError, UnusableReplyError, UsageError
 from footnoted.evidence.records import Hit
 from footnoted.model.asking import Model
@@ -14,6 +13,7 @@ from footnoted.model.prompt import Prompt
 from footnoted.model.replies import EXTRA_PLAN_FIELDS, PlanReply
 from footnoted.runs.run import Run
 from footnoted.settings import NO_MODEL, Settings
+from footnoted.settings.loading import load_settings
 
 TOPIC = "How far is the Moon from the Earth?"
 HITS_TRIED = 5

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import regex
 
 from footnoted.language.names import names_in
+from footnoted.language.text import one_line, shorten
 from footnoted.language.words import STOP_WORDS, words
-from footnoted.text import one_line, shorten
 
 QUERY_WORDS = 16
 QUERY_CHARACTERS = 160

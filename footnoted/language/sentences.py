@@ -4,7 +4,7 @@ import re
 
 import regex
 
-from footnoted.text import one_line
+from footnoted.language.text import one_line
 
 MAX_SENTENCE = 600
 

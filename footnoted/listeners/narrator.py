@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from footnoted import events
 from footnoted.evidence.records import Usage
+from footnoted.language.text import counted, one_line, shorten
 from footnoted.listeners.transcript import dollars
 from footnoted.settings import NO_MODEL
-from footnoted.text import counted, one_line, shorten
 
 Line = tuple[str, str]  # An icon, or none, and a text.
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from footnoted import events
 from footnoted.evidence.records import Report
-from footnoted.files import adapter
-from footnoted.text import one_line, printable
+from footnoted.language.text import one_line, printable
+from footnoted.system.files import adapter
 
 EVENTS = "events.jsonl"
 

@@ -24,6 +24,7 @@ from footnoted.jobs import research
 from footnoted.jobs.background import Background, OutlineName
 from footnoted.jobs.verification import job as verifications
 from footnoted.jobs.verification.records import OUTCOMES, Verification, VerifiedClaim
+from footnoted.language.text import one_line, shorten
 from footnoted.net.addresses import is_web
 from footnoted.report.paging import paginate
 from footnoted.report.saving import evidence
@@ -32,8 +33,7 @@ from footnoted.runs.record import Record, Status
 from footnoted.runs.state import checked_topic
 from footnoted.runs.store import resume_command
 from footnoted.settings import DEFAULT_OUT, Settings
-from footnoted.text import one_line, shorten
-from footnoted.threads import POLL_SECONDS, start
+from footnoted.system.threads import POLL_SECONDS, start
 
 try:
     from mcp.server.mcpserver import Context, MCPServer

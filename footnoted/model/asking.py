@@ -8,7 +8,6 @@ from functools import partial
 from string import Template
 from typing import Any, TypeVar
 
-from footnoted.calls import Calls, Stage
 from footnoted.errors import FootnotedError, Message, OutageError, UnusableReplyError
 from footnoted.events import Listener, ModelCalled, Notice, Waiting
 from footnoted.model.budget import REPLIES, Budget, Cap
@@ -19,6 +18,7 @@ from footnoted.model.dialects import Question
 from footnoted.model.failures import TooLong, Unanswered, server_name
 from footnoted.model.tokens import estimate
 from footnoted.model.window import Refit, Window
+from footnoted.net.calls import Calls, Stage
 from footnoted.net.retry import Transient, retrying
 
 T = TypeVar("T")

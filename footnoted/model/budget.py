@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
-from footnoted.calls import Journal, Stage, read_records
 from footnoted.errors import LimitError, Message, UsageError
 from footnoted.evidence.records import Usage
 from footnoted.model.catalog import LONGEST_THINKING, Profile
 from footnoted.model.completion import Completion
+from footnoted.net.calls import Journal, Stage, read_records
 from footnoted.settings import Settings
-from footnoted.threads import POLL_SECONDS
+from footnoted.system.threads import POLL_SECONDS
 
 DEFAULT_MAX_COST = 2.0
 DEFAULT_MAX_TOKENS = 2_000_000  # Where a price is unknown.

@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakValueDictionary
 
-from footnoted import threads
 from footnoted.errors import ServiceError
 from footnoted.model.catalog import Profile
 from footnoted.model.completion import NO_ENDING, Completion, read_completion, window_of_silent_cut
@@ -18,6 +17,7 @@ from footnoted.model.pacing import Pacer, Turn
 from footnoted.model.tokens import estimate
 from footnoted.net.addresses import is_local
 from footnoted.settings import NO_MODEL, Settings
+from footnoted.system import threads
 
 if TYPE_CHECKING:
     from footnoted.model.connection import Connection

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from footnoted.language.text import one_line, printable, shorten
 from footnoted.model.tokens import estimate
-from footnoted.text import one_line, printable, shorten
 
 MOST_TOKENS = 10**8  # A larger count is a fault of the server's, not a bill.
 # No figure is this long, and a longer one overflows a float: the model is stuck.

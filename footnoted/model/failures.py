@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from footnoted.errors import Message, OutageError, ServiceError, UnusableReplyError
+from footnoted.language.text import one_line, shorten
 from footnoted.model.pacing import LONGEST_WAIT, duration
 from footnoted.net.retry import Transient, is_transient, retry_after
 from footnoted.settings import Settings
-from footnoted.text import one_line, shorten
 
 # These repeat the prompt or the reply, so a page's words in them must not be taken for the server's.
 _ECHOES = ("failed_generation", "flagged_input", "input")

@@ -15,7 +15,7 @@ from typing import Literal
 
 from footnoted.errors import ServiceError
 from footnoted.net import retry
-from footnoted.threads import POLL_SECONDS
+from footnoted.system.threads import POLL_SECONDS
 
 LONGEST_WAIT = 600.0  # Beyond this, stopping and resuming serves the user better than waiting.
 MOST_REFUSALS_IN_A_ROW = 12

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from footnoted.calls import Stage
 from footnoted.errors import LimitError, UnusableReplyError
 from footnoted.model.asking import CHAT_TEMPLATE_TOKENS, Model
 from footnoted.model.completion import Completion
 from footnoted.model.parsing import R, parse, strict_schema
 from footnoted.model.tokens import clip, estimate
+from footnoted.net.calls import Stage
 
 REPLY_SHARE = 0.35
 SECOND_TRY_TOKENS = 4000

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from footnoted.evidence.records import Role
-from footnoted.text import one_line, shorten
+from footnoted.language.text import one_line, shorten
 
 MOST_CHARACTERS = 300
 MOST_SENTENCES = 4  # In one fact.

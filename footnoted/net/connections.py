@@ -16,11 +16,11 @@ import httpcore2
 import httpx2
 
 from footnoted.errors import UnreadableError
+from footnoted.language.text import one_line, shorten
 from footnoted.net.guard import Guard
 from footnoted.net.proxies import proxy_for
 from footnoted.net.retry import Deadline, Transient, UnavailableError
 from footnoted.net.sockets import Sockets, current_deadline, resolve
-from footnoted.text import one_line, shorten
 
 # Behind a proxy, this machine's own resolver may never answer for outside names.
 LOOKUP_SECONDS_BEHIND_PROXY = 3.0

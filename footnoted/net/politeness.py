@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from footnoted import __version__
 from footnoted.errors import UsageError
 from footnoted.net.addresses import host_of
-from footnoted.threads import POLL_SECONDS
+from footnoted.system.threads import POLL_SECONDS
 
 ROBOT_NAME = "footnoted"
 CONTACT_CURE = "pass --contact with your email address"

@@ -12,10 +12,10 @@ from typing import Any
 
 import httpcore2
 
-from footnoted import threads
 from footnoted.errors import UnreadableError
 from footnoted.net.guard import Guard
 from footnoted.net.retry import Deadline, Transient, UnavailableError
+from footnoted.system import threads
 
 CONNECT_SECONDS = 5.0
 HEAD_START_SECONDS = 0.25  # How long one address is tried alone, as RFC 8305 advises.

@@ -1,9 +1,9 @@
 """The Approver: a person accepts the first plan, or says what to change."""
 
 from footnoted.errors import StoppedError
+from footnoted.language.text import one_line
 from footnoted.nodes.base import NodeInput, ResearchNode
 from footnoted.runs.state import Shared
-from footnoted.text import one_line
 
 
 class ApproverNode(ResearchNode):

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import pocketflow
 
-from footnoted.config import load_settings
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact
 from footnoted.runs.run import Run
 from footnoted.runs.state import RUN, Shared, checked_topic, new_state
+from footnoted.settings.loading import load_settings
 
 # PocketFlow's classes are generic only in its type stubs.
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from footnoted.gathering.relevance import rank_facts
 from footnoted.language.keywords import keyword_queries, topic_names
 from footnoted.language.languages import is_surely_english, language_of
 from footnoted.language.requests import only_reshapes, standing_instructions
+from footnoted.language.text import shorten
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
 from footnoted.model.replies import EXTRA_PLAN_FIELDS, PlanReply
@@ -21,7 +22,6 @@ from footnoted.nodes.base import NodeInput, ResearchNode
 from footnoted.prompts.entries import history
 from footnoted.report.phrases import code_of
 from footnoted.runs.state import Shared
-from footnoted.text import shorten
 
 FINDINGS = 12
 

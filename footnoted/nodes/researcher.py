@@ -13,14 +13,14 @@ from footnoted.gathering.model_picker import ModelPicker
 from footnoted.gathering.records import Background, Effort, Findings, Picker, Reading, Results
 from footnoted.gathering.relevance import rank_facts
 from footnoted.gathering.searching import search, share_out
+from footnoted.language.text import counted
 from footnoted.model.setbacks import RESEARCH_STOPPED
 from footnoted.model.sizes import sizes_for
 from footnoted.net.addresses import urls_in
 from footnoted.nodes.base import BatchNode, Node, NodeInput, ResearchNode
 from footnoted.nodes.passages import file_reading, new_passages, unindexed_pages
 from footnoted.runs.state import Shared
-from footnoted.text import counted
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 CHARACTERS_A_PART = 4_000  # Of evidence, unless a round has so many parts that they must share.
 LATER_ROUNDS_SHARE = 0.3

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from footnoted import threads
 from footnoted.errors import NoEvidenceError
 from footnoted.events import GapsFound, Writing
 from footnoted.evidence.dossier import Dossier
@@ -20,6 +19,7 @@ from footnoted.nodes.verifier import VerifierNode, publish_unchecked
 from footnoted.report.sections import drafted_layout, outlined_layout
 from footnoted.report.writing import Writer
 from footnoted.runs.state import Shared
+from footnoted.system import threads
 
 PASSAGES_A_NEED = 2
 NEEDS_CHARACTERS = 35_000

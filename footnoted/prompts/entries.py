@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact, Source
+from footnoted.language.text import one_line, shorten
 from footnoted.language.words import opens_with_pronoun
 from footnoted.model.prompt import Prompt
-from footnoted.text import one_line, shorten
 
 RECENT_TURNS = 3
 LINE_CHARACTERS = 25  # What a quote's id and its share of the headings add to it.

@@ -4,8 +4,8 @@ from pathlib import Path
 from string import Template
 
 from footnoted.errors import UsageError
-from footnoted.files import read_file
-from footnoted.trust import is_inside
+from footnoted.settings.trust import is_inside
+from footnoted.system.files import read_file
 
 BUILT_IN = Path(__file__).parent
 

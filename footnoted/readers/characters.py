@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from footnoted.text import CODE_PAGES, one_line
+from footnoted.language.text import CODE_PAGES, one_line
 
 LEVELLED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 

@@ -10,8 +10,8 @@ from urllib.parse import urldefrag, urljoin
 
 from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Link
+from footnoted.language.text import one_line, shorten
 from footnoted.readers.characters import clean, garbled
-from footnoted.text import one_line, shorten
 
 MAX_CHARACTERS = 100_000_000
 MAX_SENTENCES = 2_000_000

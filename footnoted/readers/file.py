@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from footnoted.errors import UnreadableError
-from footnoted.text import decode, decode_declared
+from footnoted.language.text import decode, decode_declared
 
 MAX_MEMBERS = 10_000
 

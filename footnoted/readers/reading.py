@@ -12,12 +12,12 @@ from urllib.parse import urlsplit
 
 from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Page
+from footnoted.language.text import counted, one_line, shorten
 from footnoted.readers import workers
 from footnoted.readers.file import File
 from footnoted.readers.passages import abridge
 from footnoted.readers.workers import Limits, Watcher
-from footnoted.text import counted, one_line, shorten
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 if TYPE_CHECKING:
     from footnoted.readers.document import Document

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from footnoted.evidence.records import Sentence
 from footnoted.language.sentences import MAX_SENTENCE, split_run_on, split_sentences
+from footnoted.language.text import one_line, shorten
 from footnoted.readers.characters import clean, garbled
 from footnoted.readers.document import Block, Document, Row, Table, Where, check_length
 from footnoted.readers.tables.cells import shorten_middle
 from footnoted.readers.tables.long_tables import LONG, add_findings
-from footnoted.text import one_line, shorten
 
 NO_HEADER = "(no header row)"  # Stands in place of the column names, so that nobody takes a guess for them.
 MAX_NAME = 150  # Of a column or a group, as each row carries it. Its own row is quoted whole.

@@ -8,9 +8,9 @@ from footnoted.evidence.claims import Block, Claim, Verdict
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import QUOTE_GAP, Fact, Source
 from footnoted.language.sentences import is_row
+from footnoted.language.text import shorten
 from footnoted.report.inline import escape
 from footnoted.report.phrases import Phrases
-from footnoted.text import shorten
 
 Passage = list[Fact]  # Sentences that follow each other in their source.
 

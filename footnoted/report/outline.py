@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from footnoted.errors import UsageError
-from footnoted.files import read_yaml
-from footnoted.text import one_line
+from footnoted.language.text import one_line
+from footnoted.system.files import read_yaml
 
 BUILT_IN = Path(__file__).parent / "outlines"
 WRITTEN_BY_CODE = ("source notes", "references", "not established")

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from footnoted.files import write_atomically
+from footnoted.system.files import write_atomically
 
 WRITTEN, REPLACED = ".written", "replaced"  # Folders, beside the files that they are about.
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from footnoted.evidence.records import Fact, Report, ReportedClaim, Source
 from footnoted.language.sentences import is_row
+from footnoted.language.text import shorten
 from footnoted.language.words import opens_with_pronoun, terms
 from footnoted.report.body import Citations
 from footnoted.report.file_links import FileLinks, Folder, is_file
 from footnoted.report.inline import as_line_start, escape
 from footnoted.report.links import passage_url, source_url
 from footnoted.report.phrases import Phrases
-from footnoted.text import shorten
 
 
 def references(report: Report, cite: Citations, say: Phrases, folder: Folder = None) -> str:

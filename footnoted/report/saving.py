@@ -12,12 +12,12 @@ import regex
 
 from footnoted.errors import FootnotedError, SaveError, UsageError
 from footnoted.evidence.records import Report
-from footnoted.files import FORMAT, adapter, read_file, read_versioned, restore, write_atomically
 from footnoted.report.formats import rendering as formats
 from footnoted.report.inline import as_line_start, escape
 from footnoted.report.overwriting import write_sparing_edits
 from footnoted.report.wording import is_reworded
 from footnoted.settings import FORMATS, TABLE_FORMATS
+from footnoted.system.files import FORMAT, adapter, read_file, read_versioned, restore, write_atomically
 
 HEADER = "# Research Query"
 SLUG_CHARACTERS = 100

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact, Setback
 from footnoted.language.sentences import ends_sentence, split_sentences
+from footnoted.language.text import shorten
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
 from footnoted.model.setbacks import Setbacks
@@ -17,8 +18,7 @@ from footnoted.report.outline import Section
 from footnoted.report.phrases import language_name
 from footnoted.report.sections import Layout
 from footnoted.report.shares import Share, share_out, whole_passages_first
-from footnoted.text import shorten
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 TOKENS_A_WORD = 4  # With citations and working, and in languages that need more tokens than English.
 OPENING_CHARACTERS = 6_000  # Of evidence. The opening is written from the sections, which carry theirs.

@@ -15,7 +15,6 @@ from pathlib import Path
 import regex
 
 from footnoted.errors import FootnotedError, NotFoundError, SaveError, UsageError, WrongStateError
-from footnoted.files import restore
 from footnoted.runs import migrations
 from footnoted.runs.fingerprints import digest
 from footnoted.runs.record import Bill, Json, Record, Status, journal_bill, read_record
@@ -32,7 +31,8 @@ from footnoted.runs.store import (
 )
 from footnoted.runs.uploads import Uploads
 from footnoted.settings import FORMATS
-from footnoted.trust import is_inside
+from footnoted.settings.trust import is_inside
+from footnoted.system.files import restore
 
 GROUPS = ("batch", "chat")  # Their results are those of their children, which are listed in their place.
 APPROVAL = "Approver"  # The step at which a plan waits for a person.

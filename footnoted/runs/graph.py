@@ -7,12 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pocketflow
 
-from footnoted import threads
-from footnoted.config import load_settings
 from footnoted.errors import FootnotedError, NoEvidenceError, UsageError
 from footnoted.events import Finished
 from footnoted.evidence.records import Report
-from footnoted.files import damaged
 from footnoted.report.saving import save_report
 from footnoted.runs import state
 from footnoted.runs.preloading import preload
@@ -21,6 +18,9 @@ from footnoted.runs.runner import Attempt, Caller
 from footnoted.runs.saved_settings import resumed_settings
 from footnoted.runs.state import RUN, SAVE, Shared
 from footnoted.runs.store import STATE, new_folder
+from footnoted.settings.loading import load_settings
+from footnoted.system import threads
+from footnoted.system.files import damaged
 
 if TYPE_CHECKING:
     Flow = pocketflow.Flow[Any, Any]

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from footnoted.checking.long_tables import holds_a_sum
-from footnoted.files import FORMAT
 from footnoted.language.sentences import split_sentences
 from footnoted.report.saving import upgrade_report
 from footnoted.runs.store import CALLS, CHATS
+from footnoted.system.files import FORMAT
 
 Data = dict[str, Any]
 

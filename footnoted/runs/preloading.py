@@ -3,15 +3,15 @@
 import time
 from importlib import import_module
 
-from footnoted import threads
 from footnoted.evidence.records import Hit
-from footnoted.files import adapter
 from footnoted.model.client import load_package
 from footnoted.model.completion import Completion
 from footnoted.net.connections import certificates
 from footnoted.readers.reading import warm_up
 from footnoted.runs.state import Texts
 from footnoted.sources.adapter import Visit
+from footnoted.system import threads
+from footnoted.system.files import adapter
 
 HEAD_START_SECONDS = 0.1  # For that request, which would otherwise have to share the interpreter.
 

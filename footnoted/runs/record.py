@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from footnoted.evidence.records import Usage
-from footnoted.files import FORMAT, adapter, read_versioned, restore
 from footnoted.model.budget import REPLIES, UNANSWERED, recorded_usage, unanswered_cost
 from footnoted.runs import migrations
 from footnoted.runs.store import recorded_in
 from footnoted.settings import Settings
+from footnoted.system.files import FORMAT, adapter, read_versioned, restore
 
 Status = Literal["running", "waiting", "done", "stopped", "failed"]
 Json = dict[str, Any]

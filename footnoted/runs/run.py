@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from footnoted.calls import Calls
 from footnoted.checking.judge import Judge, NoJudge
 from footnoted.checking.model_judge import ModelJudge
 from footnoted.checking.vetting import VettedJudge
@@ -24,6 +23,7 @@ from footnoted.model.catalog import Profile, is_known_judge, look_up
 from footnoted.model.client import Client
 from footnoted.model.setbacks import Setbacks
 from footnoted.model.sizes import sizes_for
+from footnoted.net.calls import Calls
 from footnoted.prompts.loading import load_prompts
 from footnoted.report.formats import rendering as formats
 from footnoted.report.markdown import describe

@@ -13,13 +13,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from footnoted.config import split_options, with_documents_private, with_options
 from footnoted.errors import UsageError
-from footnoted.files import damaged
 from footnoted.runs.record import Record, plain
 from footnoted.runs.store import STATE
 from footnoted.settings import OPENAI_URL, OPTIONS, SERVICE_KEYS, Settings
-from footnoted.trust import NOT_FROM_FILES, flag_of, refuse_outside_paths, with_files_checked
+from footnoted.settings.loading import split_options, with_documents_private, with_options
+from footnoted.settings.trust import NOT_FROM_FILES, flag_of, refuse_outside_paths, with_files_checked
+from footnoted.system.files import damaged
 
 # These belong to one call of the command, not to the run.
 NOT_SAVED = ("out", "json", "verbose")

@@ -22,7 +22,7 @@ from footnoted.runs.record import Bill
 from footnoted.runs.run import Run
 from footnoted.runs.runner import Caller, reason_of
 from footnoted.settings import Settings
-from footnoted.threads import POLL_SECONDS, start
+from footnoted.system.threads import POLL_SECONDS, start
 
 T = TypeVar("T")
 

@@ -11,13 +11,13 @@ from typing import Any
 from footnoted.errors import UsageError
 from footnoted.evidence.dossier import Dossier, Notes
 from footnoted.evidence.records import Report, Sentence
-from footnoted.files import adapter, restore
+from footnoted.language.text import printable
 from footnoted.report.markdown import body_of, with_fact_ids
 from footnoted.runs.migrations import upgrade_texts
 from footnoted.runs.record import Record, read_with_body
 from footnoted.runs.run import Run
 from footnoted.runs.store import STATE, TEXTS
-from footnoted.text import printable
+from footnoted.system.files import adapter, restore
 
 Shared = dict[str, Any]
 Texts = dict[str, list[Sentence]]

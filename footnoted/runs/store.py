@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from footnoted.errors import FootnotedError, SaveError
-from footnoted.files import write_atomically
 from footnoted.settings import DEFAULT_OUT, Settings
-from footnoted.trust import refuse_links
+from footnoted.settings.trust import refuse_links
+from footnoted.system.files import write_atomically
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from footnoted.errors import SaveError, TooLargeError, UsageError
-from footnoted.files import write_atomically
 from footnoted.report.saving import slug
+from footnoted.settings.trust import is_inside
 from footnoted.sources.index.cache import erase_index
-from footnoted.trust import is_inside
+from footnoted.system.files import write_atomically
 
 FOLDER = ".uploads"
 UPLOAD_ID = r"^[0-9a-f]{24}$"

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Protocol, runtime_checkable
 
-from footnoted.calls import Calls
 from footnoted.errors import ExcludedError, SearchError, UnreadableError
 from footnoted.events import Listener, PageRead, Searched
 from footnoted.evidence.records import Access, Hit, Page
 from footnoted.net.addresses import site_of
+from footnoted.net.calls import Calls
 from footnoted.net.retry import UnavailableError
 from footnoted.readers.reading import read_text
 

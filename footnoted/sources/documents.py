@@ -13,10 +13,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from footnoted import threads
 from footnoted.errors import LimitError, UnreadableError, UsageError
 from footnoted.events import Listener, Notice, PageRead, Searched
 from footnoted.evidence.records import Failure, Hit, Page
+from footnoted.language.text import counted, shorten
 from footnoted.readers import workers
 from footnoted.readers.reading import limits_for
 from footnoted.settings import NO_MODEL
@@ -29,7 +29,7 @@ from footnoted.sources.index.meaning import Embedder, add_vectors, load_embedder
 from footnoted.sources.index.preparing import read_file
 from footnoted.sources.index.searching import Found, Search
 from footnoted.sources.index.updating import update
-from footnoted.text import counted, shorten
+from footnoted.system import threads
 
 __all__ = ["DocumentIndex", "Documents", "Found", "erase_index", "list_documents", "read_document"]
 

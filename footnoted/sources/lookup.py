@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from footnoted.calls import Calls
 from footnoted.errors import SearchError
 from footnoted.events import Listener, Notice, TaskChanged, current_task
 from footnoted.evidence.records import Failure, Hit, Page
+from footnoted.language.text import one_line, printable
+from footnoted.net.calls import Calls
 from footnoted.settings import Settings
 from footnoted.sources.adapter import IndexedSource, Recorder, SourceAdapter, as_page
 from footnoted.sources.index.cache import erase_unused
 from footnoted.sources.web import Web, WebSource
-from footnoted.text import one_line, printable
 
 if TYPE_CHECKING:
     from footnoted.sources.documents import DocumentIndex

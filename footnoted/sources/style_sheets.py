@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-from footnoted import threads
 from footnoted.errors import UnreadableError
 from footnoted.net.addresses import host_of
 from footnoted.readers.html.linked_sheets import Sheets, imports_of
+from footnoted.system import threads
 
 SHEETS_A_PAGE = 12
 SECONDS_A_PAGE = 3.0

@@ -9,9 +9,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from footnoted import threads
 from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit, Page
+from footnoted.language.text import one_line
 from footnoted.net.addresses import is_web, page_key
 from footnoted.net.proxies import check_proxies
 from footnoted.net.retry import UnavailableError
@@ -23,7 +23,7 @@ from footnoted.sources.fetching import BlockedError, Fetcher
 from footnoted.sources.providers import BY_NAME
 from footnoted.sources.providers.base import Provider, WrongKeyError
 from footnoted.sources.scope import Scope
-from footnoted.text import one_line
+from footnoted.system import threads
 
 T = TypeVar("T")
 Failure = SearchError | ServiceError

@@ -26,7 +26,7 @@ from footnoted.runs import uploads
 from footnoted.runs.catalog import Entry
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
 from footnoted.sources.web import KEYLESS_DEFAULT
-from footnoted.threads import start
+from footnoted.system.threads import start
 from footnoted.web.choices import choice_of, highest_caps, offered
 from footnoted.web.guard import Guard, Ticket
 from footnoted.web.orders import (

@@ -8,8 +8,8 @@ from footnoted.errors import UsageError
 from footnoted.model.budget import DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS
 from footnoted.model.catalog import look_up
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
+from footnoted.settings.trust import flag_of
 from footnoted.sources.web import default_provider
-from footnoted.trust import flag_of
 from footnoted.web.orders import Choice
 
 # A run keeps these when it goes on, and hands them to its follow-ups.

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from footnoted.errors import FootnotedError, SaveError, UsageError
-from footnoted.files import write_atomically
 from footnoted.jobs.background import OutlineName
+from footnoted.language.text import one_line, shorten
 from footnoted.runs.catalog import Entry
 from footnoted.runs.store import RUN_ID
 from footnoted.runs.uploads import UPLOAD_ID
-from footnoted.text import one_line, shorten
+from footnoted.system.files import write_atomically
 
 ORDER = "order.json"  # Saved before the run starts, so that even one that was still queued can go on.
 MOST_UPLOADS = 100

@@ -11,6 +11,7 @@ from footnoted.jobs import kinds, research
 from footnoted.jobs.background import Background
 from footnoted.jobs.filling import job as tables
 from footnoted.jobs.verification import job as verifications
+from footnoted.language.text import one_line, shorten
 from footnoted.runs import state
 from footnoted.runs.catalog import Entry
 from footnoted.runs.record import Record, read_record
@@ -19,7 +20,6 @@ from footnoted.runs.saved_settings import MODEL_OPTIONS, reopened_settings
 from footnoted.runs.scheduler import Work
 from footnoted.runs.store import STATE
 from footnoted.settings import NO_MODEL, Settings
-from footnoted.text import one_line, shorten
 from footnoted.web.choices import (
     checked_limits,
     choice_of,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from footnoted.cli.arguments import parse
-from footnoted.config import load_settings
+from footnoted.settings.loading import load_settings
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,6 @@ import pytest
 from standin import article, lines
 
 import footnoted
-from footnoted.config import load_settings
 from footnoted.errors import SearchError, UnreadableError
 from footnoted.evidence.dossier import Task
 from footnoted.evidence.records import Hit, Page, Sentence
@@ -15,6 +14,7 @@ from footnoted.gathering.keyword_picker import KeywordPicker
 from footnoted.gathering.planning import with_parts
 from footnoted.gathering.records import Background, Effort
 from footnoted.runs.run import Run
+from footnoted.settings.loading import load_settings
 
 TOPIC = Background("tidal power in France")
 TEXTS = {

@@ -8,7 +8,7 @@ from loopback import Response
 from standin import article, fact_id, lines
 
 import footnoted
-from footnoted.files import FORMAT
+from footnoted.system.files import FORMAT
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from opentelemetry import trace
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 import footnoted
-from footnoted.config import load_settings
 from footnoted.events import ModelCalled, Notice, Started
 from footnoted.listeners.tracing import tracer as tracing
+from footnoted.settings.loading import load_settings
 
 KEY = "sk-stand-in-secret"
 SMALL = ("--loops", 0, "--pages", 1)

@@ -17,7 +17,7 @@ from footnoted.model import pacing
 from footnoted.model.failures import Rejection
 from footnoted.model.pacing import Pace, Turn
 from footnoted.net.retry import retry_after
-from footnoted.threads import parallel, start
+from footnoted.system.threads import parallel, start
 from utils import call_llm
 
 

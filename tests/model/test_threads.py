@@ -9,7 +9,7 @@ import pytest
 from standin import article
 
 import footnoted
-from footnoted.threads import AT_ONCE, parallel
+from footnoted.system.threads import AT_ONCE, parallel
 
 
 def our_threads():
@@ -60,12 +60,12 @@ def test_a_long_document_keeps_every_request_busy_without_a_thread_for_each_call
 
 FIRST_USE = """
 import sys, threading
-from footnoted.files import adapter
+from footnoted.system.files import adapter
 from footnoted.model import replies
 from footnoted.model.catalog import look_up
 from footnoted.model.parsing import parse, strict_schema
 from footnoted.runs.preloading import RECORDED_SHAPES
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 shapes = replies.Reply.__subclasses__()
 assert all(shape.__pydantic_complete__ for shape in shapes), "a shape is left for threads to build"

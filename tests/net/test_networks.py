@@ -17,11 +17,11 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from loopback import Response
 
-from footnoted import threads
 from footnoted.errors import UnreadableError, UsageError
 from footnoted.net import connections, sockets
 from footnoted.settings import Settings
 from footnoted.sources.web import Web
+from footnoted.system import threads
 
 SENTENCE = "The tide rises twice a day along most of the coasts of the world."
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "93.184.216.35"

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from footnoted.language.text import decode
 from footnoted.readers.reading import read_bytes, read_text
-from footnoted.text import decode
 
 FAULTS = Path(__file__).parent / "faults"
 

@@ -10,8 +10,8 @@ from read_pages import texts
 
 from footnoted.errors import UnreadableError
 from footnoted.language.sentences import MAX_SENTENCE, split_sentences
+from footnoted.language.text import decode
 from footnoted.readers.reading import read_bytes, read_text
-from footnoted.text import decode
 
 URL = "https://www.example.org/news/tides"
 PROSE = "The barrage across the estuary has made electricity from the tides for over fifty years."

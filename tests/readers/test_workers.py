@@ -12,11 +12,11 @@ import psutil
 import pytest
 
 import footnoted
-from footnoted import threads
 from footnoted.errors import StoppedError, UnreadableError
 from footnoted.readers import worker_process, workers
 from footnoted.readers.reading import read_bytes
 from footnoted.readers.workers import Limits, Watcher
+from footnoted.system import threads
 
 LIMITS = Limits(20, 200_000_000)
 ENDLESS = partial(sum, range(10**15))

@@ -12,8 +12,8 @@ from pybtex.database import parse_string
 
 import footnoted
 from footnoted.evidence.records import Fact, Report, Source
+from footnoted.language.text import one_line
 from footnoted.report.formats.rendering import render
-from footnoted.text import one_line
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1" / "report"
 

@@ -10,8 +10,8 @@ from web.served import served
 
 import footnoted
 from footnoted.events import PageRead, Searched
-from footnoted.files import FORMAT
 from footnoted.runs.migrations import upgrade_texts
+from footnoted.system.files import FORMAT
 
 STORED = Path(__file__).parents[1] / "stored"
 WRITTEN_IN = "/tmp/format-2"

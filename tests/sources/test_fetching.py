@@ -17,18 +17,18 @@ from hypothesis import strategies as st
 from loopback import Response
 
 import footnoted
-from footnoted import threads
-from footnoted.calls import Calls
 from footnoted.errors import ExcludedError, StoppedError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit
 from footnoted.jobs.selftest import try_setup
 from footnoted.net import guard
 from footnoted.net.addresses import is_local, is_named, is_public, page_key, site_of, urls_in
+from footnoted.net.calls import Calls
 from footnoted.readers import reading as readers
 from footnoted.settings import Settings
 from footnoted.sources import fetching
 from footnoted.sources.lookup import Lookup
 from footnoted.sources.web import Web
+from footnoted.system import threads
 
 SENTENCE = "The tide rises twice a day along most of the coasts of the world."
 PAGE = Response(SENTENCE.encode(), headers={"Content-Type": "text/plain"})

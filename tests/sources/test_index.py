@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import footnoted
-from footnoted import threads
 from footnoted.errors import LimitError, StoppedError, UsageError
 from footnoted.events import Indexing, Notice
 from footnoted.sources.documents import Documents, erase_index
 from footnoted.sources.index import cache
+from footnoted.system import threads
 
 posix = pytest.mark.skipif(os.name == "nt", reason="It needs POSIX permissions, signals or names.")
 

@@ -14,12 +14,12 @@ from footnoted.evidence.dossier import Plan
 from footnoted.evidence.records import Report
 from footnoted.jobs.conversation import Conversation
 from footnoted.jobs.research import flow_for
+from footnoted.language.text import counted, one_line, shorten
 from footnoted.listeners.transcript import dollars
 from footnoted.report.links import source_url
 from footnoted.runs import state
 from footnoted.runs.runner import Caller
 from footnoted.runs.store import STATE
-from footnoted.text import counted, one_line, shorten
 
 HELP = """\
 Type a question, on one line or several, and press Enter twice.

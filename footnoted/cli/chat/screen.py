@@ -13,11 +13,11 @@ from rich.text import Text
 from footnoted import events
 from footnoted.cli.status import StatusLine
 from footnoted.evidence.dossier import Plan, Task
+from footnoted.language.text import counted, one_line, printable
 from footnoted.listeners.narrator import Narrator
 from footnoted.listeners.transcript import details, headline
 from footnoted.runs.state import State
 from footnoted.settings import Settings
-from footnoted.text import counted, one_line, printable
 
 STYLES = {"pending": "dim", "running": "cyan", "done": "green", "failed": "red"}
 

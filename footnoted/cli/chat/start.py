@@ -4,8 +4,8 @@ from contextlib import closing
 
 from footnoted.cli.arguments import Call
 from footnoted.cli.output import with_command_defaults
-from footnoted.config import with_options
 from footnoted.settings import DEFAULT_OUT, Settings
+from footnoted.settings.loading import with_options
 
 
 def run(call: Call, settings: Settings) -> int:

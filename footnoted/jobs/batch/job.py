@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from footnoted.config import load_settings
 from footnoted.errors import SaveError, UsageError
 from footnoted.events import Listener, Notice
 from footnoted.jobs.batch.guard import guarded
 from footnoted.jobs.batch.listing import read_list
 from footnoted.jobs.batch.topic import TopicResult, failed, recall, research_topic
+from footnoted.language.text import one_line
 from footnoted.report.outline import load_outline
 from footnoted.report.overwriting import write_sparing_edits
 from footnoted.report.saving import slug
@@ -29,8 +29,8 @@ from footnoted.runs.run import Run
 from footnoted.runs.runner import Attempt, Caller
 from footnoted.runs.scheduler import Child, Outcome, Scheduler, runs_at_once
 from footnoted.runs.store import BATCHES, RUNS
+from footnoted.settings.loading import load_settings
 from footnoted.sources.lookup import Borrowed
-from footnoted.text import one_line
 
 Topics = Iterable[str] | str | os.PathLike[str]
 Announce = Callable[[TopicResult], None]

@@ -10,6 +10,7 @@ from footnoted.errors import FootnotedError, NoEvidenceError, SaveError, Stopped
 from footnoted.events import Checking, Event, Writing
 from footnoted.evidence.records import Report
 from footnoted.jobs.research import flow_for
+from footnoted.language.text import one_line, shorten
 from footnoted.report.saving import export, load_report, save_report
 from footnoted.runs import state
 from footnoted.runs.catalog import entry_of
@@ -17,7 +18,6 @@ from footnoted.runs.record import as_saved, plain
 from footnoted.runs.runner import Caller
 from footnoted.runs.store import STATE, Store, require_room
 from footnoted.settings import Settings
-from footnoted.text import one_line, shorten
 
 Status = Literal["done", "cut short", "no evidence", "failed", "stopped", "not started"]
 

@@ -12,6 +12,7 @@ from footnoted.gathering.relevance import best_for_parts
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Proposal, Quote
 from footnoted.jobs.filling.subjects import Subject
+from footnoted.language.text import one_line, shorten
 from footnoted.language.words import words
 from footnoted.model.asking import Model
 from footnoted.model.prompt import Prompt
@@ -20,7 +21,6 @@ from footnoted.prompts.entries import add_facts, setting_of
 from footnoted.report.inline import cited_sentences
 from footnoted.report.links import passage_url
 from footnoted.runs.run import Run
-from footnoted.text import one_line, shorten
 
 VALUES_A_QUESTION = 2
 TOKENS_A_VALUE = 45

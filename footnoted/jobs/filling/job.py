@@ -11,10 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from footnoted.config import load_settings
 from footnoted.errors import UsageError
 from footnoted.events import Completed, Listener, Notice
-from footnoted.files import adapter
 from footnoted.jobs.filling.records import Sheet, Table
 from footnoted.jobs.filling.running import Filling
 from footnoted.jobs.filling.saving import load_table, require
@@ -38,7 +36,9 @@ from footnoted.runs.runner import Attempt, Caller
 from footnoted.runs.saved_settings import resumed_settings
 from footnoted.runs.store import new_folder
 from footnoted.settings import NO_MODEL, Settings
+from footnoted.settings.loading import load_settings
 from footnoted.sources.lookup import Borrowed
+from footnoted.system.files import adapter
 
 JOB = "table"
 COPY = "calls/sheet"  # Kept until the run ends, so that it can be resumed whatever becomes of the original.

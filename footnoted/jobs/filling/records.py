@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from footnoted.evidence.records import Usage
-from footnoted.files import FORMAT
 from footnoted.jobs.filling.numbers import number_in
+from footnoted.language.text import counted
 from footnoted.readers.office.runs import on_one_line
 from footnoted.report.file_links import FileLinks
 from footnoted.settings import TABLE_FORMATS
-from footnoted.text import counted
+from footnoted.system.files import FORMAT
 
 Status = Literal["checked", "inference", "given", "not established"]
 # A rerun researches the last two again.

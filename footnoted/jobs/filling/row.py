@@ -16,11 +16,11 @@ from footnoted.jobs.filling.records import Cell
 from footnoted.jobs.filling.subjects import Subject
 from footnoted.language.keywords import keywords, query_of
 from footnoted.language.languages import language_of
+from footnoted.language.text import counted, shorten
 from footnoted.model.sizes import sizes_for
 from footnoted.report.file_links import FileLinks
 from footnoted.runs.run import Run
-from footnoted.text import counted, shorten
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 READING_CALLS = 2  # With a step, the values and their check, one round then takes five calls at most.
 

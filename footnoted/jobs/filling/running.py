@@ -11,11 +11,11 @@ from footnoted.jobs.filling.records import Cell, Row, Sheet
 from footnoted.jobs.filling.settled_cells import folder_of, recall
 from footnoted.jobs.filling.subjects import subjects_of
 from footnoted.jobs.filling.worker import Assignment, Cells, fill_row
+from footnoted.language.text import counted, one_line, shorten
 from footnoted.runs.fingerprints import documents_digest, prompts_digest
 from footnoted.runs.record import Bill, journal_bill
 from footnoted.runs.runner import Attempt, Caller
 from footnoted.runs.scheduler import Child, Outcome, Scheduler, runs_at_once
-from footnoted.text import counted, one_line, shorten
 
 FINISH_TOKENS = (15_000, 5_000)  # A generous `cells` call and its check.
 ROWS_FOR_AN_ESTIMATE = 3

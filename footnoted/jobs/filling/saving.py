@@ -6,10 +6,10 @@ from pathlib import Path, PurePosixPath
 
 from footnoted.errors import SaveError, UsageError
 from footnoted.evidence.records import Usage
-from footnoted.files import damaged, read_versioned, restore, write_atomically
 from footnoted.jobs.filling.records import Row, Sheet, Table
 from footnoted.report.saving import claim_name, slug
 from footnoted.settings import TABLE_FORMATS
+from footnoted.system.files import damaged, read_versioned, restore, write_atomically
 
 
 def require(formats: Iterable[str]) -> None:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from footnoted.calls import read_records
-from footnoted.files import FORMAT, adapter
 from footnoted.jobs.filling.records import Cell, Row
 from footnoted.jobs.filling.subjects import Subject
+from footnoted.net.calls import read_records
 from footnoted.runs.fingerprints import file_digest, fingerprint
 from footnoted.runs.store import RUNS
 from footnoted.settings import Settings
+from footnoted.system.files import FORMAT, adapter
 
 ROWS = "table-rows"
 

@@ -14,6 +14,7 @@ from footnoted.jobs.filling.formulas import Place, moved
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Sheet, Stored
 from footnoted.jobs.filling.sheets import MOST_COLUMNS, refuse_size, sheet_of_lines
 from footnoted.jobs.filling.to_xlsx import EVIDENCE_COLUMNS
+from footnoted.language.text import counted, one_line, shorten
 from footnoted.readers.file import File
 from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote, without_fences
 from footnoted.readers.sheets.ods import ods_grids
@@ -22,7 +23,6 @@ from footnoted.readers.sheets.xls import xls_grids
 from footnoted.readers.sheets.xlsx import xlsx_grids
 from footnoted.readers.tables import grid
 from footnoted.readers.tables.headers import first_full_row
-from footnoted.text import counted, one_line, shorten
 
 MOST_BYTES = 10_000_000
 HEADER_ROWS = 20

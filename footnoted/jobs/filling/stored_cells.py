@@ -16,11 +16,11 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 from footnoted.jobs.filling.formulas import Place, copied
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import Stored
+from footnoted.language.text import one_line, printable
 from footnoted.readers.office.archive import Archive, Element, attributes_of, link_id, tag_of
 from footnoted.readers.office.runs import on_one_line
 from footnoted.readers.sheets.number_formats import BUILT_IN, displayed
 from footnoted.readers.tables.grid import UNCALCULATED
-from footnoted.text import one_line, printable
 
 Cells = dict[Place, Stored]
 

@@ -8,7 +8,7 @@ from typing import Self
 from footnoted.jobs.filling.records import Row, Sheet
 from footnoted.jobs.filling.row_names import RowNames
 from footnoted.language.keywords import query_of
-from footnoted.text import shorten
+from footnoted.language.text import shorten
 
 CONTEXT_CHARACTERS = 600
 CONTEXT_WORDS = 4  # Of the filled cells, in a query.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from footnoted.jobs.batch.guard import guarded
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import Cell, Table
-from footnoted.text import one_line, printable
+from footnoted.language.text import one_line, printable
 
 BETWEEN_QUOTES = " ‖ "
 

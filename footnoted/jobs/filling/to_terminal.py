@@ -9,7 +9,7 @@ from rich.text import Text
 
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Table
 from footnoted.jobs.filling.to_csv import csv_of
-from footnoted.text import counted, one_line, shorten
+from footnoted.language.text import counted, one_line, shorten
 
 SHOWN_ROWS = 40
 NARROWEST_COLUMN = 14

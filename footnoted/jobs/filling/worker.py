@@ -7,24 +7,24 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from footnoted.calls import Journal
 from footnoted.errors import LimitError, SaveError, StoppedError, UnreadableError
 from footnoted.evidence.records import Failure, Page
-from footnoted.files import write_atomically
 from footnoted.jobs.filling.records import Cell
 from footnoted.jobs.filling.row import research_row
 from footnoted.jobs.filling.settled_cells import SettledCells, recall
 from footnoted.jobs.filling.subjects import Subject
 from footnoted.model.budget import Budget
+from footnoted.net.calls import Journal
 from footnoted.runs.record import Record
 from footnoted.runs.runner import Attempt, Caller
 from footnoted.runs.store import CALLS, CLAIM, recorded_in, require_room
 from footnoted.settings import Settings
+from footnoted.settings.trust import refuse_links
 from footnoted.sources.adapter import Ranked
 from footnoted.sources.documents import Found, read_document
 from footnoted.sources.lookup import Borrowed
-from footnoted.threads import POLL_SECONDS
-from footnoted.trust import refuse_links
+from footnoted.system.files import write_atomically
+from footnoted.system.threads import POLL_SECONDS
 
 Cells = dict[str, Cell]
 

@@ -10,11 +10,11 @@ from footnoted.errors import LimitError, UnreadableError
 from footnoted.evidence.records import Hit, Page, Sentence, Setback
 from footnoted.jobs.verification.records import Citation, Statement
 from footnoted.jobs.verification.references import is_reference_title
+from footnoted.language.text import shorten
 from footnoted.language.words import words
 from footnoted.net.addresses import is_web, page_key
 from footnoted.runs.run import Run
-from footnoted.text import shorten
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 DOCUMENTS_A_CLAIM = 3
 TEASER_SENTENCES = 40

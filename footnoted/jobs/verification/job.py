@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from footnoted.config import load_settings
 from footnoted.errors import UnreadableError, UsageError
 from footnoted.events import Checking, Completed, Listener
 from footnoted.jobs.notices import first_notices
@@ -32,6 +31,7 @@ from footnoted.runs.saved_settings import resumed_settings
 from footnoted.runs.store import new_folder, require_room
 from footnoted.runs.uploads import Uploads
 from footnoted.settings import NO_MODEL, Settings
+from footnoted.settings.loading import load_settings
 from footnoted.sources.web import Web
 
 JOB = "verify"

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from footnoted.evidence.records import Usage
-from footnoted.files import FORMAT
 from footnoted.report.file_links import FileLinks
+from footnoted.system.files import FORMAT
 
 # The gravest first.
 Outcome = Literal["contradicted", "not_found", "unreadable", "unsure", "uncited", "opinion", "supported"]

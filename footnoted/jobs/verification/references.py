@@ -19,8 +19,8 @@ from footnoted.jobs.verification.marks import (
 from footnoted.jobs.verification.records import Citation, LeftOut, Passage
 from footnoted.jobs.verification.wording import states_a_figure
 from footnoted.language.names import fold
+from footnoted.language.text import shorten
 from footnoted.report.phrases import in_any_language
-from footnoted.text import shorten
 
 _TITLES = (
     r"references?(?: (?:list|and notes))?|(?:key |cited )?(?:sources?|citations)(?: cited| used)?|works cited"

@@ -19,7 +19,7 @@ from footnoted.evidence.claims import Claim, Ruling
 from footnoted.evidence.records import Fact
 from footnoted.model.sizes import sizes_for
 from footnoted.runs.run import Run
-from footnoted.threads import parallel
+from footnoted.system.threads import parallel
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from footnoted.errors import SaveError
-from footnoted.files import read_versioned, restore, write_atomically
 from footnoted.jobs.verification.records import Verification
 from footnoted.report.saving import claim_name, slug
+from footnoted.system.files import read_versioned, restore, write_atomically
 
 FORMATS = ("html", "docx")
 

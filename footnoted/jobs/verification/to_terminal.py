@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from footnoted.jobs.verification.records import Verification
-from footnoted.text import counted, one_line
+from footnoted.language.text import counted, one_line
 
 STYLES = {"contradicted": "bold red", "not_found": "red", "unreadable": "yellow", "supported": "green"}
 MOST_UNSURE = 20

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from footnoted.calls import Stage
 from footnoted.checking.engine import check_claims
 from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Repair
@@ -22,6 +21,7 @@ from footnoted.jobs.verification.showing import backing, location, nearest, riva
 from footnoted.jobs.verification.wording import gives_an_opinion, own_figures
 from footnoted.language.languages import differ_in_language
 from footnoted.language.proposals import PROPOSED
+from footnoted.net.calls import Stage
 from footnoted.readers.characters import UNKNOWN
 from footnoted.report.inline import cited_sentences
 from footnoted.runs.run import Run

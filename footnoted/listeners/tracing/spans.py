@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from footnoted import events
-from footnoted.text import counted
+from footnoted.language.text import counted
 
 
 @dataclass(frozen=True)

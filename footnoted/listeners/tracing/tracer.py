@@ -11,10 +11,10 @@ from functools import partial
 
 from footnoted.errors import StoppedError, missing_extra
 from footnoted.events import Event
+from footnoted.language.text import one_line, printable, shorten
 from footnoted.listeners.tracing.spans import Span, span_of, updated
 from footnoted.settings import Settings
-from footnoted.text import one_line, printable, shorten
-from footnoted.threads import start
+from footnoted.system.threads import start
 
 GATHER_SECONDS = 1.0
 LAST_WAIT_SECONDS = 1.5

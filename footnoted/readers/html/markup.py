@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
 from footnoted.language.sentences import split_sentences
+from footnoted.language.text import shorten
 from footnoted.readers import document as whole
 from footnoted.readers.characters import clean
 from footnoted.readers.document import Document
@@ -17,7 +18,6 @@ from footnoted.readers.spans import retouched
 from footnoted.readers.tables.cells import states_scale
 from footnoted.readers.tables.grid import Line
 from footnoted.readers.tables.rows import add_table
-from footnoted.text import shorten
 
 __all__ = ["add_blocks", "blocks_of", "parse"]
 

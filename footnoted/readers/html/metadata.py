@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
+from footnoted.language.text import one_line
 from footnoted.readers.characters import garbled
 from footnoted.readers.document import Document, iso_date
 from footnoted.readers.html.tree import Element, linked_data
-from footnoted.text import one_line
 
 MOST_AUTHORS = 100
 LONGEST_NAME = 150

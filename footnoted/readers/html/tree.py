@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from footnoted.errors import UnreadableError
+from footnoted.language.text import printable
 from footnoted.readers.document import Furniture
 from footnoted.readers.tables.grid import Line
-from footnoted.text import printable
 
 Element = Any  # lxml's stubs do not cover its HTML elements.
 

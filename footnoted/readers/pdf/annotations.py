@@ -6,10 +6,10 @@ from importlib import import_module
 from math import inf
 from typing import Any
 
+from footnoted.language.text import one_line
 from footnoted.readers.characters import UNKNOWN
 from footnoted.readers.colours import BAR
 from footnoted.readers.pdf.shapes import Box, Cover, Rule, Word, overlap
-from footnoted.text import one_line
 
 MAX_ANNOTATIONS = 2_000
 TICKED, CROSSED, UNTICKED = "☑", "☒", "☐"

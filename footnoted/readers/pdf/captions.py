@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from footnoted.language.scales import NEW_PART
+from footnoted.language.text import shorten
 from footnoted.readers.document import Document, Row
 from footnoted.readers.document import Table as WholeTable
 from footnoted.readers.pdf.grid import Grid
@@ -20,7 +21,6 @@ from footnoted.readers.tables.cells import (
     kept_apart,
     states_scale,
 )
-from footnoted.text import shorten
 
 MAX_NAME = 150
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from footnoted.language.text import counted, one_line
 from footnoted.readers.document import Document, check_length
 from footnoted.readers.sheets.delimited import csv_grids
 from footnoted.readers.tables.cells import is_name, is_number
 from footnoted.readers.tables.grid import Line, Sheet, Workbook, columns_of, visible_lines
 from footnoted.readers.tables.headers import SAMPLE_ROWS, find_header, is_header, is_later_header
 from footnoted.readers.tables.rows import add_table, add_titles, text_of
-from footnoted.text import counted, one_line
 
 LONGEST_PREAMBLE = 8  # In rows such as "Client | Acme".
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from footnoted.language.text import counted
 from footnoted.readers.document import Document
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
@@ -14,7 +15,6 @@ from footnoted.readers.slides.layout import Box, Layout, role_of
 from footnoted.readers.tables.cells import states_scale
 from footnoted.readers.tables.grid import Merge, Sheet, visible_lines
 from footnoted.readers.tables.rows import add_table
-from footnoted.text import counted
 
 _YES = ("1", "true")
 _FURNITURE = ("sldNum", "dt", "sldImg", "hdr")

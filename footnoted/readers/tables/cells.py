@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from footnoted.language.sentences import split_sentences
+from footnoted.language.text import shorten
 from footnoted.readers.tables.grid import UNCALCULATED
-from footnoted.text import shorten
 
 MAX_CAPTION = 400
 MAX_TITLE_LINES = 5

@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from footnoted.evidence.records import Finding, Sentence
 from footnoted.language.sentences import MAX_SENTENCE
+from footnoted.language.text import counted, shorten
 from footnoted.readers.characters import clean
 from footnoted.readers.document import Row
 from footnoted.readers.tables.cells import is_just_a_total, names_a_total
 from footnoted.readers.tables.numbers import Numbers, decimal_marks, numbers_in
-from footnoted.text import counted, shorten
 
 LONG = 40  # Rows.
 MOST_COLUMNS = 200

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
+from footnoted.language.text import shorten
 from footnoted.readers.document import Block, Document, Furniture, Row, RowKind, joined
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.tables.cells import (
@@ -26,7 +27,6 @@ from footnoted.readers.tables.headers import (
     header_length,
     is_later_header,
 )
-from footnoted.text import shorten
 
 MOST_TITLES = 8  # In a caption.
 LONGEST_GROUP = 120  # A longer label is a note.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from footnoted.language.text import shorten
 from footnoted.readers.document import Document, Row
 from footnoted.readers.office.runs import on_one_line
 from footnoted.readers.tables.grid import Sheet, visible_lines
 from footnoted.readers.tables.rows import add_table
-from footnoted.text import shorten
 
 LONGEST_CELL = 300
 MOST_COLUMNS = 60

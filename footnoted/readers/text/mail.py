@@ -10,12 +10,12 @@ from itertools import groupby
 from urllib.parse import quote
 
 from footnoted.errors import UnreadableError
+from footnoted.language.text import decode, decode_declared, one_line, shorten
 from footnoted.readers.document import Document
 from footnoted.readers.file import File
 from footnoted.readers.html.markup import add_blocks, blocks_of, parse
 from footnoted.readers.html.tree import Block
 from footnoted.readers.text.plain import read_plain
-from footnoted.text import decode, decode_declared, one_line, shorten
 
 MAX_DEPTH = 10  # Of messages inside messages.
 

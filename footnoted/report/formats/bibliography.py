@@ -5,11 +5,11 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from footnoted.evidence.records import Report, Source
+from footnoted.language.text import one_line
 from footnoted.language.words import STOP_WORDS, words
 from footnoted.net.addresses import host_of
 from footnoted.report.links import source_url
 from footnoted.report.markdown import with_fact_ids
-from footnoted.text import one_line
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # BibTeX counts braces even after a backslash, so they are spelled out.

@@ -11,10 +11,10 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from footnoted.evidence.records import Report
+from footnoted.language.text import one_line, printable, shorten
 from footnoted.report.file_links import FileLinks, Folder, is_file
 from footnoted.report.phrases import Phrases
 from footnoted.settings import NO_MODEL
-from footnoted.text import one_line, printable, shorten
 
 TITLE_LENGTH = 140
 MAX_DEPTH = 16  # Lists, quotes and emphasis nested deeper are flattened; their text stays.

@@ -8,8 +8,8 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from footnoted.language.text import counted, shorten
 from footnoted.report.formats.tree import clean
-from footnoted.text import counted, shorten
 
 
 def fill(template: str, **values: object) -> Markup:

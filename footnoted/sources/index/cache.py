@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from footnoted.threads import POLL_SECONDS
+from footnoted.system.threads import POLL_SECONDS
 
 UNUSED_SECONDS = 30 * 24 * 3600
 
 # What decides an index's content: our own code, by its path in the package, and these libraries.
-_CODE = ("__init__.py", "text.py", "evidence/records.py", "language/*", "readers/**/*", "sources/index/*")
+_CODE = ("__init__.py", "evidence/records.py", "language/*", "readers/**/*", "sources/index/*")
 _LIBRARIES = (
     "chardet cssselect docutils lxml markdown-it-py pypdfium2 rapidocr sentencex pystemmer tinycss2 xlrd"
 )

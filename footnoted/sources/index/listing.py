@@ -10,7 +10,7 @@ from pathlib import Path
 
 from footnoted.errors import UsageError
 from footnoted.evidence.records import Failure
-from footnoted.text import counted, one_line
+from footnoted.language.text import counted, one_line
 
 MAX_DOCUMENTS = 250_000
 MOST_TYPES_SHOWN = 12

@@ -16,10 +16,10 @@ from typing import Any
 from footnoted.errors import UsageError, missing_extra
 from footnoted.events import Indexing, Listener, Notice
 from footnoted.evidence.records import Page
+from footnoted.language.text import one_line, shorten
 from footnoted.readers.passages import passages_of, quotable, table_of, text_of
 from footnoted.settings import NO_MODEL
 from footnoted.sources.index.database import SPAN, Tables
-from footnoted.text import one_line, shorten
 
 ACTIVITY = "Indexing passages by meaning"
 SAVE_SECONDS = 0.5

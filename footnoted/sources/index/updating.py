@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from footnoted import threads
 from footnoted.errors import StoppedError, UnreadableError
 from footnoted.events import Indexing, Listener
 from footnoted.readers import workers
@@ -19,6 +18,7 @@ from footnoted.sources.index.database import Tables
 from footnoted.sources.index.listing import Entry
 from footnoted.sources.index.preparing import ClosedFileError, Prepared, prepare
 from footnoted.sources.style_sheets import states_of
+from footnoted.system import threads
 
 SAVE_SECONDS = 0.1
 FEW_FILES = 20  # For so few, starting more workers takes longer than reading, unless one is slow.

@@ -15,6 +15,7 @@ import httpx2
 
 from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageError
 from footnoted.evidence.records import Hit
+from footnoted.language.text import one_line, shorten
 from footnoted.net.addresses import is_web, with_path
 from footnoted.net.connections import Connections
 from footnoted.net.politeness import pace, request_headers
@@ -22,7 +23,6 @@ from footnoted.net.retry import Deadline, Pause, Transient, is_transient, retry_
 from footnoted.settings import SERVICE_KEYS, Settings
 from footnoted.sources.providers.locales import Locale, locale_for
 from footnoted.sources.scope import Scope
-from footnoted.text import one_line, shorten
 
 ATTEMPTS = 4
 MAX_REPLY_BYTES = 5_000_000

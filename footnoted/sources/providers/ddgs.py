@@ -3,11 +3,11 @@
 import os
 from urllib.parse import unquote
 
-from footnoted import threads
 from footnoted.evidence.records import Hit
 from footnoted.net.proxies import proxy_for
 from footnoted.net.retry import Deadline, Transient
 from footnoted.sources.providers.base import Provider, fit, hit, is_advertisement
+from footnoted.system import threads
 
 # Left to choose, ddgs asks encyclopedias first.
 ENGINES = "duckduckgo,brave,mojeek,yahoo,startpage"

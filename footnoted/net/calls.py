@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import Any, Literal, Protocol, TypeVar
 
 from footnoted.errors import StoppedError
-from footnoted.files import adapter
-from footnoted.threads import POLL_SECONDS, allow, finish, start
+from footnoted.system.files import adapter
+from footnoted.system.threads import POLL_SECONDS, allow, finish, start
 
 T = TypeVar("T")
 

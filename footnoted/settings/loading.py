@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from footnoted.errors import UsageError
-from footnoted.files import read_file, read_yaml
+from footnoted.language.text import shorten
 from footnoted.settings import KEY_VARIABLES, OPENAI_URL, OPTIONS, SERVICE_KEYS, Settings
-from footnoted.text import shorten
-from footnoted.trust import NOT_FROM_FILES, flag_of, with_files_checked
+from footnoted.settings.trust import NOT_FROM_FILES, flag_of, with_files_checked
+from footnoted.system.files import read_file, read_yaml
 
 SERVICE_VARIABLES = (*SERVICE_KEYS, *KEY_VARIABLES)
 PREFIX = "FOOTNOTED_"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.text import decode, one_line
+from footnoted.language.text import decode, one_line
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

@@ -11,10 +11,10 @@ import pytest
 from mcp import Client
 
 import footnoted
-from footnoted.config import load_settings
 from footnoted.errors import StoppedError, UsageError
 from footnoted.mcp import create_server
 from footnoted.settings import DEFAULT_MODEL
+from footnoted.settings.loading import load_settings
 
 
 def test_option_beats_environment_beats_dotenv_beats_yaml(monkeypatch):

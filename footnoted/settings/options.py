@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
-from footnoted import spellings
+from footnoted.settings import amounts
 
 DEFAULT_MODEL = "gpt-6-luna"
 NO_MODEL = "none"
@@ -79,7 +79,7 @@ def _paths(value: Any) -> tuple[str, ...]:
 
 def _whole(least: int, most: int) -> Parser:
     def parse(value: Any) -> int:
-        number = spellings.count(value)
+        number = amounts.count(value)
         if not least <= number <= most or number % 1:
             raise ValueError(f"a whole number from {least:,} to {most:,}")
         return int(number)
@@ -88,15 +88,15 @@ def _whole(least: int, most: int) -> Parser:
 
 
 def _dollars(value: Any) -> float:
-    if not 0 < spellings.dollars(value) <= MOST_AMOUNT:
+    if not 0 < amounts.dollars(value) <= MOST_AMOUNT:
         raise ValueError("a number of US dollars above zero, such as 2 or 0.50")
-    return spellings.dollars(value)
+    return amounts.dollars(value)
 
 
 def _seconds(value: Any) -> float:
-    if not 0 < spellings.seconds(value) <= MOST_AMOUNT:
+    if not 0 < amounts.seconds(value) <= MOST_AMOUNT:
         raise ValueError("a time above zero, such as 90 (seconds), 10m or 1h30m")
-    return spellings.seconds(value)
+    return amounts.seconds(value)
 
 
 def _switch(value: Any) -> bool:
@@ -141,7 +141,7 @@ def _since(value: Any) -> str:
     text = str(value).strip().lower()
     if _AGE.fullmatch(text):
         return text
-    if (age := spellings.age(text)) and _AGE.fullmatch(age):
+    if (age := amounts.age(text)) and _AGE.fullmatch(age):
         return age
     for spelling in ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%B %Y", "%b %Y"):
         with suppress(ValueError):
@@ -157,7 +157,7 @@ def _since(value: Any) -> str:
 
 def _price(value: Any) -> tuple[float, ...]:
     parts = value if isinstance(value, list | tuple) else re.split("[,/]", str(value))
-    prices = tuple(map(spellings.dollars, parts))
+    prices = tuple(map(amounts.dollars, parts))
     if len(prices) != 2 or not all(0 <= price <= MOST_AMOUNT for price in prices):
         raise ValueError("two prices per million tokens, input and output, such as 0.10,0.50")
     return prices

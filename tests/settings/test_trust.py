@@ -12,8 +12,8 @@ from loopback import Response
 from standin import HOSTS, article
 
 import footnoted
-from footnoted.config import load_settings
 from footnoted.errors import ServiceError, UsageError
+from footnoted.settings.loading import load_settings
 
 links = pytest.mark.skipif(os.name == "nt", reason="makes symbolic links")
 SMALL = {"pages": 1, "loops": 0, "out": "Results"}

@@ -1,0 +1,1 @@
+"""What any part may need of the process and its machine: files, threads and late imports."""
