@@ -14,9 +14,9 @@ from standin import fact_id, name_of
 import footnoted
 from benchmarks import deepresearch_bench, quality
 from footnoted.evidence.dossier import Dossier
+from footnoted.evidence.leads import leads, open_gaps
 from footnoted.evidence.quoting import quote_fact
-from footnoted.gathering.leads import leads, open_gaps
-from footnoted.gathering.relevance import rank_facts
+from footnoted.evidence.relevance import rank_facts
 from footnoted.language.keywords import keyword_queries
 from footnoted.language.words import words
 from footnoted.readers.reading import read_text

@@ -1,1 +1,1 @@
-"""The records of a piece of research, and the dossier that files them."""
+"""The records of a piece of research, the dossier that files them, and what code alone makes of them."""

@@ -1,1 +1,1 @@
-"""The gathering engine: from a task and sources to facts, and what they leave open. It knows no runs."""
+"""The gathering engine: from a task, sources and a picker to facts. It knows nothing of nodes or runs."""

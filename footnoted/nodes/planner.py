@@ -7,8 +7,8 @@ from itertools import chain, repeat
 
 from footnoted.events import Planned
 from footnoted.evidence.dossier import Plan, Task
+from footnoted.evidence.relevance import rank_facts
 from footnoted.gathering.planning import new_tasks, with_further, with_parts
-from footnoted.gathering.relevance import rank_facts
 from footnoted.language.keywords import keyword_queries, topic_names
 from footnoted.language.languages import is_surely_english, language_of
 from footnoted.language.requests import only_reshapes, standing_instructions

@@ -7,11 +7,11 @@ from footnoted.errors import LimitError, SearchError
 from footnoted.events import Researched, TaskChanged, in_task
 from footnoted.evidence.dossier import Dossier, Notes, Task
 from footnoted.evidence.records import Failure, Hit, Page, Round, Search, Setback
+from footnoted.evidence.relevance import rank_facts
 from footnoted.gathering.engine import gather, open_pages
 from footnoted.gathering.looking_up import MOST_PASSAGES, PartPicker
 from footnoted.gathering.model_picker import ModelPicker
 from footnoted.gathering.records import Background, Effort, Findings, Picker, Reading, Results
-from footnoted.gathering.relevance import rank_facts
 from footnoted.gathering.searching import search, share_out
 from footnoted.language.text import counted
 from footnoted.model.setbacks import RESEARCH_STOPPED

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from footnoted.errors import NoEvidenceError
 from footnoted.events import GapsFound, Writing
+from footnoted.evidence.conflicts import conflicts
 from footnoted.evidence.dossier import Dossier
+from footnoted.evidence.leads import leads, open_gaps, unmentioned_names
 from footnoted.evidence.records import Fact
-from footnoted.gathering.conflicts import conflicts
-from footnoted.gathering.leads import leads, open_gaps, unmentioned_names
-from footnoted.gathering.relevance import best_for_parts
+from footnoted.evidence.relevance import best_for_parts
 from footnoted.language.requests import only_reshapes
 from footnoted.model.asking import Model
 from footnoted.nodes.base import NodeInput, ResearchNode

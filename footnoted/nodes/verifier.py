@@ -8,7 +8,7 @@ from footnoted.checking.gaps import screen_gaps
 from footnoted.checking.revision import check_and_revise
 from footnoted.events import Checking
 from footnoted.evidence.claims import Draft, Verdict
-from footnoted.gathering.relevance import rank_facts
+from footnoted.evidence.relevance import rank_facts
 from footnoted.nodes.base import NodeInput, ResearchNode
 from footnoted.report.draft import parse_draft
 from footnoted.report.markdown import build_report

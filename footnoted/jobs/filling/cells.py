@@ -8,7 +8,7 @@ from footnoted.checking.evidence import Evidence
 from footnoted.evidence.claims import Claim, Verdict
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.records import Fact
-from footnoted.gathering.relevance import best_for_parts
+from footnoted.evidence.relevance import best_for_parts
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Proposal, Quote
 from footnoted.jobs.filling.subjects import Subject

@@ -6,7 +6,7 @@ from footnoted.errors import Message
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.quoting import evidence_of
 from footnoted.evidence.records import Fact
-from footnoted.gathering.relevance import HOLDS_A_NAME_ASKED_ABOUT, Candidate, Ranking
+from footnoted.evidence.relevance import HOLDS_A_NAME_ASKED_ABOUT, Candidate, Ranking
 from footnoted.language.keywords import LEADING_WORDS, QUERY_WORDS, query_of
 from footnoted.language.languages import is_surely_english
 from footnoted.language.names import find_names, is_title, mention

@@ -8,7 +8,7 @@ from itertools import combinations
 from footnoted.evidence.dossier import Dossier
 from footnoted.evidence.quoting import evidence_of
 from footnoted.evidence.records import Fact
-from footnoted.gathering.relevance import rank_facts
+from footnoted.evidence.relevance import rank_facts
 from footnoted.language.figures import values_in
 from footnoted.language.words import coverage, is_copy, terms, word_runs
 
