@@ -24,7 +24,7 @@ def fault_of(claim: Claim) -> str:
         return "a heading or label cannot be background"
     if held := [*(one.text for one in figures), *(one.text for one in dates if one.sure), *claim.workings]:
         return f"background may hold no figure or date, and it has “{held[0]}”"
-    if QUOTED.search(text) or LINK.search(text):
+    if QUOTED.search(re.sub(r"`[^`]*`", "", text)) or LINK.search(text):
         return "background may hold no quotation or link"
     return ""
 

@@ -157,13 +157,16 @@ class Screen:
         quotes = [*facts, *(fact for id in used for fact in self._quotes_behind[id])]
         assumed = [one.figure.text for one in findings.calculations if one.is_assumed]
         proposed = tuple(dict.fromkeys([*findings.proposed, *assumed]))
+        if_a_fact = "it states as a fact a figure that is the writer's own" if proposed else ""
+        if not all(any(step.is_cited for step in one.chain) for one in findings.calculations):
+            if_a_fact = if_a_fact or "its working uses no figure of the cited quotes"
         return Case(
             claim,
             tuple({fact.id: fact for fact in map(self._evidence.adopt, quotes)}.values()),
             doubts=tuple(doubt.message for doubt in findings.doubts),
             calculations=tuple(map(str, findings.calculations)),
             proposed=proposed,
-            if_a_fact="it states as a fact a figure that is the writer's own" if proposed else "",
+            if_a_fact=if_a_fact,
             may_be_background=claim.is_background and not self._fault_as_background(claim),
             rests_on=tuple(dict.fromkeys(used)),
         )

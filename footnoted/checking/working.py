@@ -48,6 +48,7 @@ class Calculation:
     result: Decimal | None = None  # Before rounding.
     constants: int = 0  # In its own working, powers of ten aside.
     builds_on: tuple["Calculation", ...] = ()
+    is_cited: bool = False  # It uses a figure of the evidence, and not only the question's.
 
     @property
     def chain(self) -> list["Calculation"]:
@@ -113,16 +114,17 @@ def _redo(
     evidence: Sequence[Stated],
 ) -> Calculation:
     term = parse(working)
-    _require_honest_numbers(term, operands, claim.proposes)
+    _require_honest_numbers(term, operands)
     result = evaluate(term)
     shown = " ".join(re.split("[=≈]", working.replace("\\", ""))[0].split())
     constants = sum(bool(n) and n not in operands and not _is_power_of_ten(n) for n in numbers_in(term))
     builds_on = tuple(dict.fromkeys(operand.origin for operand in operands.values() if operand.origin))
+    is_cited = any(not (operand.is_asked or operand.origin) for operand in operands.values())
     for figure in figures:
         doubts = list(_ways_to_state(figure, term, operands, evidence))
         if doubts and figure.kind in ("amount", "year", "word"):
             doubt = _sign_doubt(figure, result, claim.full_text) or min(doubts)
-            calculation = Calculation(figure, shown, claim.id, doubt, result, constants, builds_on)
+            calculation = Calculation(figure, shown, claim.id, doubt, result, constants, builds_on, is_cited)
             if sum(step.constants for step in calculation.chain) > MOST_CONSTANTS:
                 raise WorkingError(f"with the results that it uses, it has over {MOST_CONSTANTS} constants")
             return calculation
@@ -187,13 +189,13 @@ def _is_constant(number: Decimal) -> bool:
     return number in _CONSTANTS or _is_power_of_ten(number)
 
 
-def _require_honest_numbers(term: Term, operands: dict[Decimal, _Operand], is_judgement: bool) -> None:
+def _require_honest_numbers(term: Term, operands: dict[Decimal, _Operand]) -> None:
     """With free use of constants, a working could make any figure at all."""
     constants = [number for number in numbers_in(term) if number and number not in operands]
     for number in constants:
         if not _is_constant(number):
             raise UnknownNumberError(number)
-    if all(operand.is_asked for operand in operands.values()) and not (is_judgement and operands):
+    if not operands:
         raise WorkingError("it uses no figure of the cited quotes")
     if len([number for number in constants if number != 1]) > MOST_CONSTANTS:
         raise WorkingError(f"it uses more than {MOST_CONSTANTS} constants")

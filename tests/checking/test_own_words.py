@@ -41,7 +41,7 @@ def deliver(world):
             return {"claim": number, "supported": is_supported, "kind": kind, "rests_on": premises}
 
         world.script |= {"write": draft, "check": check, "rewrite": rewrite}
-        report = footnoted.research("tidal power", loops=0, **options)
+        report = footnoted.research("tidal power for 500 homes and 20 shops", loops=0, **options)
         report.body = body_of(report.markdown_report)
         return report
 
@@ -184,6 +184,12 @@ def test_a_judgement_does_not_outlive_the_claims_that_the_judge_names(deliver):
     draft = f"{OPENED}\n\nUse it.\n\nIts turbines deliver 240 MW without fail [F2]."
     assert deliver(draft, rests_on="without fail").claims[1].rests_on == [3]
     assert "Use it" not in deliver(draft, rests_on="without fail", rejected=["without fail"]).body
+
+
+def test_a_working_on_the_questions_figures_alone_stands_only_as_a_judgement(deliver):
+    assert not deliver(f"{OPENED} That would be 25 homes [= 500 / 20] a shop.").removed
+    (removed,) = deliver(f"{OPENED} That is 25 homes [= 500 / 20] a shop [F1].").removed
+    assert "no figure of the cited quotes" in removed.reason
 
 
 def test_a_working_is_shown_with_its_sign(deliver):
