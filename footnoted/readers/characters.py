@@ -61,6 +61,8 @@ _CODES_BY_FONT = {
 
 
 def clean(text: str) -> str:
+    if text.isascii() and text.isprintable() and "  " not in text:  # As millions of cells are.
+        return text.strip()
     if not text.isascii():
         text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = _ICONS.sub("", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip())

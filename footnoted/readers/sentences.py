@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from footnoted.evidence.records import Sentence
 from footnoted.language.sentences import MAX_SENTENCE, split_run_on, split_sentences
@@ -9,7 +10,7 @@ from footnoted.language.text import one_line, shorten
 from footnoted.readers.characters import clean, garbled
 from footnoted.readers.document import Block, Document, Row, Table, Where, check_length
 from footnoted.readers.tables.cells import shorten_middle
-from footnoted.readers.tables.long_tables import LONG, add_findings
+from footnoted.readers.tables.long_tables import long_table
 
 NO_HEADER = "(no header row)"  # Stands in place of the column names, so that nobody takes a guess for them.
 MAX_NAME = 150  # Of a column or a group, as each row carries it. Its own row is quoted whole.
@@ -39,6 +40,7 @@ class _Sentences:
         self._characters = 0
         self._lead_ins = [""]  # The last line of prose, then the last item at each depth of a list.
         self._place = ""
+        self._table = (0, 0)  # The number and the size of the long table whose row is being added.
 
     def add_block(self, block: Block) -> None:
         if block.kind == "heading" or block.where.place != self._place:
@@ -54,38 +56,41 @@ class _Sentences:
             self._lead_ins = [*above, *[""] * (depth - len(above)), self.sentences[-1].text]
 
     def add_table(self, table: Table) -> None:
-        caption, whole_names = clean(table.caption), list(map(_shown, table.names))
-        names = [shorten_middle(name, MAX_NAME) for name in whole_names]
-        data: list[tuple[Row, range]] = []  # Each with the positions of its sentences.
-        last: Row | None = None
-        context = ""
+        caption, names = (
+            clean(table.caption),
+            [shorten_middle(_shown(name), MAX_NAME) for name in table.names],
+        )
+        long = long_table(table, names)
+        number, groups, context, kind = 0, None, "", ""
         for row in table.rows:
-            first = len(self.sentences)
             if row.kind == "data":
-                if not data or row.groups != data[-1][0].groups:
-                    context = _context(caption, row, names)
-                self._add_row(row, list(map(_shown, row.cells)), context, names)
-                data.append((row, range(first, len(self.sentences))))
+                if row.groups != groups:
+                    groups, context = row.groups, _context(caption, row, names)
+                first, number = len(self.sentences), number or self._paragraph + 2
+                self._table = (number, long.size) if long else (0, 0)
+                self._add_row(row, row.cells, context, names)
+                self._table = (0, 0)
+                if long and len(self.sentences) > first:
+                    long.note(row, self.sentences[first])
             elif row.kind != "header":
-                self._add_row(row, list(map(_shown, row.cells)), caption, [])
-            elif not (last and last.kind == "header"):  # A header of several rows is quoted as one.
-                self._add_row(row, list(whole_names), caption, [])
-            last = row
+                self._add_row(row, row.cells, caption, [])
+            elif kind != "header":  # A header of several rows is quoted as one.
+                self._add_row(row, table.names, caption, [])
+            kind = row.kind
         self._lead_ins = [""]
-        if len(data) > LONG:
+        if long:
             lead_in = " — ".join(filter(None, [caption, " | ".join(names) or NO_HEADER]))
-            add_findings(self.sentences, data, names, shorten(lead_in, MAX_SENTENCE))
+            self.sentences += long.findings(shorten(lead_in, MAX_SENTENCE), len(self.sentences))
 
     def _add_row(self, row: Row, cells: list[str], context: str, names: list[str]) -> None:
         """A row too long for one sentence is cut between cells, and each part keeps its names."""
+        cells = list(map(_shown, cells))
         while cells and not cells[-1]:
             cells.pop()
         for start, end in _parts(cells):
             own = names if end - start == len(cells) else names[start:end]
-            parts = [context, shorten(cells[0], 80) if start else "", " | ".join(own)]
-            lead_in = " — ".join(one_line(part) for part in parts if part and not garbled(part))
-            texts = split_run_on(one_line(" | ".join(cells[start:end])))
-            self._add(texts, shorten(lead_in, 2 * MAX_SENTENCE), row.where, row.place)
+            lead_in = _lead_in(context, shorten(cells[0], 80) if start else "", " | ".join(own))
+            self._add(split_run_on(one_line(" | ".join(cells[start:end]))), lead_in, row.where, row.place)
 
     def _add(self, texts: list[str], lead_in: str, where: Where, place: str) -> None:
         readable = [text for text in texts if not garbled(text)]
@@ -98,7 +103,9 @@ class _Sentences:
         else:
             self._characters += len(lead_in) // 2
         self.sentences += [
-            Sentence(text, self._paragraph, where.heading, lead_in, where.page, place, where.ocr)
+            Sentence(
+                text, self._paragraph, where.heading, lead_in, where.page, place, where.ocr, *self._table
+            )
             for text in readable
         ]
         self._characters += sum(map(len, readable))
@@ -110,6 +117,13 @@ def _context(caption: str, row: Row, names: list[str]) -> str:
     room = MAX_CONTEXT - sum(len(text) + 3 for text in names + groups)
     parts = [shorten_middle(caption, max(room, 80)), *groups, "" if names else NO_HEADER]
     return " — ".join(filter(None, parts))
+
+
+@lru_cache(maxsize=8)  # Most rows have that of the row before.
+def _lead_in(*parts: str) -> str:
+    return shorten(
+        " — ".join(one_line(part) for part in parts if part and not garbled(part)), 2 * MAX_SENTENCE
+    )
 
 
 def _parts(cells: list[str]) -> Iterator[tuple[int, int]]:

@@ -103,8 +103,8 @@ def _describe(line: Line, filled: list[Element]) -> None:
 
 
 def _span(cell: Element, name: str) -> int:
-    value = cell.get(name, "").strip()[:5]
-    return max(int(value), 1) if value.isdecimal() else 1
+    value = cell.get(name)
+    return max(int(digits), 1) if value and (digits := value.strip()[:5]).isdecimal() else 1
 
 
 def _is_bold(cell: Element) -> bool:

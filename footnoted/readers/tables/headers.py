@@ -122,7 +122,7 @@ def goes_on(above: Line, line: Line, below: Sequence[Line]) -> bool:
 
 def is_later_header(header: Sequence[Line], above: Line, line: Line, below: Sequence[Line]) -> bool:
     """Whether a row amid a table opens another. `above` is the row or the title before it."""
-    if not below or line.hanging or line.mark == "row" or any(map(is_number, reversed(line.cells))):
+    if not (_may_open_table(header, above, line) and below):
         return False
     left = min(line.first, above.first, below[0].first, below[-1].first)
     values, names = _values(line, left), [name for one in header for name in _values(one, left)]
@@ -175,6 +175,16 @@ def _spread(upper: list[str], lowest: list[str]) -> None:
     for at in repeated:  # One name may stand over several such groups.
         if at > repeated[0] and not upper[at] and len(starts) > 1:
             upper[at] = upper[at - 1]
+
+
+def _may_open_table(header: Sequence[Line], above: Line, line: Line) -> bool:
+    """A quick test, since every row is asked."""
+    corner = line.cells[0]
+    has_sign = line.is_bold or line.gap or line.mark or not corner or above.filled == 1
+    has_sign = (
+        has_sign or any(corner == one.cells[0] for one in header) or is_period(line.cells[line.columns[-1]])
+    )
+    return bool(has_sign) and not (line.hanging or line.mark == "row" or any(map(is_number, line.cells)))
 
 
 def _is_upper_row(lines: Sequence[Line], start: int, left: int, has_header: bool) -> bool:

@@ -16,7 +16,7 @@ from footnoted.evidence.records import Finding, Sentence
 from footnoted.language.sentences import MAX_SENTENCE
 from footnoted.language.text import counted, shorten
 from footnoted.readers.characters import clean
-from footnoted.readers.document import Row
+from footnoted.readers.document import Row, Table
 from footnoted.readers.tables.cells import is_just_a_total, names_a_total
 from footnoted.readers.tables.numbers import Numbers, decimal_marks, numbers_in
 
@@ -45,35 +45,42 @@ class _Found(NamedTuple):
     row: int | None = None  # The first that holds the extreme.
 
 
-def add_findings(
-    sentences: list[Sentence], data: Sequence[tuple[Row, range]], names: list[str], lead_in: str
-) -> None:
-    """Mark the rows, whose sentences are the last ones, as those of a long table, and add its findings."""
-    data = [(row, span) for row, span in data if any(map(str.isalnum, "".join(row.cells)))]  # No rules.
-    positions = [at for _, span in data for at in span]
-    if len(data) <= LONG or not positions:
-        return
-    findings, size = _findings(_Table(names, [row.cells for row, _ in data]))
-    number = sentences[positions[0]].paragraph + 1
-    for at in positions:
-        sentences[at] = replace(sentences[at], table=number, table_rows=size)
-    first, last = sentences[positions[0]], sentences[positions[-1]]
-    whole = replace(first, place=_span(first.place, last.place), lead_in=lead_in)
-    for found in findings:
-        # A finding is cited by the row that it names.
-        span = data[found.row][1] if found.row is not None else None
-        model = sentences[span[0]] if span else whole
-        finding = replace(
-            model,
-            text=f"[Found by code in all {size:,} rows] {found.text}",
-            paragraph=-len(sentences),  # That of no other sentence.
-            finding=found.kind,
-            column=found.column,
-            extreme=found.extreme,
-            holder=model.text.partition("|")[0].strip() if span else "",
-        )
-        if span or found.row is None:  # A garbled row is not brought back in a finding.
-            sentences.append(finding)
+class LongTable:
+    """Its findings are worked out before its rows become sentences, which spares memory."""
+
+    def __init__(self, rows: list[Row], names: list[str]) -> None:
+        self._rows = rows
+        self._found, self.size = _findings(_Table(names, [row.cells for row in rows]))
+        self._named = {id(rows[found.row]) for found in self._found if found.row is not None}
+        self._models: dict[int, Sentence] = {}  # By row, its first sentence.
+        self._ends: list[Sentence] = []
+
+    def note(self, row: Row, sentence: Sentence) -> None:
+        self._ends[1:] = [sentence] if self._ends else [sentence, sentence]
+        if id(row) in self._named:
+            self._models[id(row)] = sentence
+
+    def findings(self, lead_in: str, position: int) -> Iterator[Sentence]:
+        """`position` is that of the first among the document's sentences."""
+        for at, found in enumerate(self._found if self._ends else (), position):
+            first, last = self._ends
+            whole = replace(first, place=_span(first.place, last.place), lead_in=lead_in)
+            # A finding is cited by the row that it names. A garbled row is not brought back in one.
+            if model := whole if found.row is None else self._models.get(id(self._rows[found.row])):
+                yield replace(
+                    model,
+                    text=f"[Found by code in all {self.size:,} rows] {found.text}",
+                    paragraph=-at,  # That of no other sentence.
+                    finding=found.kind,
+                    column=found.column,
+                    extreme=found.extreme,
+                    holder="" if model is whole else model.text.partition("|")[0].strip(),
+                )
+
+
+def long_table(table: Table, names: list[str]) -> LongTable | None:
+    rows = [row for row in table.rows if row.kind == "data" and any(map(str.isalnum, "".join(row.cells)))]
+    return LongTable(rows, names) if len(rows) > LONG else None
 
 
 def _span(first: str, last: str) -> str:
