@@ -61,9 +61,12 @@ def find_backing(claim: Claim, cited: Sequence[Fact], evidence: Evidence, test: 
 def with_figures_from(claim: Claim, basis: Sequence[Fact], pool: Sequence[Fact], test: Test) -> list[Fact]:
     """`basis`, and the facts of `pool` that an uncited conclusion takes a figure, date or name from."""
     chosen, wanted = list(basis), _words(claim.full_text)
+    is_bare_label = not wanted or (claim.form == "label" and len(wanted) == 1)
     for fact in pool:
-        # A label such as "2023" has no words to share.
-        is_related = not wanted or not wanted.isdisjoint(terms(f"{fact.heading} {fact.lead_in} {fact.quote}"))
+        # A label such as "End-2025" has hardly a word to share.
+        is_related = is_bare_label or not wanted.isdisjoint(
+            terms(f"{fact.heading} {fact.lead_in} {fact.quote}")
+        )
         if is_related and len(chosen) <= len(basis) + MOST_ADDED and _helps(fact, chosen, test):
             chosen.append(fact)
     return chosen

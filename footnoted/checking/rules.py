@@ -16,6 +16,7 @@ from footnoted.language.names import find_names, fold, is_title
 from footnoted.language.proposals import PROPOSED, split_proposals
 from footnoted.language.same_figures import FALLING, Stated, find, read_passage, under
 from footnoted.language.scales import Header, read_header
+from footnoted.language.words import term_set
 from footnoted.report.inline import LINK
 
 AS_A_NAME = 10  # So often must a source use a bare number for it to be a name.
@@ -182,7 +183,7 @@ class _Figures:
         self._header = read_header(text)
         self.calculations: list[Calculation] = []
         self.assumptions = [
-            Calculation(under(self._header, one.figure), "", claim.id) for one in proposals if one.figure
+            Calculation(under(self._header, one.figure), "", claim) for one in proposals if one.figure
         ]
 
     def objections(self) -> Iterator[Objection]:
@@ -198,7 +199,7 @@ class _Figures:
         # A cell's working is for its own figure, not for one in the name of its row.
         results = [*waiting, *(one.figure for one in self.assumptions)]
         results = [one for one in results if not self._claim.about or one.text in plain(self._claim.text)]
-        earlier = [result for result in self._grounds.results if result.claim < self._claim.id]
+        earlier = [result for result in self._grounds.results if result.claim.id < self._claim.id]
         for working in self._claim.workings:
             known = Numbers(evidence, asked, [*earlier, *self.assumptions, *self.calculations])
             # Its result is most likely a figure that nothing else accounts for.
@@ -232,7 +233,9 @@ class _Figures:
             return
         if same:
             yield from self._check_sign(figure)
-        elif earlier := next((one for one in self._grounds.results if restates(figure, one)), None):
+        elif earlier := next(
+            (one for one in self._grounds.results if restates(figure, self._text, one)), None
+        ):
             self.calculations.append(earlier)
         elif found:
             missing = "unit" if found[0][0] == "unit missing" else "scale"
@@ -287,10 +290,14 @@ class _Figures:
         )
 
 
-def restates(figure: Figure, calculation: Calculation) -> bool:
+def restates(figure: Figure, text: str, calculation: Calculation) -> bool:
     """As it was given or fairly rounded. A proposed figure needs its mark wherever it stands."""
     result = calculation.figure
     if figure.kind != "amount" or not calculation.working or figure.negative != result.negative:
+        return False
+    # Many figures round to the same two digits, so both claims must also share a word.
+    shared = term_set(text) & term_set(calculation.claim.full_text)
+    if figure.value != result.value and not any(map(str.isalpha, shared)):
         return False
     readings = find(figure, [Stated(result, Header(), True)])
     return any(match == "stated" or (match == "unit missing" and result.power) for match, _ in readings)

@@ -44,7 +44,7 @@ class Screen:
                 facts = self._facts_of(self.claim(claim))
                 found = self._test(claim)(facts)
                 self._results += [
-                    one for one in (*found.assumptions, *found.calculations) if one.claim == claim.id
+                    one for one in (*found.assumptions, *found.calculations) if one.claim is claim
                 ]
                 self._quotes_behind[claim.id] = tuple(facts) if found.calculations else ()
 
@@ -79,7 +79,7 @@ class Screen:
 
     def _test(self, claim: Claim) -> Test:
         nearby = list((self._cited_in[claim.paragraph] if self._cited_by(claim) else self._cited).values())
-        results = [result for result in self._results if result.claim != claim.id]
+        results = [result for result in self._results if result.claim.id != claim.id]
 
         def test(facts: Sequence[Fact]) -> Findings:
             grounds = self._evidence.grounds(facts, nearby, results)
@@ -153,7 +153,9 @@ class Screen:
 
     def _case(self, claim: Claim, facts: Sequence[Fact], findings: Findings) -> Case:
         # A result that it repeats or builds on brings the quotes of its working along.
-        used = [step.claim for one in findings.calculations for step in one.chain if step.claim != claim.id]
+        used = [
+            step.claim.id for one in findings.calculations for step in one.chain if step.claim is not claim
+        ]
         quotes = [*facts, *(fact for id in used for fact in self._quotes_behind[id])]
         assumed = [one.figure.text for one in findings.calculations if one.is_assumed]
         proposed = tuple(dict.fromkeys([*findings.proposed, *assumed]))

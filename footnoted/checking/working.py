@@ -43,7 +43,7 @@ class Calculation:
 
     figure: Figure  # As the claim states it.
     working: str
-    claim: int
+    claim: Claim
     doubt: str = ""
     result: Decimal | None = None  # Before rounding.
     constants: int = 0  # In its own working, powers of ten aside.
@@ -124,7 +124,7 @@ def _redo(
         doubts = list(_ways_to_state(figure, term, operands, evidence))
         if doubts and figure.kind in ("amount", "year", "word"):
             doubt = _sign_doubt(figure, result, claim.full_text) or min(doubts)
-            calculation = Calculation(figure, shown, claim.id, doubt, result, constants, builds_on, is_cited)
+            calculation = Calculation(figure, shown, claim, doubt, result, constants, builds_on, is_cited)
             if sum(step.constants for step in calculation.chain) > MOST_CONSTANTS:
                 raise WorkingError(f"with the results that it uses, it has over {MOST_CONSTANTS} constants")
             return calculation

@@ -15,7 +15,7 @@ from footnoted.language.sentences import is_row
 from footnoted.language.words import likeness, term_set
 
 ESTABLISHED = 0.8  # A part has a passage once one holds this much of it.
-VISIBLE = 0.3  # Below this for all of a task's parts, its pages must say things in other words.
+VISIBLE = 0.3  # Below this for a task's query and all its parts, its pages must say things in other words.
 QUERIES_A_STEP = 6
 MOST_PASSAGES = 30  # For one part.
 LEAST_SHARE = 0.55  # Of the score of the part's best passage.
@@ -39,7 +39,7 @@ class PartPicker:
         fetched = [one.page for one in pages if not one.is_indexed]
         shelf = self.shelf.holding(page for page in fetched if not (page.private and self.model.uses_web))
         coverage = {part: shelf.coverage(part) for part in task.parts}
-        is_blind = max(coverage.values(), default=0) < VISIBLE
+        is_blind = max([shelf.coverage(task.query), *coverage.values()]) < VISIBLE
         wanted = f"{task.query} {background.topic}"
         unseen = [
             one

@@ -240,8 +240,9 @@ def test_a_table_as_a_writer_would_set_it_out_loses_no_cell(deliver, rows):
 
 
 def test_a_result_may_be_repeated_rounded(deliver):
-    draft = "It is about $0.7 billion in all. Repairs and sales come to $690 million [= 560 + 130] [F3]."
-    assert not deliver(f"{OPENED} {draft}").removed
+    worked = "Repairs and sales come to $690 million [= 560 + 130] [F3]."
+    assert not deliver(f"{OPENED} With repairs, it is about $0.7 billion. {worked}").removed
+    assert deliver(f"{OPENED} The dam cost about $0.7 billion. {worked}").removed
 
 
 def test_a_scenario_table_builds_on_the_reports_own_figures(deliver):
