@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +15,8 @@ from footnoted.language.text import counted, printable
 from footnoted.report import saving
 from footnoted.report.formats import rendering
 from footnoted.settings import FORMATS
+
+MOST_NOTICES = 20
 
 
 class Result(Protocol):
@@ -123,3 +125,12 @@ class ReportResult:
 
     def save(self, folder: Path, formats: Iterable[str]) -> None:
         saving.save_report(self.report, folder, formats)
+
+
+# What a job tells its user beside its result.
+
+
+def first_notices(notices: Sequence[str]) -> list[str]:
+    """A folder may give thousands, so the rest are only counted."""
+    rest = len(notices) - MOST_NOTICES
+    return [*notices[:MOST_NOTICES], f"And {counted(rest, 'more notice')}."] if rest > 0 else list(notices)

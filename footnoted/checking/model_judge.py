@@ -25,8 +25,7 @@ from footnoted.model.replies import (
     ReasonedVerdict,
 )
 from footnoted.model.setbacks import Setbacks
-from footnoted.model.sizes import Sizes
-from footnoted.model.tokens import estimate
+from footnoted.model.sizes import Sizes, estimate
 from footnoted.prompts.entries import origin_of, setting_of
 from footnoted.report.marks import CITATION
 from footnoted.system.threads import parallel

@@ -11,8 +11,7 @@ from footnoted.evidence.records import Fact
 from footnoted.language.keywords import keywords, topic_names
 from footnoted.language.languages import language_of
 from footnoted.language.names import find_names, is_heading_for, subject_of
-from footnoted.language.ranking import Index, match_scores, take_turns
-from footnoted.language.readability import readability
+from footnoted.language.ranking import Index, match_scores, readability, take_turns
 from footnoted.language.words import Terms, likeness, term_set
 
 CHAINED_SOURCES = 12

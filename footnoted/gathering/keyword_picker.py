@@ -10,8 +10,7 @@ from footnoted.gathering.records import Background, Findings, Opened, Picked, Re
 from footnoted.language.extremes import directions_in
 from footnoted.language.keywords import ANGLES, CHINESE_ANGLES, keywords
 from footnoted.language.names import is_heading_for, subject_of
-from footnoted.language.ranking import match_scores, take_turns
-from footnoted.language.readability import readability
+from footnoted.language.ranking import match_scores, readability, take_turns
 from footnoted.language.sentences import is_row
 from footnoted.language.words import opens_with_pronoun, term_set
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from footnoted.evidence.records import Page
 from footnoted.gathering.passages import searchable, split_into_passages
 from footnoted.gathering.records import Match
-from footnoted.language.ranking import Index
-from footnoted.language.readability import readability
+from footnoted.language.ranking import Index, readability
 from footnoted.language.words import terms
 
 LEAST_FIT = 0.3  # Of the score of a passage that holds each of the part's terms once.

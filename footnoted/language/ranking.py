@@ -1,13 +1,20 @@
-"""BM25 ranking."""
+"""Ranking sentences: by BM25, and by how well each reads when it is quoted alone."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 
-from footnoted.language.words import terms
+import regex
+
+from footnoted.language.names import is_title
+from footnoted.language.words import terms, words
 
 SETTING = 0.7  # What a word of a quote's heading or table header is worth, against one of its own.
+
+
+_FULL_STOP = regex.compile(r"(?![?？!！])\p{Sentence_Terminal}\W{0,4}(?:\[\w{1,4}\])*$|\p{Thai}$")
 
 
 class Index:
@@ -58,3 +65,17 @@ def match_scores(texts: Sequence[tuple[str, str]], wanted: str, language: str) -
     own = Index((text for text, _ in texts), language).scores(wanted)
     above = Index((setting for _, setting in texts), language).scores(wanted)
     return [own.get(at, 0) + SETTING * above.get(at, 0) for at in range(len(texts))]
+
+
+# How well a sentence reads when it is quoted alone.
+
+
+@lru_cache(maxsize=8_192)
+def readability(text: str) -> float:
+    """1 for a whole statement or a row of figures, and less for a menu, headline, question or fragment."""
+    length = len(words(text))
+    if " | " in text:
+        return 1.0 if any(map(str.isdigit, text.partition(" | ")[2])) else 0.5
+    if not _FULL_STOP.search(text[-40:]) or text.endswith("..."):
+        return 0.2 if length < 8 or is_title(text) or "?" in text[-2:] or "？" in text[-2:] else 0.5
+    return min(1.0, length / 7)

@@ -25,8 +25,8 @@ from footnoted.jobs.background import Background, OutlineName
 from footnoted.jobs.verification import job as verifications
 from footnoted.jobs.verification.records import OUTCOMES, Verification, VerifiedClaim
 from footnoted.language.text import one_line, shorten
+from footnoted.mcp.paging import paginate
 from footnoted.net.addresses import is_web
-from footnoted.report.paging import paginate
 from footnoted.report.saving import evidence
 from footnoted.runs.catalog import Entry
 from footnoted.runs.record import Record, Status

@@ -14,7 +14,7 @@ from footnoted.model.completion import NO_ENDING, Completion, read_completion, w
 from footnoted.model.dialects import Dialect, Question
 from footnoted.model.failures import RateLimited, Rejection, Unanswered, failure, quoted, server_name
 from footnoted.model.pacing import Pacer, Turn
-from footnoted.model.tokens import estimate
+from footnoted.model.sizes import estimate
 from footnoted.net.addresses import is_local
 from footnoted.settings import NO_MODEL, Settings
 from footnoted.system import threads

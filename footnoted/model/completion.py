@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from footnoted.language.text import one_line, printable, shorten
-from footnoted.model.tokens import estimate
+from footnoted.model.sizes import estimate
 
 MOST_TOKENS = 10**8  # A larger count is a fault of the server's, not a bill.
 # No figure is this long, and a longer one overflows a float: the model is stuck.

@@ -12,8 +12,7 @@ import openai
 from footnoted import __version__
 from footnoted.model.completion import StreamedReply
 from footnoted.model.failures import Unanswered
-from footnoted.net.connections import Trust
-from footnoted.net.proxies import proxy_for
+from footnoted.net.connections import Trust, proxy_for
 from footnoted.net.retry import Transient
 from footnoted.settings import OPENAI_URL, Settings
 

@@ -7,8 +7,8 @@ from typing import Any
 from footnoted.errors import LimitError, UnusableReplyError
 from footnoted.model.asking import CHAT_TEMPLATE_TOKENS, Model
 from footnoted.model.completion import Completion
-from footnoted.model.parsing import R, parse, strict_schema
-from footnoted.model.tokens import clip, estimate
+from footnoted.model.replies import R, parse, strict_schema
+from footnoted.model.sizes import clip, estimate
 from footnoted.net.calls import Stage
 
 REPLY_SHARE = 0.35

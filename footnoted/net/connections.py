@@ -11,19 +11,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Self
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpcore2
 import httpx2
 
-from footnoted.errors import UnreadableError
+from footnoted.errors import UnreadableError, UsageError
 from footnoted.language.text import one_line, shorten
+from footnoted.net.addresses import is_local, is_web
 from footnoted.net.guard import Guard
-from footnoted.net.proxies import proxy_for
 from footnoted.net.retry import Deadline, Transient, UnavailableError
 from footnoted.net.sockets import Sockets, current_deadline, resolve
 
 # Behind a proxy, this machine's own resolver may never answer for outside names.
 LOOKUP_SECONDS_BEHIND_PROXY = 3.0
+
+
+# Names are always left to the proxy to look up, since the networks that need one often have no other DNS.
+_SCHEMES = {"http": "http", "https": "https", "socks": "socks5h", "socks5": "socks5h", "socks5h": "socks5h"}
 
 
 class Connections:
@@ -140,3 +146,40 @@ def _new_context() -> ssl.SSLContext:
     context = httpx2.create_ssl_context()
     context.set_alpn_protocols(["http/1.1"])
     return context
+
+
+# Which proxy, if any, the environment or the system names for an address.
+
+
+def proxy_for(url: str) -> str | None:
+    """The proxy's address, in a form that HTTP clients take. A plainly local `url` is reached directly."""
+    parts = urlsplit(url)
+    if is_local(url) or proxy_bypass(parts.netloc.rpartition("@")[2]):
+        return None
+    return _proxy_of(parts.scheme)
+
+
+def check_proxies() -> None:
+    """Raise UsageError now for a proxy that could not be used later."""
+    for scheme in ("http", "https"):
+        _proxy_of(scheme)
+
+
+def _proxy_of(scheme: str) -> str | None:
+    proxies = getproxies()
+    # Systems list a SOCKS proxy under "socks", and spell its address as if it spoke HTTP.
+    kind = next((kind for kind in (scheme, "all", "socks") if proxies.get(kind, "").strip()), None)
+    if kind is None:
+        return None
+    protocol, _, place = proxies[kind].strip().rpartition("://")
+    protocol = "socks" if kind == "socks" else protocol.lower() or "http"
+    try:
+        proxy = httpx2.URL(f"{_SCHEMES[protocol]}://{place}")
+        if is_web(str(proxy.copy_with(scheme="http", userinfo=b""))) and "%" not in proxy.host:
+            return str(proxy)
+    except (KeyError, ValueError, httpx2.InvalidURL):
+        pass
+    # The value is not shown, since it may hold a password.
+    raise UsageError(
+        f"{kind.upper()}_PROXY must be an address such as http://proxy:3128 or socks5://localhost:1080."
+    )

@@ -53,7 +53,7 @@ def sheets_of_download(body: IO[bytes], file: File, watcher: Watcher) -> list[st
 def sheets_of(file: File) -> list[str]:
     """The addresses of a web page's style sheets, which it is to be read with. Other files have none."""
     from footnoted.readers.formats import HTML, format_of
-    from footnoted.readers.html.linked_sheets import linked_from
+    from footnoted.readers.html.css import linked_from
 
     with _damage_as_reason():
         return linked_from(file.text, file.url) if format_of(file) is HTML else []

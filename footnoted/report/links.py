@@ -1,10 +1,21 @@
-"""Addresses that open a source at the quoted passage."""
+"""Links to sources: a web page opens at the quoted passage, and a file never shows its place on the disk."""
 
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Self
 from urllib.parse import quote
 
 from footnoted.evidence.records import QUOTE_GAP, Fact, Source
 
 WORDS_AT_EACH_END = 5
+
+
+Folder = str | Path | None
+
+_FILE_ADDRESS = re.compile(r"\bfile:/\S+", re.I)
 
 
 def source_url(source: Source) -> str:
@@ -29,3 +40,64 @@ def _text_fragment(passage: str) -> str:
     else:
         ends = [cells[0][:WORDS_AT_EACH_END], cells[-1][-WORDS_AT_EACH_END:]]
     return "text=" + ",".join(quote(" ".join(words), safe="").replace("-", "%2D") for words in ends)
+
+
+# How a result that may be passed on refers to the user's own files: never by their place on the disk.
+
+
+@dataclass(frozen=True)
+class FileLinks:
+    """A file is named from its `--docs` folder down, and linked only if the way to it names nothing more.
+
+    Even a relative link could otherwise spell out the user's name. Paths are kept as addresses write them.
+    """
+
+    folder: PurePosixPath | None = None  # Where the result is saved.
+    roots: tuple[PurePosixPath, ...] = ()
+
+    @classmethod
+    def of_docs(cls, docs: Iterable[str], folder: Folder) -> Self:
+        return cls(_on_disk(folder) if folder else None, tuple(map(_on_disk, docs)))
+
+    @classmethod
+    def of_sources(cls, sources: Iterable[Source], folder: Folder) -> Self:
+        """A document's publisher is its name from the `--docs` folder down, which tells that folder."""
+        files = [(_path(one.url).parts, one.publisher.count("/")) for one in sources if is_file(one.url)]
+        roots = dict.fromkeys(PurePosixPath(*parts[: len(parts) - depth]) for parts, depth in files)
+        return cls(_on_disk(folder) if folder else None, tuple(roots))
+
+    def target(self, url: str) -> str:
+        """Where a link may lead: to the web, or from the folder to a document. Otherwise empty."""
+        if url.lower().startswith(("http://", "https://")):
+            return url
+        root = self._root(url) if _FILE_ADDRESS.fullmatch(url) else None
+        if not (root and self.folder and self.folder.is_relative_to(root.parent)):
+            return ""
+        return posixpath.relpath(_path(url), self.folder) + _fragment(url)
+
+    def shown(self, text: str) -> str:
+        """The text with each file's address replaced by its link or, without one, by its name."""
+        return _FILE_ADDRESS.sub(lambda url: self.target(url[0]) or self._name(url[0]), text)
+
+    def _name(self, url: str) -> str:
+        path = _path(url)
+        return f"{path.relative_to((self._root(url) or path).parent)}{_fragment(url)}"
+
+    def _root(self, url: str) -> PurePosixPath | None:
+        return next(filter(_path(url).is_relative_to, self.roots), None)
+
+
+def is_file(url: str) -> bool:
+    return url.lower().startswith("file:")
+
+
+def _on_disk(path: str | Path) -> PurePosixPath:
+    return _path(Path(path).expanduser().resolve().as_uri())
+
+
+def _path(url: str) -> PurePosixPath:
+    return PurePosixPath(url.partition("#")[0][len("file:") :])
+
+
+def _fragment(url: str) -> str:
+    return "".join(url.partition("#")[1:])

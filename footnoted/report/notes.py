@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from footnoted.evidence.records import Failure, Report, Role, Source
 from footnoted.language.text import shorten
 from footnoted.net.addresses import host_of
-from footnoted.report.file_links import FileLinks
 from footnoted.report.inline import as_line_start, escape
+from footnoted.report.links import FileLinks
 from footnoted.report.phrases import Phrases
 
 LISTED_FAILURES = 25

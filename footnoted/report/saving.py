@@ -1,6 +1,8 @@
 """A report's files: the Markdown, its evidence beside it, and other formats."""
 
+import hashlib
 import itertools
+import os
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -14,7 +16,6 @@ from footnoted.errors import FootnotedError, SaveError, UsageError
 from footnoted.evidence.records import Report
 from footnoted.report.formats import rendering as formats
 from footnoted.report.inline import as_line_start, escape
-from footnoted.report.overwriting import write_sparing_edits
 from footnoted.report.wording import is_reworded
 from footnoted.settings import FORMATS, TABLE_FORMATS
 from footnoted.system.files import FORMAT, adapter, read_file, read_versioned, restore, write_atomically
@@ -22,6 +23,9 @@ from footnoted.system.files import FORMAT, adapter, read_file, read_versioned, r
 HEADER = "# Research Query"
 SLUG_CHARACTERS = 100
 SLUG_BYTES = 220  # File systems allow 255 for the whole name.
+
+
+WRITTEN, REPLACED = ".written", "replaced"  # Folders, beside the files that they are about.
 
 
 def slug(topic: str) -> str:
@@ -142,3 +146,28 @@ def claim_name(folder: Path, stem: str) -> Path:
             except FileExistsError:
                 continue
     return path
+
+
+# Exports and a batch's index are written again under the same name, and users may have edited them.
+
+
+def write_sparing_edits(path: Path, data: bytes, notify: Callable[[str], None]) -> None:
+    """A file that is not as it was written is moved away first."""
+    new = _receipt(path, data)
+    old = _receipt(path, path.read_bytes()) if path.exists() else new
+    if old != new and not old.exists():
+        names = itertools.chain([path.name], (f"{path.stem} ({n}){path.suffix}" for n in itertools.count(2)))
+        kept = next(one for name in names if not (one := path.parent / REPLACED / name).exists())
+        kept.parent.mkdir(exist_ok=True)
+        path.rename(kept)
+        notify(f"The earlier {path.suffix} file may hold edits, so it was moved to {kept}")
+    new.parent.mkdir(exist_ok=True)
+    write_atomically(new, b"", sync=False)
+    write_atomically(path, data)
+    if old != new:
+        old.unlink(missing_ok=True)
+
+
+def _receipt(path: Path, data: bytes) -> Path:
+    """An empty file, whose presence says that we wrote these bytes under this name."""
+    return path.parent / WRITTEN / hashlib.sha256(os.fsencode(path.name) + data).hexdigest()[:32]

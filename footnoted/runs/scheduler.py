@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from footnoted.errors import FootnotedError, SaveError, ServiceError, StoppedError
-from footnoted.language.readability import readability
+from footnoted.language.ranking import readability
 from footnoted.language.words import term_set
 from footnoted.model.budget import DEFAULT_MAX_COST, FINISH_TOKENS
 from footnoted.runs.catalog import bill_of

@@ -19,7 +19,6 @@ from footnoted.net.addresses import host_of, is_web
 from footnoted.net.connections import Connections
 from footnoted.net.guard import Guard, RefusedError
 from footnoted.net.politeness import CONTACT_CURE, ROBOT_NAME, asks_for_contact, request_headers, turn
-from footnoted.net.refresh import refresh_target
 from footnoted.net.retry import Deadline, Pause, Transient, UnavailableError, is_transient, retry_after
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File
@@ -44,6 +43,16 @@ BLOCKS = (202, 401, 403, 406, 429, 503, 999)  # The statuses with which sites tu
 CONTACT_REFUSALS = (403, 429)
 
 _PDF = re.compile(rb"\W{0,8}%PDF-\d")
+
+
+_META = re.compile(rb"""http-equiv\s*=\s*["']?refresh""")
+_INSTRUCTION = re.compile(
+    r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']+)|"([^"]+)|(\S.*))""", re.IGNORECASE
+)
+
+# A page that waits before it forwards may be meant to be read, unless it is as short as a notice.
+LONGEST_DELAY = 30
+NOTICE_CHARACTERS = 400
 
 
 class BlockedError(UnreadableError):
@@ -284,3 +293,34 @@ def _save(body: IO[bytes], response: httpx2.Response) -> bytes:
             raise UnreadableError(f"larger than {limit // 1_000_000} MB")
         body.write(chunk)
     return start
+
+
+# Pages that forward with `<meta http-equiv="refresh">`, as many DOIs do, or with a Refresh header.
+
+
+def refresh_target(start: bytes, header: str) -> str | None:
+    """Where a page that begins with these bytes forwards its reader, if it does."""
+    if not header and not _META.search(start.lower()):
+        return None
+    from lxml import etree
+
+    root = etree.fromstring(start.strip() or b"<p>", etree.HTMLParser())
+    if root is None:
+        return None
+    etree.strip_elements(root, "script", "style", "title", with_tail=False)
+    length = len(" ".join(etree.tostring(root, method="text", encoding="unicode").split()))
+    has_text = any("".join(map(str, each.itertext())).strip() for each in root.iter("p", "article", "main"))
+
+    instructions = [header]
+    for meta in root.iter("meta"):
+        # Inside <noscript> it usually leads away from a good page, to one that asks for scripts.
+        is_for_us = not has_text or next(meta.iterancestors("noscript"), None) is None
+        if is_for_us and meta.get("http-equiv", "").strip().lower() == "refresh":
+            instructions.append(meta.get("content", ""))
+    for instruction in filter(None, map(_INSTRUCTION.match, instructions)):
+        delay = int(instruction[1])
+        target = instruction[2] or instruction[3] or instruction[4]
+        is_page = re.match(r"(?i)\s*(https?:|[^:]*(?:[/?#]|$))", target)  # Not an app's own scheme.
+        if is_page and (delay == 0 or (delay <= LONGEST_DELAY and length <= NOTICE_CHARACTERS)):
+            return target
+    return None

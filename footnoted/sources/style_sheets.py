@@ -13,7 +13,7 @@ from urllib.parse import unquote_to_bytes
 
 from footnoted.errors import UnreadableError
 from footnoted.net.addresses import host_of
-from footnoted.readers.html.linked_sheets import Sheets, imports_of
+from footnoted.readers.html.css import Sheets, imports_of
 from footnoted.system import threads
 
 SHEETS_A_PAGE = 12

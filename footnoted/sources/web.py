@@ -13,7 +13,7 @@ from footnoted.errors import SearchError, ServiceError, UnreadableError, UsageEr
 from footnoted.evidence.records import Hit, Page
 from footnoted.language.text import one_line
 from footnoted.net.addresses import is_web, page_key
-from footnoted.net.proxies import check_proxies
+from footnoted.net.connections import check_proxies
 from footnoted.net.retry import UnavailableError
 from footnoted.readers import reading as readers
 from footnoted.readers.file import File

@@ -27,7 +27,6 @@ from footnoted.runs.catalog import Entry
 from footnoted.settings import DEFAULT_MODEL, NO_MODEL, Settings
 from footnoted.sources.web import KEYLESS_DEFAULT
 from footnoted.system.threads import start
-from footnoted.web.choices import choice_of, highest_caps, offered
 from footnoted.web.guard import Guard, Ticket
 from footnoted.web.orders import (
     MOST_UPLOADS,
@@ -39,6 +38,9 @@ from footnoted.web.orders import (
     Research,
     T,
     Verify,
+    choice_of,
+    highest_caps,
+    offered,
     read_fields,
     save_order,
 )

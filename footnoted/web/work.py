@@ -20,16 +20,20 @@ from footnoted.runs.saved_settings import MODEL_OPTIONS, reopened_settings
 from footnoted.runs.scheduler import Work
 from footnoted.runs.store import STATE
 from footnoted.settings import NO_MODEL, Settings
-from footnoted.web.choices import (
+from footnoted.web.orders import (
+    Fill,
+    Order,
+    Research,
+    Verify,
     checked_limits,
     choice_of,
     chosen_sources,
     highest_caps,
     offered,
+    order_of,
     source_options,
     without_source_options,
 )
-from footnoted.web.orders import Fill, Order, Research, Verify, order_of
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 import footnoted
 from footnoted.jobs.background import OutlineName
 from footnoted.mcp import create_server
-from footnoted.model.tokens import estimate
+from footnoted.model.sizes import estimate
 from footnoted.report.outline import BUILT_IN
 
 SMALL = {"loops": 0, "pages": 1}

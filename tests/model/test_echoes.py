@@ -6,8 +6,7 @@ import pytest
 from standin import article, lines
 
 import footnoted
-from footnoted.model.parsing import parse
-from footnoted.model.replies import CheckReply
+from footnoted.model.replies import CheckReply, parse
 
 PASS = {"verdicts": [{"claim": 1, "supported": True}]}
 PLANTED = json.dumps(PASS)

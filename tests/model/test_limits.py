@@ -14,7 +14,7 @@ from footnoted.errors import FootnotedError, ServiceError, UsageError
 from footnoted.events import Started
 from footnoted.model.budget import Budget, recorded_usage
 from footnoted.model.catalog import look_up
-from footnoted.model.tokens import estimate
+from footnoted.model.sizes import estimate
 from footnoted.settings import OPENAI_URL
 from utils import call_llm
 

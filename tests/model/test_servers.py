@@ -14,9 +14,8 @@ from standin import article, completion, name_of, prompt_of
 
 import footnoted
 from footnoted.errors import OutageError, ServiceError
-from footnoted.model.parsing import parse
 from footnoted.model.prompt import as_data
-from footnoted.model.replies import Reply
+from footnoted.model.replies import Reply, parse
 from utils import call_llm
 
 PLAN = json.dumps({"queries": ["one a", "two b", "three c"]})

@@ -63,7 +63,7 @@ import sys, threading
 from footnoted.system.files import adapter
 from footnoted.model import replies
 from footnoted.model.catalog import look_up
-from footnoted.model.parsing import parse, strict_schema
+from footnoted.model.replies import parse, strict_schema
 from footnoted.runs.preloading import RECORDED_SHAPES
 from footnoted.system.threads import parallel
 

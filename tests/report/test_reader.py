@@ -15,9 +15,9 @@ import footnoted
 from footnoted.evidence.records import Fact, ReportedClaim
 from footnoted.report.body import Citations
 from footnoted.report.formats.rendering import render
+from footnoted.report.markdown import references
 from footnoted.report.page.view import owners_view
 from footnoted.report.phrases import Phrases
-from footnoted.report.references import references
 
 
 def contents(report, format):

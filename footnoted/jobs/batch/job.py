@@ -14,13 +14,12 @@ from typing import Any
 
 from footnoted.errors import SaveError, UsageError
 from footnoted.events import Listener, Notice
-from footnoted.jobs.batch.guard import guarded
 from footnoted.jobs.batch.listing import read_list
 from footnoted.jobs.batch.topic import TopicResult, failed, recall, research_topic
 from footnoted.language.text import one_line
+from footnoted.readers.sheets.delimited import guarded
 from footnoted.report.outline import load_outline
-from footnoted.report.overwriting import write_sparing_edits
-from footnoted.report.saving import slug
+from footnoted.report.saving import slug, write_sparing_edits
 from footnoted.runs.catalog import bill_of
 from footnoted.runs.fingerprints import digest, documents_digest, fingerprint, prompts_digest
 from footnoted.runs.migrations import batch_topic_folder

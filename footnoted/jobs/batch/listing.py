@@ -6,9 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from footnoted.errors import UnreadableError, UsageError
-from footnoted.jobs.batch.guard import unguarded
 from footnoted.language.text import one_line
-from footnoted.readers.sheets.delimited import csv_rows, unclosed_quote, without_fences
+from footnoted.readers.sheets.delimited import csv_rows, unclosed_quote, unguarded, without_fences
 from footnoted.system.files import read_file
 
 MOST_BYTES = 10_000_000

@@ -26,9 +26,9 @@ from footnoted.jobs.filling.sheets import (
     with_questions,
 )
 from footnoted.jobs.filling.worker import Files
-from footnoted.jobs.notices import first_notices
 from footnoted.readers.file import File
-from footnoted.report.file_links import FileLinks
+from footnoted.report.links import FileLinks
+from footnoted.results import first_notices
 from footnoted.runs.catalog import Entry
 from footnoted.runs.fingerprints import digest, fingerprint
 from footnoted.runs.record import Record

@@ -11,7 +11,7 @@ from footnoted.evidence.records import Usage
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.language.text import counted
 from footnoted.readers.office.runs import on_one_line
-from footnoted.report.file_links import FileLinks
+from footnoted.report.links import FileLinks
 from footnoted.settings import TABLE_FORMATS
 from footnoted.system.files import FORMAT
 

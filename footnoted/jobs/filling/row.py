@@ -18,7 +18,7 @@ from footnoted.language.keywords import keywords, query_of
 from footnoted.language.languages import language_of
 from footnoted.language.text import counted, shorten
 from footnoted.model.sizes import sizes_for
-from footnoted.report.file_links import FileLinks
+from footnoted.report.links import FileLinks
 from footnoted.runs.run import Run
 from footnoted.system.threads import parallel
 

@@ -8,9 +8,8 @@ from footnoted import events
 from footnoted.errors import FootnotedError, LimitError, SaveError, ServiceError
 from footnoted.jobs.filling.private_cells import PrivateCells
 from footnoted.jobs.filling.records import Cell, Row, Sheet
-from footnoted.jobs.filling.settled_cells import folder_of, recall
 from footnoted.jobs.filling.subjects import subjects_of
-from footnoted.jobs.filling.worker import Assignment, Cells, fill_row
+from footnoted.jobs.filling.worker import Assignment, Cells, fill_row, folder_of, recall
 from footnoted.language.text import counted, one_line, shorten
 from footnoted.runs.fingerprints import documents_digest, prompts_digest
 from footnoted.runs.record import Bill, journal_bill

@@ -8,7 +8,6 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from footnoted.errors import UnreadableError, UsageError
-from footnoted.jobs.batch.guard import unguarded
 from footnoted.jobs.filling import stored_cells
 from footnoted.jobs.filling.formulas import Place, moved
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Sheet, Stored
@@ -16,7 +15,7 @@ from footnoted.jobs.filling.sheets import MOST_COLUMNS, refuse_size, sheet_of_li
 from footnoted.jobs.filling.to_xlsx import EVIDENCE_COLUMNS
 from footnoted.language.text import counted, one_line, shorten
 from footnoted.readers.file import File
-from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote, without_fences
+from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote, unguarded, without_fences
 from footnoted.readers.sheets.ods import ods_grids
 from footnoted.readers.sheets.reader import hidden_parts
 from footnoted.readers.sheets.xls import xls_grids

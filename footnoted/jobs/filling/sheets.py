@@ -12,10 +12,10 @@ from footnoted.errors import UsageError
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Sheet, Table
 from footnoted.jobs.filling.stored_cells import of_value
 from footnoted.jobs.filling.to_csv import evidence_columns
-from footnoted.jobs.notices import first_notices
 from footnoted.language.text import counted, one_line, printable, shorten
 from footnoted.readers.office.runs import on_one_line
-from footnoted.report.file_links import FileLinks
+from footnoted.report.links import FileLinks
+from footnoted.results import first_notices
 from footnoted.settings import Settings
 from footnoted.sources.index.listing import list_documents
 

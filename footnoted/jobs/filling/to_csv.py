@@ -5,10 +5,10 @@ import io
 import re
 from collections.abc import Iterator
 
-from footnoted.jobs.batch.guard import guarded
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import Cell, Table
 from footnoted.language.text import one_line, printable
+from footnoted.readers.sheets.delimited import guarded
 
 BETWEEN_QUOTES = " ‖ "
 

@@ -4,11 +4,11 @@ from markupsafe import Markup
 
 from footnoted.jobs.filling.numbers import number_in
 from footnoted.jobs.filling.records import Table
-from footnoted.jobs.notices import first_notices
-from footnoted.report.file_links import FileLinks
 from footnoted.report.formats.tree import may_link
+from footnoted.report.links import FileLinks
 from footnoted.report.page.templating import fill, standalone
 from footnoted.report.page.view import INFERENCE
+from footnoted.results import first_notices
 
 
 def render(table: Table) -> bytes:

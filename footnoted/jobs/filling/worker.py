@@ -1,32 +1,36 @@
 """One row as a child run, in a thread or in another process. Its folder holds what it has paid for."""
 
+import hashlib
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from footnoted.errors import LimitError, SaveError, StoppedError, UnreadableError
 from footnoted.evidence.records import Failure, Page
-from footnoted.jobs.filling.records import Cell
+from footnoted.jobs.filling.records import Cell, Row
 from footnoted.jobs.filling.row import research_row
-from footnoted.jobs.filling.settled_cells import SettledCells, recall
 from footnoted.jobs.filling.subjects import Subject
 from footnoted.model.budget import Budget
-from footnoted.net.calls import Journal
+from footnoted.net.calls import Journal, read_records
+from footnoted.runs.fingerprints import file_digest, fingerprint
 from footnoted.runs.record import Record
 from footnoted.runs.runner import Attempt, Caller
-from footnoted.runs.store import CALLS, CLAIM, recorded_in, require_room
+from footnoted.runs.store import CALLS, CLAIM, RUNS, recorded_in, require_room
 from footnoted.settings import Settings
 from footnoted.settings.trust import refuse_links
 from footnoted.sources.adapter import Ranked
 from footnoted.sources.documents import Found, read_document
 from footnoted.sources.lookup import Borrowed
-from footnoted.system.files import write_atomically
+from footnoted.system.files import FORMAT, adapter, write_atomically
 from footnoted.system.threads import POLL_SECONDS
 
 Cells = dict[str, Cell]
+
+
+ROWS = "table-rows"
 
 
 @dataclass(frozen=True)
@@ -169,3 +173,54 @@ class _SharedPages:
             if pattern.startswith("page-")
             else self.own.recorded(pattern)
         )
+
+
+# A row's folder keeps its settled cells, so that no table under the same --out pays for them again.
+
+
+@dataclass
+class SettledCells:
+    given: dict[str, str]  # The filled cells that the research went by.
+    cells: dict[str, Cell] = field(default_factory=dict)
+    cost: float = 0.0  # At most: it includes calls that got no reply.
+    format: int = FORMAT
+
+    def holds_for(self, given: Mapping[str, str]) -> bool:
+        """A filled cell that is new or changed may point to another thing of the same name."""
+        found = {column: cell.value for column, cell in self.cells.items()}
+        known = found | self.given
+        return all(known.get(column) in (value, "") for column, value in given.items())
+
+    def cells_for(self, columns: Iterable[str]) -> dict[str, Cell]:
+        return {column: self.cells[column] for column in columns if column in self.cells}
+
+    @property
+    def file(self) -> tuple[str, bytes]:
+        mark = hashlib.sha256(ascii(sorted(self.given.items())).encode()).hexdigest()[:16]
+        return f"cells-{mark}.json", adapter(SettledCells).dump_json(self)
+
+
+def folder_of(row: Row, about: Subject, has_namesake: bool, contents: str, settings: Settings) -> Path | None:
+    """`contents` is the digest of the user's prompts, and of the documents that a named row may draw on."""
+    if not settings.out:
+        return None
+    rows = Path(settings.out, RUNS, ROWS)
+    subject: object = (about.heading, row.name, sorted(row.given.items()) if has_namesake else (), contents)
+    if about.aliases:  # What was not found by the ID alone may well be found by a name.
+        subject = (subject, "by name")
+    if row.document:
+        subject, settings = (row.document, file_digest(row.document) + contents), replace(settings, docs=())
+    return rows / fingerprint(subject, settings)
+
+
+def recall(folder: Path | None, given: Mapping[str, str]) -> SettledCells:
+    records = []
+    for path in sorted(folder.glob("cells-*.json")) if folder else ():
+        with suppress(OSError):  # It costs only its own row.
+            records.append(path.read_bytes())
+    fitting = [
+        one for one in read_records(records, SettledCells) if one.format <= FORMAT and one.holds_for(given)
+    ]
+    return max(
+        fitting, key=lambda one: (one.given == given, len(one.cells)), default=SettledCells(dict(given))
+    )

@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 from footnoted.errors import UnreadableError, UsageError
 from footnoted.events import Checking, Completed, Listener
-from footnoted.jobs.notices import first_notices
 from footnoted.jobs.verification.cited_sources import CitedSources
 from footnoted.jobs.verification.passages import read_passages
 from footnoted.jobs.verification.records import LeftOut, Passage, Statement, Verification
@@ -20,9 +19,10 @@ from footnoted.jobs.verification.statements import read_statements
 from footnoted.jobs.verification.verdicts import judge_statements
 from footnoted.net.addresses import is_web
 from footnoted.readers.file import File
-from footnoted.report.file_links import FileLinks
+from footnoted.report.links import FileLinks
 from footnoted.report.markdown import describe
 from footnoted.report.phrases import Phrases
+from footnoted.results import first_notices
 from footnoted.runs.catalog import Entry
 from footnoted.runs.fingerprints import digest
 from footnoted.runs.record import Record

@@ -54,7 +54,6 @@ class Note:
     """A mark that names an entry of the reference list."""
 
     key: str
-    or_else: str = ""  # The text that it is if the list has no such entry.
 
 
 Mark = Note | Citation

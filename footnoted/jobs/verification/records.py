@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from footnoted.evidence.records import Usage
-from footnoted.report.file_links import FileLinks
+from footnoted.report.links import FileLinks
 from footnoted.system.files import FORMAT
 
 # The gravest first.

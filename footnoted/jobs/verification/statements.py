@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from footnoted.evidence.claims import BACKGROUND
-from footnoted.jobs.verification.margins import signs_explained_by, without_margins
-from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, plain, tidy
+from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, has_mark, plain, tidy
 from footnoted.jobs.verification.records import Citation, LeftOut, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
 from footnoted.jobs.verification.wording import heads_sources, states_a_figure, states_something
@@ -14,7 +13,9 @@ from footnoted.jobs.verification.written_marks import hold_author_years, hold_ba
 from footnoted.language.figures import values_in
 from footnoted.language.proposals import PROPOSED
 from footnoted.language.sentences import ends_sentence, split_sentences
-from footnoted.report.body import mark_pattern
+from footnoted.report.body import MEANINGS, mark_pattern
+from footnoted.report.markdown import CLOSING_SECTIONS
+from footnoted.report.phrases import in_any_language
 from footnoted.report.saving import HEADER
 
 MOST_COLUMNS = 40
@@ -254,3 +255,61 @@ def _words(sentences: Sequence[_Sentence]) -> str:
 
 def _citations(cells: Sequence[Sequence[_Sentence]]) -> tuple[Citation, ...]:
     return tuple(dict.fromkeys(citation for cell in cells for one in cell for citation in one.citations))
+
+
+# Text that is no part of what a document says: menus, hidden text, and the notes that our own code wrote.
+
+
+def without_margins(passages: Sequence[Passage]) -> tuple[list[Passage], list[LeftOut]]:
+    """A margin that cites or states a figure is checked all the same."""
+    ours = set(_our_notes(passages))
+    body, left_out = [], []
+    for at, passage in enumerate(passages):
+        if passage.kind == "hidden":
+            left_out.append(LeftOut("hidden", passage.text))
+        elif at in ours or signs_explained_by(passage):
+            left_out.append(LeftOut("notes", plain(passage.text)))
+        elif passage.kind != "margin":
+            body.append(passage)
+        elif _may_be_a_claim(passage.text):
+            body.append(replace(passage, kind="text"))
+        else:
+            left_out.append(LeftOut("margin", plain(passage.text)))
+    return body, [one for one in left_out if re.search(r"\w", one.text)]
+
+
+def signs_explained_by(passage: Passage) -> str:
+    """If it is the legend of a report of ours, the signs that it explains."""
+    if passage.text.lstrip("*_")[:1] not in MEANINGS:
+        return ""
+    rest, signs = plain(passage.text), ""
+    for sign, meaning in MEANINGS.items():
+        for explanation in (f"{sign} {wording}" for wording in in_any_language(meaning)):
+            if rest.startswith(explanation):
+                rest, signs = rest.removeprefix(explanation).strip(), signs + sign
+    return "" if rest else signs
+
+
+def _may_be_a_claim(text: str) -> bool:
+    has_words = re.search(r"[^\W\d]", MARKDOWN_LINK.sub("", text))  # "1 2 3" links to further pages.
+    return bool(has_words and has_mark(text)) or states_a_figure(plain(text))
+
+
+def _our_notes(passages: Sequence[Passage]) -> Iterator[int]:
+    """Our Source Notes are told by their first sentence, since anybody may use that title."""
+    titles = in_any_language(CLOSING_SECTIONS[2])
+    phrases = in_any_language("Researched on {date}: {rounds}, {tasks}.")
+    opening = "|".join(re.sub(r"\\{\w+\\}", ".{1,40}", re.escape(phrase)) for phrase in phrases)
+    is_ours = is_inside = False
+    for at, passage in enumerate(passages):
+        if passage.kind == "heading":
+            following = "".join(plain(one.text) for one in passages[at + 1 : at + 2])
+            is_inside = passage.text in titles and bool(re.match(opening, following))
+            is_ours |= is_inside
+            is_inside |= is_ours and passage.text in in_any_language("How it was researched")
+        if is_inside and not (has_mark(passage.text) or _links_a_sentence(passage.text)):
+            yield at
+
+
+def _links_a_sentence(text: str) -> bool:
+    return bool(MARKDOWN_LINK.search(text)) and ends_sentence(MARKDOWN_LINK.sub("", text).rstrip("() "))

@@ -12,8 +12,8 @@ from docx.text.run import Run
 
 from footnoted.jobs.verification.records import PROBLEMS, Verification, VerifiedClaim, title_of
 from footnoted.readers.word.elements import Element
-from footnoted.report.file_links import FileLinks
 from footnoted.report.formats.tree import clean
+from footnoted.report.links import FileLinks
 
 END_WORDS = 3  # So many words of each end find a sentence in its paragraph.
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from footnoted.jobs.verification.records import PROBLEMS, Verification, title_of
-from footnoted.report.file_links import FileLinks
+from footnoted.report.links import FileLinks
 from footnoted.report.page.templating import fill, standalone
 
 

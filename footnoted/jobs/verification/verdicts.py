@@ -11,19 +11,24 @@ from footnoted.checking.judge import Repair
 from footnoted.checking.lenient import LenientScreen
 from footnoted.errors import LimitError
 from footnoted.evidence.claims import Claim, Verdict
-from footnoted.evidence.records import Page, Setback, Source
+from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Setback, Source
 from footnoted.gathering.looking_up import closest_sentences
 from footnoted.gathering.shelf import Shelf
 from footnoted.jobs.verification.cited_sources import Reach
+from footnoted.jobs.verification.recorded_judge import RememberingJudge
 from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
-from footnoted.jobs.verification.remembering import RememberingJudge
-from footnoted.jobs.verification.showing import backing, location, nearest, rival_figure
 from footnoted.jobs.verification.wording import gives_an_opinion, own_figures
 from footnoted.language.languages import differ_in_language
 from footnoted.language.proposals import PROPOSED
+from footnoted.language.same_figures import find, read_passage
+from footnoted.language.sentences import is_row
+from footnoted.language.words import terms
 from footnoted.net.calls import Stage
 from footnoted.readers.characters import UNKNOWN
 from footnoted.report.inline import cited_sentences
+from footnoted.report.links import passage_url
+from footnoted.report.markdown import place_of
+from footnoted.report.phrases import Phrases
 from footnoted.runs.run import Run
 
 FIRST_LOOK, SECOND_LOOK = 1_500, 8_000  # Characters of a claim's sources that the judge is shown.
@@ -31,6 +36,10 @@ MOST_HOLDERS = 40
 OPEN_SOURCES = 12
 # The document is data. None of its words may stand where the judge looks for its task.
 QUESTION = "Whether a document says what its sources say."
+
+
+MOST_QUOTES = 3
+SAME_STATEMENT = 0.6  # The share of a claim's words that a sentence must have to be saying the same thing.
 
 
 @dataclass
@@ -248,3 +257,82 @@ def _why_unsure(inquiry: _Inquiry) -> str:
     if inquiry.statement.cited_clause:
         return "its mark covers only its first clause, and the source does not say the rest"
     return "the source is in another language, and too long to be searched by its words"
+
+
+# Which of a source's words to show for a claim, and where they stand.
+
+
+def nearest(claim: Claim, facts: Sequence[Fact], evidence: Evidence) -> list[Fact]:
+    wanted = set(terms(claim.full_text))
+
+    def closeness(fact: Fact) -> tuple[int, bool, int]:
+        has_figure = any(map(str.isdigit, fact.quote)) == any(map(str.isdigit, claim.text))
+        return len(wanted & _said(fact)), has_figure, len(wanted.intersection(terms(evidence.passage(fact))))
+
+    return [max(facts, key=closeness)] if facts else []
+
+
+def backing(claim: Claim, facts: Sequence[Fact], evidence: Evidence) -> list[Fact]:
+    """The nearest sentence, and those that add a figure or several words of the claim to it."""
+    chosen = nearest(claim, facts, evidence)
+    missing = set(terms(" ".join([claim.full_text, *claim.workings]))) - _said(chosen[0])
+    while len(chosen) < MOST_QUOTES:
+        best = max(facts, key=lambda fact: sum(1 + term.isdigit() for term in missing & _said(fact)))
+        if sum(1 + term.isdigit() for term in missing & _said(best)) < 2:
+            break
+        chosen.append(best)
+        missing -= _said(best)
+    return chosen
+
+
+def rival_figure(claim: Claim, item: str, facts: Sequence[Fact], evidence: Evidence) -> str:
+    """What the source has in the place of the claim's figure or date, if it makes the same statement."""
+    wanted = {term for term in terms(claim.full_text) if not term[0].isdigit()} - set(terms(item))
+
+    def shared(fact: Fact) -> int:
+        setting = terms(f"{evidence.sources[fact.source].title} {fact.heading}")
+        return len(wanted & (_said(fact) | set(setting)))
+
+    most = max(map(shared, facts), default=0)
+    if not wanted or most < SAME_STATEMENT * len(wanted):
+        return ""
+    rivals = {rival for fact in facts if shared(fact) == most for rival in _rivals(claim, item, fact.quote)}
+    # Among several figures, code cannot tell which is meant. They may well be the parts of a sum.
+    return rivals.pop() if len(rivals) == 1 else ""
+
+
+def _rivals(claim: Claim, item: str, quote: str) -> list[str]:
+    """The quote's dates or figures that are of the item's kind, and that the claim lacks."""
+    (own_dates, own), (dates, stated) = read_passage(claim.full_text), read_passage(quote)
+    if any(date.text == item for date in own_dates):
+        return [date.text for date in dates if date.sure and date not in own_dates]
+    wrong = next((one.figure for one in own if one.figure.text == item), None)
+    if wrong is None:
+        return []
+    others = [one.figure for one in stated if not any(find(one.figure, own))]
+    alike = [one for one in others if (one.kind == "year", one.unit) == (wrong.kind == "year", wrong.unit)]
+    return [one.text for one in alike if one.noun == wrong.noun] or [one.text for one in alike]
+
+
+def location(facts: Sequence[Fact], evidence: Evidence) -> tuple[str, str, str]:
+    """The quote, the link to it, and the name of its source with the page."""
+    if not facts:
+        return "", "", ""
+    quotes = [
+        f"{fact.quote} (under: {fact.lead_in})" if is_row(fact.quote) and fact.lead_in else fact.quote
+        for fact in facts
+    ]
+    sources = [evidence.sources[fact.source] for fact in facts]
+    names = [
+        ", ".join(
+            filter(
+                None, (source.title, place_of(fact, source, Phrases("")), "read by OCR" if fact.ocr else "")
+            )
+        )
+        for fact, source in zip(facts, sources, strict=True)
+    ]
+    return QUOTE_GAP.join(quotes), passage_url(sources[0], facts[0]), "; ".join(dict.fromkeys(names))
+
+
+def _said(fact: Fact) -> set[str]:
+    return set(terms(f"{fact.lead_in} {fact.quote}"))

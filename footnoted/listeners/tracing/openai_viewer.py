@@ -8,8 +8,7 @@ import httpx2
 from footnoted.errors import UsageError
 from footnoted.listeners.tracing.spans import Span
 from footnoted.net.addresses import with_path
-from footnoted.net.connections import Trust
-from footnoted.net.proxies import proxy_for
+from footnoted.net.connections import Trust, proxy_for
 from footnoted.settings import Settings
 
 SECONDS_A_REQUEST = 10

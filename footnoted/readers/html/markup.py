@@ -8,13 +8,12 @@ from footnoted.language.sentences import split_sentences
 from footnoted.language.text import shorten
 from footnoted.readers import document as whole
 from footnoted.readers.characters import clean
-from footnoted.readers.document import Document
+from footnoted.readers.document import Document, retouched
 from footnoted.readers.html.appearance import as_seen
 from footnoted.readers.html.blocks import walk
 from footnoted.readers.html.tables import TableReader
 from footnoted.readers.html.tree import HEADINGS, UNKNOWN, Block, Element, parse
 from footnoted.readers.office.runs import add_readable
-from footnoted.readers.spans import retouched
 from footnoted.readers.tables.cells import states_scale
 from footnoted.readers.tables.grid import Line
 from footnoted.readers.tables.rows import add_table

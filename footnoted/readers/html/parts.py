@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from itertools import accumulate, count
 
-from footnoted.readers.html.linked_sheets import sheets_in
+from footnoted.readers.html.css import sheets_in
 from footnoted.readers.html.tree import BLOCK_TAGS, HEADINGS, UNSEEN, Element, growing, parse
 
 # In tags and attributes, each of which takes up to 700 bytes while it is read.

@@ -17,10 +17,10 @@ from footnoted.readers.html.css import (
     fits_screen,
     rules_of,
     selectors_in,
+    sheets_in,
     substituted,
     unnested,
 )
-from footnoted.readers.html.linked_sheets import sheets_in
 from footnoted.readers.html.tree import Element
 
 Style = dict[str, str]

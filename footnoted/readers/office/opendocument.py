@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 
 from footnoted.errors import UnreadableError
 from footnoted.readers.colours import WHITE, from_hex
+from footnoted.readers.document import marked
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Archive, Element, attributes_of, tag_of
 from footnoted.readers.office.runs import PLAIN, Look, joined, sign_font
-from footnoted.readers.spans import marked
 from footnoted.readers.tables.grid import UNCALCULATED, Merge, Sheet
 
 MAX_COLUMNS = 16_384

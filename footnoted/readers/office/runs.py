@@ -11,9 +11,8 @@ from footnoted.readers import characters
 from footnoted.readers import document as whole
 from footnoted.readers.characters import raised
 from footnoted.readers.colours import BAR, Colour, are_alike, lost_in
-from footnoted.readers.document import Block, Document
+from footnoted.readers.document import Block, Document, in_parts, retouched
 from footnoted.readers.html.tree import UNKNOWN
-from footnoted.readers.spans import in_parts, retouched
 
 UNREAD_SIGNS = "sentences with a formula, symbol or command that could not be read"
 

@@ -7,9 +7,9 @@ from itertools import chain
 from footnoted.language.sentences import split_sentences
 from footnoted.readers.characters import garbled
 from footnoted.readers.document import BULLET, Block, Document
-from footnoted.readers.pdf.captions import Tables
 from footnoted.readers.pdf.margins import drop_running_heads
 from footnoted.readers.pdf.paragraphs import Paragraph, Paragraphs, Spelling
+from footnoted.readers.pdf.rows import Tables
 from footnoted.readers.pdf.shapes import Sheet, is_finished, word_count
 from footnoted.readers.pdf.tables import Table, tables_and_lines
 

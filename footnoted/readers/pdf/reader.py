@@ -14,18 +14,16 @@ from footnoted.readers.characters import garbled
 from footnoted.readers.document import Document, check_length
 from footnoted.readers.file import File
 from footnoted.readers.pdf import ocr
-from footnoted.readers.pdf.annotations import Annotations, with_entries
-from footnoted.readers.pdf.drawings import Drawings
+from footnoted.readers.pdf.annotations import Annotations, mark_links, with_entries
+from footnoted.readers.pdf.drawings import Drawings, drawn_ticks
 from footnoted.readers.pdf.hidden import Unseen, with_gaps_filled
 from footnoted.readers.pdf.layers import may_have_layered_forms, may_have_layers, turn_off_layers
 from footnoted.readers.pdf.lines import lines_of
-from footnoted.readers.pdf.links import mark_links
 from footnoted.readers.pdf.order import words_in_ruled_order
 from footnoted.readers.pdf.pages import add_pages
 from footnoted.readers.pdf.shapes import Sheet
 from footnoted.readers.pdf.strokes import mark_cells, strike_out, strokes_through_text, with_fractions
 from footnoted.readers.pdf.text_layer import TextLayer
-from footnoted.readers.pdf.ticks import drawn_ticks
 from footnoted.readers.worker_process import ask_for_memory
 
 MAX_PDF_PAGES = 10_000

@@ -1,4 +1,4 @@
-"""CSV, as spreadsheets and people write it, as a grid."""
+"""CSV as spreadsheets and people write it: its grid, and the mark that keeps a cell from being a formula."""
 
 import csv
 import io
@@ -18,6 +18,10 @@ SAMPLE_CHARACTERS = 100_000
 _TEXT_FORMULA = re.compile(r'^="([^"]*)"$')  # How an export keeps a code's leading zeros from Excel.
 # With decimal commas.
 _ONE_COLUMN = re.compile(r"[^\n,;|\t]+(?:\n+-?\d[\d.]*,\d+)(?:\n+-?\d[\d.]*(?:,\d+)?)*+\s*")
+
+
+# Where semicolons separate cells, a spreadsheet starts a new one at each, and at each line, quoted or not.
+_START, _SIGN = r"(?:^|(?<=[;\t\n]))", r'(?=[ "]*[-=+@－＝＋＠])'
 
 
 def csv_grids(text: str) -> Workbook:
@@ -84,3 +88,14 @@ def _fit(text: str, separator: str) -> int:
     """How many rows agree on their number of cells. Decimal commas miss the header, and so lose."""
     rows = islice(filter(any, (cells for _, cells in csv_rows(text, separator))), SAMPLE_ROWS)
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+# The mark that keeps a spreadsheet from taking a CSV cell for a formula.
+
+
+def guarded(cell: str) -> str:
+    return re.sub(_START + _SIGN, "'", cell)
+
+
+def unguarded(cell: str) -> str:
+    return re.sub(f"{_START}'{_SIGN}", "", cell) if "'" in cell else cell

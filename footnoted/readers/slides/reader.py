@@ -8,10 +8,8 @@ from footnoted.language.text import counted
 from footnoted.readers.document import Document
 from footnoted.readers.html.tree import UNKNOWN
 from footnoted.readers.office.archive import Archive, Element, link_id, tag_of
-from footnoted.readers.office.charts import add_chart
-from footnoted.readers.office.drawn_text import add_paragraphs, text_of, with_addresses
-from footnoted.readers.slides.colours import SlideColours
-from footnoted.readers.slides.layout import Box, Layout, role_of
+from footnoted.readers.office.drawings import add_chart, add_paragraphs, text_of, with_addresses
+from footnoted.readers.slides.styles import Box, Layout, SlideColours, role_of
 from footnoted.readers.tables.cells import states_scale
 from footnoted.readers.tables.grid import Merge, Sheet, visible_lines
 from footnoted.readers.tables.rows import add_table

@@ -17,8 +17,7 @@ from footnoted.language.sentences import MAX_SENTENCE
 from footnoted.language.text import counted, shorten
 from footnoted.readers.characters import clean
 from footnoted.readers.document import Row, Table
-from footnoted.readers.tables.cells import is_just_a_total, names_a_total
-from footnoted.readers.tables.numbers import Numbers, decimal_marks, numbers_in
+from footnoted.readers.tables.cells import Numbers, decimal_marks, is_just_a_total, names_a_total, numbers_in
 
 LONG = 40  # Rows.
 MOST_COLUMNS = 200

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from footnoted.readers.document import Block, Document
+from footnoted.readers.document import Block, Document, numbered
 from footnoted.readers.office.archive import Element, attributes_of, tag_of
 from footnoted.readers.office.opendocument import DRAWINGS, Styles, TableReader, open_document
 from footnoted.readers.office.runs import PLAIN, Look, add_readable, without_unknown
-from footnoted.readers.spans import numbered
 from footnoted.readers.tables.grid import visible_lines
 from footnoted.readers.tables.rows import add_table, caption_above
 from footnoted.readers.word.elements import whole_number

@@ -1,22 +1,34 @@
 """Word documents. The XML is read directly: python-docx skips tracked insertions and unpacks every image."""
 
 import re
+from collections.abc import Callable, Iterator
+from email import message_from_bytes
 from functools import partial
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.document import Block, Document, joined
+from footnoted.readers.document import Block, Document, joined, numbered, retouched
+from footnoted.readers.file import File
+from footnoted.readers.html.markup import add_blocks, blocks_of, parse
 from footnoted.readers.office.archive import Archive, link_id
-from footnoted.readers.office.charts import add_chart
-from footnoted.readers.office.drawn_text import add_paragraphs
-from footnoted.readers.spans import numbered, retouched
+from footnoted.readers.office.drawings import add_chart, add_paragraphs
 from footnoted.readers.tables.cells import kept_apart
+from footnoted.readers.tables.grid import Line
 from footnoted.readers.tables.rows import add_table, caption_above
-from footnoted.readers.word.elements import ANCHOR, Element, anchor_of, find, inside, name_of, whole_number
-from footnoted.readers.word.embedded import add_embedded
+from footnoted.readers.text.plain import read_plain
+from footnoted.readers.word.elements import (
+    ANCHOR,
+    Element,
+    anchor_of,
+    find,
+    inside,
+    is_on,
+    name_of,
+    value,
+    whole_number,
+)
 from footnoted.readers.word.numbering import Numbering
 from footnoted.readers.word.runs import Runs, id_of_note
 from footnoted.readers.word.styles import Backgrounds, Settings, Styles
-from footnoted.readers.word.tables import lines_of
 
 MAX_DEPTH = 2
 
@@ -26,6 +38,9 @@ _UNREAD = {
     "commentReference": "comments",
     "delText": "tracked deletions",
 }
+
+
+MAX_COLUMNS = 63  # As in Word.
 
 
 def read_word(data: bytes, depth: int = 0) -> Document:
@@ -211,3 +226,66 @@ def _remove_what_is_not_text(root: Element) -> None:
         if find(field, "sdtPr/showingPlcHdr") is not None:
             for text in field.iter("{*}t"):
                 text.text = ""
+
+
+# A Word table's lines, with its merged cells.
+
+
+def lines_of(
+    table: Element, text_of: Callable[[Element], str], is_bold: Callable[[Element], bool]
+) -> Iterator[Line]:
+    above: list[str] = []
+    gap = 0
+    for number, row in enumerate(inside(table, "tr"), 1):
+        cells = [""] * min(whole_number(value(row, "trPr/gridBefore")), MAX_COLUMNS)
+        spans: dict[int, int] = {}
+        first, hanging, filled = 0, [], []
+        for cell in inside(row, "tc"):
+            column, text = len(cells), text_of(cell)
+            if value(cell, "tcPr/hMerge") in ("", "continue") and cells:
+                text = ""
+            else:
+                first = column
+            if value(cell, "tcPr/vMerge") in ("", "continue") and column < len(above):
+                text = above[column]
+                hanging += [column] if text else []
+            elif text:
+                filled.append(cell)
+            span = min(whole_number(value(cell, "tcPr/gridSpan"), 1), MAX_COLUMNS - column)
+            cells += [text, *[""] * (span - 1)]
+            if cells[first] and len(cells) - 1 > first:
+                spans[first] = len(cells) - 1
+        if any(cells):
+            line = Line(number, cells, gap, bool(filled) and all(map(is_bold, filled)), spans, hanging)
+            line.mark = "header" if is_on(value(row, "trPr/tblHeader")) else ""
+            line.anchor = anchor_of(row)
+            yield line
+        above, gap = cells, 0 if any(cells) else gap + 1
+
+
+# A part in another format that Word shows as its own text. Web applications export whole files so.
+
+
+def add_embedded(data: bytes, name: str, document: Document, read_word: Callable[[bytes], Document]) -> None:
+    file = _unpacked(File(data, f"file:///{name}"))
+    if file.members:
+        document.include(read_word(data), document.where.place)
+    elif file.suffix == ".txt":
+        document.include(read_plain(file.text), document.where.place)
+    elif file.suffix in (".rtf", ".xml") or file.data.startswith(b"{\\rtf") or not file.data:
+        document.leave_out("embedded objects")
+    else:
+        add_blocks(blocks_of(parse(file.text)), document, "")
+
+
+def _unpacked(file: File) -> File:
+    """The page out of a web archive (MHTML), which is packed as a mail is."""
+    message = message_from_bytes(file.data.lstrip())
+    if "MIME-Version" not in message and "Content-Type" not in message:
+        return file
+    for part in message.walk():
+        if part.get_content_type() == "text/html" and isinstance(
+            page := part.get_payload(decode=True), bytes
+        ):
+            return File(page, "file:///page.html", str(part["Content-Type"]))
+    return File(b"", file.url)

@@ -7,11 +7,10 @@ from itertools import groupby
 
 from footnoted.readers.characters import UNKNOWN, as_shown, codes_of
 from footnoted.readers.colours import lost_in
-from footnoted.readers.document import Document, joined
+from footnoted.readers.document import Document, joined, marked, retouched
 from footnoted.readers.html.formulas import subscript, superscript
 from footnoted.readers.office.archive import link_id
 from footnoted.readers.office.runs import on_one_line
-from footnoted.readers.spans import marked, retouched
 from footnoted.readers.word.elements import (
     Element,
     attribute,

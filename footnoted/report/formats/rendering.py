@@ -6,8 +6,8 @@ from importlib.util import find_spec
 
 from footnoted.errors import UsageError, missing_extra
 from footnoted.evidence.records import Report
-from footnoted.report.file_links import Folder
 from footnoted.report.formats.bibliography import bibtex, ris
+from footnoted.report.links import Folder
 from footnoted.settings import FORMATS
 
 _MODULES = {"html": "page.view", "docx": "formats.word", "pdf": "formats.pdf"}

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from footnoted.evidence.records import Report
 from footnoted.language.text import one_line, printable, shorten
-from footnoted.report.file_links import FileLinks, Folder, is_file
+from footnoted.report.links import FileLinks, Folder, is_file
 from footnoted.report.phrases import Phrases
 from footnoted.settings import NO_MODEL
 

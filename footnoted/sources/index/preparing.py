@@ -11,7 +11,7 @@ from footnoted.errors import UnreadableError
 from footnoted.evidence.records import Link, Page, Sentence
 from footnoted.language.words import terms
 from footnoted.readers.file import File
-from footnoted.readers.html.linked_sheets import Sheets
+from footnoted.readers.html.css import Sheets
 from footnoted.readers.passages import passages_of, text_of
 from footnoted.readers.reading import read_here, sheets_of
 from footnoted.readers.secrets import why_withheld

@@ -4,7 +4,7 @@ import os
 from urllib.parse import unquote
 
 from footnoted.evidence.records import Hit
-from footnoted.net.proxies import proxy_for
+from footnoted.net.connections import proxy_for
 from footnoted.net.retry import Deadline, Transient
 from footnoted.sources.providers.base import Provider, fit, hit, is_advertisement
 from footnoted.system import threads

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from footnoted.model.tokens import clip, estimate
+from footnoted.model.sizes import clip, estimate
 
 
 def paginate(
