@@ -11,7 +11,7 @@ from footnoted.checking.evidence import Evidence
 from footnoted.checking.judge import Case, Repair
 from footnoted.errors import UnusableReplyError
 from footnoted.evidence.claims import BACKGROUND, Claim, Ruling
-from footnoted.evidence.records import Fact
+from footnoted.evidence.records import Fact, Source
 from footnoted.language.proposals import PROPOSED
 from footnoted.language.words import opens_with_pronoun, terms
 from footnoted.model.asking import Model
@@ -229,7 +229,7 @@ class _Quotes:
     def __init__(self, evidence: Evidence, indent: str) -> None:
         self._evidence, self._indent = evidence, indent
         self._shown: set[str] = set()
-        self._last_origin = ""
+        self._last = (0, "")  # The source and setting of the quote before.
 
     def lines(self, facts: Sequence[Fact], claim: Claim) -> list[str]:
         lines = []
@@ -243,9 +243,7 @@ class _Quotes:
             else:
                 self._shown.add(fact.id)
                 lines.append(f"{self._indent}[{fact.id}] {fact.quote}")
-                origin = " > ".join(filter(None, (origin_of(source), setting_of(fact, source))))
-                lines.append(f"    From: {'the same' if origin == self._last_origin else origin}")
-                self._last_origin = origin
+                lines.append(f"    From: {self._origin(fact, source)}")
             # A neighbouring sentence is shown only where the claim or the quote leans on it.
             for name, text in (("Before", fact.before), ("After", fact.after)):
                 is_needed = not unquoted.isdisjoint(terms(text)) or (
@@ -255,3 +253,11 @@ class _Quotes:
                     self._shown.add(text)
                     lines.append(f"    {name} it: {text}")
         return lines
+
+    def _origin(self, fact: Fact, source: Source) -> str:
+        setting = setting_of(fact, source)
+        last, self._last = self._last, (source.id, setting)
+        if last == self._last:
+            return "the same"
+        name = "the same source" if last[0] == source.id else origin_of(source)
+        return " > ".join(filter(None, (name, setting)))

@@ -13,8 +13,10 @@ from footnoted.checking.rules import Findings, apply_rules
 from footnoted.checking.working import Calculation
 from footnoted.evidence.claims import Claim, Verdict
 from footnoted.evidence.records import Fact
+from footnoted.language.words import coverage
 
 PREMISE_FACTS = 2
+RELATED = 0.4  # The share of an uncited claim's words that a quote must have to be shown with it.
 CLOSEST_SENTENCES = 4  # Shown to the judge with a sentence of background.
 
 _ABOUT_THE_EVIDENCE = re.compile(r"\b(?:sources?|quotes?|evidence|documents?)\b", re.I)
@@ -104,7 +106,9 @@ class Screen:
         case = (self._as_judgement if findings.problems else self._case)(claim, facts, findings)
         if isinstance(case, Verdict):
             return case
-        shown = tuple(fact for fact in closest[:1] if fact not in facts and _is_telling(claim))
+        near = tuple(fact for fact in closest[:1] if fact not in facts and _is_telling(claim))
+        # A quote that shares a word by chance would only mislead the judge, and then the reader.
+        shown = tuple(fact for fact in near if coverage(claim.text, self._evidence.passage(fact)) >= RELATED)
         is_related = facts or shown or claim.form == "label" or _ABOUT_THE_EVIDENCE.search(claim.text)
         may_be_fact = bool(is_related) and not findings.borrows_a_name
         return replace(case, is_cited=bool(case.calculations), closest=shown, may_be_fact=may_be_fact)

@@ -124,6 +124,7 @@ def plain(text: str) -> str:
     """Text with ASCII digits, signs and spaces, and without emphasis."""
     text = re.sub(r"10([⁰¹²³⁴-⁹⁻]+)", lambda raised: "10^" + raised[1].translate(_RAISED), text)
     text = re.sub(r"[^\0-)+-~]", _plain_character, text)  # Most are plain already, and need no look.
+    text = re.sub(r"(?<![\w.])\d{1,3}(?:_\d{3})+\b", lambda code: code[0].replace("_", ","), text)  # 500_000
     return re.sub(r"  +", " ", text.replace("\t", " "))
 
 

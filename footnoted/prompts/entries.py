@@ -41,7 +41,7 @@ def origin_of(source: Source) -> str:
 
 def setting_of(fact: Fact, source: Source) -> str:
     """The heading, scale and lead-in that a quote stands under."""
-    heading = "" if fact.heading == source.title else fact.heading
+    heading = "" if fact.heading in source.title else fact.heading
     return " > ".join(dict.fromkeys(filter(None, (heading, fact.scale, fact.lead_in, _coverage(fact)))))
 
 

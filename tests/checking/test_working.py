@@ -12,7 +12,7 @@ EVIDENCE = [
     "(Dollars in Millions)\nItem | 2022 | 2021\nInventories | 12,483 | 10,387",
     "(In thousands)\nNet sales | 10,208,580\nNet income | 1,242,408",
     "The plant gives 240 MW and cost $3.5 billion. Repairs cost $200 million. The wall is 12.7 km long.",
-    "The margin rose from 4.0% to 5.5%. It sold 80 cars in 2010 and 120 cars in 2023.",
+    "The margin rose from 4.0% to 5.5%. It hashes 500_000 times. It sold 80 cars in 2010 and 120 cars in 2023.",
 ]
 
 
@@ -40,6 +40,7 @@ def problems(draft, question=""):
         "It gives 0.24 GW [= 240 / 1000] and at most 2,102,400 MWh [= 240 * 24 * 365].",
         "Costs rose 33% [= (31,089 / 23,402 - 1) * 100] to $31.1 billion.",
         "Repairs cost $0.2 billion.",
+        "It hashes 500,000 times.",
         "With that margin, repairs would cost $211 million [= 200 * 1.055].",
         "The cars would fill 0.02 million [= 80 * 240 / 1,000,000] spaces.",
         "Costs were $18.6 billion [= 31.1 - 12.5] more than inventories.",
