@@ -30,6 +30,7 @@ class Hit:
     private: bool = False
     leads: tuple[int, ...] = ()  # A document's best sentences, as positions in its page, best first.
     is_close_in_meaning: bool = False  # Then a document is on the topic even if it has none of its words.
+    share: float = 1.0  # How well a document matches, against the one that matches best.
 
 
 @dataclass(frozen=True, slots=True)

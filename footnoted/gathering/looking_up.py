@@ -46,7 +46,8 @@ class PartPicker:
             for one in pages
             if not task.parts or is_foreign(one.page, wanted) or (is_blind and not one.is_indexed)
         ]
-        picked = self.model.pick(task, unseen, background)
+        # If the documents that fit a query have gone to other tasks, the rest are not worth a call.
+        picked = self.model.pick(task, [one for one in unseen if one.hit.share >= LEAST_SHARE], background)
         asked_about = {reading.url for reading in picked.readings}
         others = [Reading(one.hit.url, one.page, []) for one in pages if one.hit.url not in asked_about]
         established = {part for part, share in coverage.items() if share >= ESTABLISHED}

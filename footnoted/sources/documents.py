@@ -79,7 +79,13 @@ class DocumentSource:
         self._pages.update((one.page.url, one.page) for one in found)
         self._emit(Searched(query, tuple(one.page.url for one in found), time.monotonic() - began))
         return [
-            Hit(one.page.url, one.page.title, leads=one.leads, is_close_in_meaning=one.is_close_in_meaning)
+            Hit(
+                one.page.url,
+                one.page.title,
+                leads=one.leads,
+                is_close_in_meaning=one.is_close_in_meaning,
+                share=one.share,
+            )
             for one in found
         ]
 

@@ -169,6 +169,17 @@ def test_among_many_documents_the_planner_sees_their_names_and_a_part_finds_its_
     assert report.claims[0].text == "Capital spending came to 22 million."
 
 
+def test_no_call_is_spent_on_the_documents_that_are_left_once_the_named_one_is_taken(broad):
+    Path("docs").mkdir()
+    for name in ("Acme", "Globex", "Initech", "Hooli"):
+        Path(f"docs/{name}.txt").write_text(f"{name} makes pumps.\n\nIts capital spending and sales rose.")
+    queries = ["Acme capital spending", "Acme sales", "Acme pumps"]
+    broad.script["plan"] = {"queries": queries, "parts": ["Acme capital spending"], "narrow": True}
+    report = footnoted.research("What did Acme spend?", docs="docs")
+    assert [source.title for source in report.sources] == ["Acme.txt"]
+    assert not any("Globex" in prompt for prompt in broad.prompts("facts"))
+
+
 def test_documents_beside_the_web_neither_reach_nor_settle_a_web_search(broad):
     Path("memo.txt").write_text("The Zanzibar turbines need silt dredging.")
     broad.script["plan"] = {"queries": QUERIES, "parts": [*PARTS, "turbines silt dredging"]}

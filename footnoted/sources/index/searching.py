@@ -29,6 +29,7 @@ class Found:
     page: Page
     leads: tuple[int, ...]  # Its best sentences, as positions in `page.sentences`, best first.
     is_close_in_meaning: bool = False
+    share: float = 1.0  # Its best passage's score, against the best of all.
 
 
 class Search:
@@ -60,13 +61,14 @@ class Search:
         by_file: dict[int, list[int]] = {}
         for key in sorted(self._scores, key=lambda key: (-self._scores[key], key)):
             by_file.setdefault(key // SPAN, []).append(key)
+        best = max(self._scores.values(), default=0) or 1
         for _, tied in groupby(by_file, lambda file: self._scores[by_file[file][0]]):
             # Files are numbered as workers finish them, and a resumed run must find the same order.
             for file in sorted(tied, key=self._tables.file):
                 if page := page_of(file):
                     keys = by_file[file][:LEADING_PASSAGES]
                     is_close = any(self._near.get(key, 0) >= meaning.SAME_SUBJECT for key in keys)
-                    yield Found(page, self._leads(page, keys), is_close)
+                    yield Found(page, self._leads(page, keys), is_close, self._scores[keys[0]] / best)
 
     def passages(self, page_of: Callable[[int], Page | None]) -> Iterator[Ranked]:
         """Best first, whichever file they are in."""
