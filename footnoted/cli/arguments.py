@@ -21,7 +21,7 @@ class Command(NamedTuple):
     purpose: str
 
 
-# A subcommand is a line here, and a module of that name in this package with `run(call, settings) -> int`.
+# A subcommand is a line here, and a function of that name in `subcommands`.
 COMMANDS = {
     "check": Command("check", 0, 0, "try the model, the search and a page"),
     "chat": Command("chat [--resume [ID]]", 0, 0, "agree a plan, watch it run, follow up"),

@@ -7,30 +7,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from footnoted.cli.arguments import Call
-from footnoted.cli.output import show_heading, with_command_defaults
 from footnoted.errors import NoEvidenceError, SaveError
+from footnoted.events import Event, Indexing, Listener, Notice
+from footnoted.jobs.batch.job import COLUMNS, Batch
+from footnoted.jobs.batch.topic import TopicResult
 from footnoted.language.text import counted, one_line, printable, shorten
+from footnoted.listeners.narrator import Narrator
+from footnoted.listeners.transcript import dollars
+from footnoted.report.saving import as_saved, evidence
 from footnoted.settings import Settings
-
-if TYPE_CHECKING:
-    from footnoted.events import Listener
-    from footnoted.jobs.batch.topic import TopicResult
 
 MOST_COLUMNS_NAMED = 20
 GO_ON = "To go on with what is unfinished, run the same command again."
 
 
-def run(call: Call, settings: Settings) -> int:
-    settings = with_command_defaults(settings)
-    show_heading("Researching", f"the topics in {call.words[0]}", settings)
+def run_batch(file: Path, settings: Settings) -> int:
 
-    from footnoted.jobs.batch.job import Batch
-    from footnoted.listeners.transcript import dollars
-
-    batch = Batch(Path(call.words[0]), settings=settings)
+    batch = Batch(file, settings=settings)
     if batch.unused_columns:
         print(_unused(batch.unused_columns), file=sys.stderr)
     try:
@@ -59,14 +53,12 @@ def run(call: Call, settings: Settings) -> int:
     return NoEvidenceError.exit_status if statuses["no evidence"] else 0
 
 
-def _cost(results: list["TopicResult"]) -> float | None:
+def _cost(results: list[TopicResult]) -> float | None:
     costs = [result.cost for result in results if result.cost is not None]
     return sum(costs) if len(costs) == len(results) else None
 
 
-def _as_json(results: list["TopicResult"], index: str | None) -> dict[str, object]:
-    from footnoted.jobs.batch.job import COLUMNS
-    from footnoted.report.saving import evidence
+def _as_json(results: list[TopicResult], index: str | None) -> dict[str, object]:
 
     rows = [
         {name: getattr(one, name) for name in COLUMNS}
@@ -76,9 +68,8 @@ def _as_json(results: list["TopicResult"], index: str | None) -> dict[str, objec
     return {"index": index, "cost": _cost(results), "topics": rows}
 
 
-def _print_unsaved(results: list["TopicResult"], as_json: bool) -> None:
+def _print_unsaved(results: list[TopicResult], as_json: bool) -> None:
     """The reports that were paid for and are in no file."""
-    from footnoted.report.saving import as_saved
 
     if as_json:
         print(json.dumps(_as_json(results, None)))
@@ -96,14 +87,11 @@ def _unused(columns: list[str]) -> str:
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[tuple[Callable[["TopicResult"], None], "Listener"]]:
+def _progress(total: int) -> Iterator[tuple[Callable[[TopicResult], None], Listener]]:
     """A line for each topic that ends and, on a terminal, a bar below them."""
-    from footnoted.events import Event, Indexing, Notice
-    from footnoted.listeners.narrator import Narrator
-
     numbers, narrator = count(1), Narrator()
 
-    def line(result: "TopicResult") -> str:
+    def line(result: TopicResult) -> str:
         why = f" ({result.summary})" if result.summary and result.status not in ("done", "cut short") else ""
         return f"[{next(numbers)}/{total}] {result.status}: {shorten(result.topic, 100)}{why}"
 
@@ -142,7 +130,7 @@ def _progress(total: int) -> Iterator[tuple[Callable[["TopicResult"], None], "Li
             elif isinstance(event, Notice):
                 console.print(printable(event.text), style="yellow", soft_wrap=True)
 
-        def show(result: "TopicResult") -> None:
+        def show(result: TopicResult) -> None:
             bar.advance(task)
             console.print(line(result), style="" if result.status == "done" else "yellow", soft_wrap=True)
 

@@ -1,4 +1,4 @@
-"""The command. Each subcommand's module loads only when it is called."""
+"""The command: parse the call, run its subcommand, and explain an error."""
 
 import atexit
 import gc
@@ -7,9 +7,9 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
 from typing import NoReturn
 
+from footnoted.cli import subcommands
 from footnoted.cli.arguments import parse
 from footnoted.errors import FootnotedError
 from footnoted.language.text import printable
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         call = parse(sys.argv[1:] if arguments is None else arguments)
         settings = load_settings(**call.options)
-        status = import_module(f"footnoted.cli.{call.command}").run(call, settings)
+        status = getattr(subcommands, call.command)(call, settings)
         sys.stdout.flush()
     except FootnotedError as error:
         _explain(error, settings)

@@ -9,7 +9,7 @@ import pytest
 from rich.console import Console
 from terminal import ROOT
 
-from footnoted.cli.chat.screen import Screen, TodoList
+from footnoted.cli.chat_screen import Screen, TodoList
 from footnoted.cli.progress import Progress
 from footnoted.cli.status import StatusLine
 from footnoted.events import Indexing, Waiting

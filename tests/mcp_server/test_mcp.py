@@ -191,7 +191,6 @@ def test_a_report_that_cannot_be_saved_is_still_delivered(world):
 
 
 def test_a_missing_extra_is_named(command, monkeypatch):
-    monkeypatch.delitem(sys.modules, "footnoted.cli.mcp", raising=False)
     monkeypatch.delitem(sys.modules, "footnoted.mcp")
     monkeypatch.delitem(sys.modules, "footnoted.mcp.server")
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -187,13 +186,19 @@ class Table(list[dict[str, Any]]):
 
     # Each writer loads its own libraries, so it is imported when it is needed.
     def show(self) -> None:
-        import_module(f"{__package__}.to_terminal").show(self)
+        from footnoted.jobs.filling import views
+
+        views.show(self)
 
     def view(self) -> str:
-        return str(import_module(f"{__package__}.to_html").view(self, FileLinks()))
+        from footnoted.jobs.filling import views
+
+        return str(views.view(self, FileLinks()))
 
     def render(self, format: str) -> bytes:
-        return bytes(import_module(f"{__package__}.to_{format}").render(self))
+        from footnoted.jobs.filling import views, workbook
+
+        return {"csv": views.csv_file, "html": views.html_file, "xlsx": workbook.xlsx_file}[format](self)
 
     def save(self, folder: Path, formats: Iterable[str]) -> None:
         from footnoted.jobs.filling.saving import save_table
@@ -222,6 +227,10 @@ class Table(list[dict[str, Any]]):
                 for row in self.rows
             ],
         }
+
+
+def evidence_columns(column: str) -> tuple[str, str, str]:
+    return f"{column} [status]", f"{column} [quote]", f"{column} [source]"
 
 
 def _plain(cell: Cell, column: str) -> str | float | None:

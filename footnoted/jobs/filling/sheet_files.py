@@ -12,7 +12,7 @@ from footnoted.jobs.filling import stored_cells
 from footnoted.jobs.filling.formulas import Place, moved
 from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Sheet, Stored
 from footnoted.jobs.filling.sheets import MOST_COLUMNS, refuse_size, sheet_of_lines
-from footnoted.jobs.filling.to_xlsx import EVIDENCE_COLUMNS
+from footnoted.jobs.filling.workbook import EVIDENCE_COLUMNS
 from footnoted.language.text import counted, one_line, shorten
 from footnoted.readers.file import File
 from footnoted.readers.sheets.delimited import csv_grids, separated, unclosed_quote, unguarded, without_fences

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from footnoted.errors import UsageError
-from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Sheet, Table
+from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, Row, Sheet, Table, evidence_columns
 from footnoted.jobs.filling.stored_cells import of_value
-from footnoted.jobs.filling.to_csv import evidence_columns
 from footnoted.language.text import counted, one_line, printable, shorten
 from footnoted.readers.office.runs import on_one_line
 from footnoted.report.links import FileLinks

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -146,13 +145,23 @@ class Verification:
 
     # Each writer loads its own libraries, so it is imported when it is needed.
     def show(self) -> None:
-        import_module(f"{__package__}.to_terminal").show(self)
+        from footnoted.jobs.verification import views
+
+        views.show(self)
 
     def view(self) -> str:
-        return str(import_module(f"{__package__}.to_html").view(self, FileLinks()))
+        from footnoted.jobs.verification import views
+
+        return str(views.view(self, FileLinks()))
 
     def render(self, format: str) -> bytes:
-        return bytes(import_module(f"{__package__}.to_{format}").render(self))
+        if format == "docx":
+            from footnoted.jobs.verification.commented_copy import docx_file
+
+            return docx_file(self)
+        from footnoted.jobs.verification import views
+
+        return views.html_file(self)
 
     def save(self, folder: Path, formats: Iterable[str]) -> None:
         from footnoted.jobs.verification.saving import save_verification

@@ -18,7 +18,7 @@ from footnoted.report.links import FileLinks
 END_WORDS = 3  # So many words of each end find a sentence in its paragraph.
 
 
-def render(result: Verification) -> bytes:
+def docx_file(result: Verification) -> bytes:
     document = docx.Document(io.BytesIO(result.original))
     paragraphs = list(document.element.body.iter(qn("w:p")))  # An `anchor` is a position among these.
     searched: dict[int, int] = {}  # By passage, how far its claims have come.

@@ -1,16 +1,48 @@
-"""A verification on standard output: the counts, then the problems, gravest first."""
+"""A verification as a page and on a terminal."""
 
 import sys
+from collections import defaultdict
+from itertools import groupby
 
+from markupsafe import Markup
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from footnoted.jobs.verification.records import Verification
+from footnoted.jobs.verification.records import PROBLEMS, Verification, title_of
 from footnoted.language.text import counted, one_line
+from footnoted.report.links import FileLinks
+from footnoted.report.page.templating import fill, standalone
 
 STYLES = {"contradicted": "bold red", "not_found": "red", "unreadable": "yellow", "supported": "green"}
 MOST_UNSURE = 20
+
+
+# A verification's view: the document, each sentence marked, with its evidence beside it.
+
+
+def html_file(result: Verification) -> bytes:
+    return standalone(f"Verified: {result.document}", view(result, result.links), has_script=False)
+
+
+def view(result: Verification, links: FileLinks) -> Markup:
+    numbered = list(enumerate(result.claims, 1))
+    by_passage = defaultdict(list)
+    for number, claim in numbered:
+        by_passage[claim.passage].append((number, claim))
+    # A table's cells stay together, and any other passage stands alone.
+    blocks = groupby(enumerate(result.passages), lambda pair: pair[1].cell[0] or -pair[0] - 1)
+    return fill(
+        "verification.html",
+        result=result,
+        problems=[pair for outcome in PROBLEMS for pair in numbered if pair[1].verdict == outcome],
+        blocks=[[(passage, by_passage[at]) for at, passage in block] for _, block in blocks],
+        links=links,
+        title_of=title_of,
+    )
+
+
+# A verification on standard output: the counts, then the problems, gravest first.
 
 
 def show(result: Verification) -> None:

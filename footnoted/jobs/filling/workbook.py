@@ -40,7 +40,7 @@ LOOKS: dict[str, dict[str, object]] = {
 }
 
 
-def render(table: Table) -> bytes:
+def xlsx_file(table: Table) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         _write_table(_Sheet(book, "Table"), table)

@@ -20,7 +20,7 @@ HOST = "127.0.0.1"
 USUAL_PORT = 8473
 
 
-def run(call: Call, settings: Settings) -> int:
+def run_server(call: Call, settings: Settings) -> int:
     # With --docs the web is off until the page chooses it, and then the user's provider must be the one.
     providers = load_settings(**call.options | {"docs": None}).providers
     with _listen(call.port) as listening:
