@@ -7,7 +7,7 @@ from footnoted.checking.evidence import Evidence
 from footnoted.checking.rules import Objection
 from footnoted.evidence.claims import Claim
 from footnoted.evidence.records import QUOTE_GAP, Fact, Sentence
-from footnoted.language.extremes import directions_in
+from footnoted.language.aggregates import directions_in
 from footnoted.language.figures import values_in
 from footnoted.language.words import terms
 

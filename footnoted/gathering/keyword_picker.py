@@ -7,7 +7,7 @@ from footnoted.evidence.dossier import Task
 from footnoted.evidence.records import Link, Page
 from footnoted.gathering.passages import Passages, findings_for
 from footnoted.gathering.records import Background, Findings, Opened, Picked, Reading, Step
-from footnoted.language.extremes import directions_in
+from footnoted.language.aggregates import directions_in
 from footnoted.language.keywords import ANGLES, CHINESE_ANGLES, keywords
 from footnoted.language.names import is_heading_for, subject_of
 from footnoted.language.ranking import match_scores, readability, take_turns

@@ -8,7 +8,7 @@ from functools import cached_property
 from footnoted.evidence.dossier import Task
 from footnoted.evidence.records import Page
 from footnoted.gathering.records import Background, Opened
-from footnoted.language.extremes import directions_in
+from footnoted.language.aggregates import directions_in
 from footnoted.language.keywords import keywords
 from footnoted.language.languages import language_of
 from footnoted.language.ranking import Index, take_turns

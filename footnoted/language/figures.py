@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from footnoted.language.dates import split_dates
+from footnoted.language.text import LEVELLED
 
 _SCALE_NAMES = {
     2: "hundred 百",
@@ -94,7 +95,6 @@ LONE_MARK = re.compile(rf"(?<![{_LETTER}])(?:{_UNIT}|{_SCALE}|['’]?000s?){_END
 _PLAIN = str.maketrans(
     "−‐‑\u00a0\u202f\u2009％．＄٫٬", "---   %.$.,", "*\u00ad\u200b\u200e\u200f"
 ) | str.maketrans({"½": ".5", "¼": ".25", "¾": ".75"})
-_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def values_in(text: str) -> set[Decimal]:
 
 def plain(text: str) -> str:
     """Text with ASCII digits, signs and spaces, and without emphasis."""
-    text = re.sub(r"10([⁰¹²³⁴-⁹⁻]+)", lambda raised: "10^" + raised[1].translate(_RAISED), text)
+    text = re.sub(r"10([⁰¹²³⁴-⁹⁻]+)", lambda raised: "10^" + raised[1].translate(LEVELLED), text)
     text = re.sub(r"[^\0-)+-~]", _plain_character, text)  # Most are plain already, and need no look.
     text = re.sub(r"(?<![\w.])\d{1,3}(?:_\d{3})+\b", lambda code: code[0].replace("_", ","), text)  # 500_000
     return re.sub(r"  +", " ", text.replace("\t", " "))

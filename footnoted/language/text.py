@@ -12,6 +12,7 @@ cp737 cp852 cp857 cp866 mac-latin2 mac-cyrillic"""
 _ENCODINGS = f"utf-8 utf-8-sig utf-16 utf-32 cp874 cp932 cp949 gb18030 big5 euc-jp iso2022_jp {CODE_PAGES}"
 # Where a short text gives no other sign, these words tip the guess to Windows-1252: £5, and not Ł5.
 _WESTERN = b" which is the thing that the que de la"
+LEVELLED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")  # Raised figures, set on the line.
 
 
 def decode(data: bytes) -> str:

@@ -6,8 +6,6 @@ from functools import cache, lru_cache
 
 from footnoted.language.text import CODE_PAGES, one_line
 
-LEVELLED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\U000e0000-\U000e007f]")
 _LIGATURE = re.compile("[\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]")
 _ICONS = re.compile("^[\ue000-\uf8ff] ?| [\ue000-\uf8ff]$")

@@ -15,7 +15,7 @@ PROSE_CHARACTERS = 1_000
 ROWS_CHARACTERS = 300
 
 # Bytes of memory. An annual report of 150 pages stays whole.
-KEPT_BYTES = 2_500_000
+MOST_PAGE_BYTES = 2_500_000
 SENTENCE_BYTES = 320
 
 
@@ -78,7 +78,7 @@ def abridge(page: Page, question: str) -> Page:
     def size(passage: range) -> int:
         return sum(SENTENCE_BYTES + len(page.sentences[at].text) for at in passage)
 
-    if size(range(len(page.sentences))) <= KEPT_BYTES:
+    if size(range(len(page.sentences))) <= MOST_PAGE_BYTES:
         return page
 
     wanted = frozenset(terms(question))
@@ -90,7 +90,7 @@ def abridge(page: Page, question: str) -> Page:
         return rarity if passage.start else math.inf  # The opening says what the page is.
 
     kept: list[int] = []
-    room = KEPT_BYTES
+    room = MOST_PAGE_BYTES
     for passage in sorted(held, key=score, reverse=True):
         if (room := room - size(passage)) < 0:
             break

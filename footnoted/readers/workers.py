@@ -28,7 +28,7 @@ MOST_WORKERS = min(max(CORES, 2), 16)
 HELD_UP_SECONDS = 1.0
 WATCH_SECONDS = 0.01
 # A worker is ended, which gives its memory back, if it has grown past this or was given a large file.
-KEPT_BYTES = 90_000_000
+MOST_IDLE_BYTES = 90_000_000
 LARGE_JOB_BYTES = 400_000_000
 
 # All that a worker sees of the environment, so that no key reaches it.
@@ -116,7 +116,7 @@ class _Worker:
         import psutil
 
         with suppress(psutil.Error):
-            return bool(self._gauge.memory_info().rss < KEPT_BYTES)
+            return bool(self._gauge.memory_info().rss < MOST_IDLE_BYTES)
         return False
 
     def end(self) -> None:

@@ -68,7 +68,7 @@ class FileLinks:
 
     def target(self, url: str) -> str:
         """Where a link may lead: to the web, or from the folder to a document. Otherwise empty."""
-        if url.lower().startswith(("http://", "https://")):
+        if is_online(url):
             return url
         root = self._root(url) if _FILE_ADDRESS.fullmatch(url) else None
         if not (root and self.folder and self.folder.is_relative_to(root.parent)):
@@ -85,6 +85,10 @@ class FileLinks:
 
     def _root(self, url: str) -> PurePosixPath | None:
         return next(filter(_path(url).is_relative_to, self.roots), None)
+
+
+def is_online(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
 
 
 def is_file(url: str) -> bool:

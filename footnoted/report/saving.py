@@ -14,7 +14,7 @@ import regex
 
 from footnoted.errors import FootnotedError, SaveError, UsageError
 from footnoted.evidence.records import Report
-from footnoted.report.formats import rendering as formats
+from footnoted.report.formats import rendering
 from footnoted.report.inline import as_line_start, escape
 from footnoted.report.wording import is_reworded
 from footnoted.settings import FORMATS, TABLE_FORMATS
@@ -90,7 +90,7 @@ def export(
         if format != "md":
             try:
                 file = path.with_suffix(f".{format}")
-                write_sparing_edits(file, formats.render(report, format, path.parent), notify)
+                write_sparing_edits(file, rendering.render(report, format, path.parent), notify)
                 report.files.append(str(file))
             except (FootnotedError, OSError) as error:
                 failures.append(
@@ -157,10 +157,10 @@ def write_sparing_edits(path: Path, data: bytes, notify: Callable[[str], None]) 
     old = _receipt(path, path.read_bytes()) if path.exists() else new
     if old != new and not old.exists():
         names = itertools.chain([path.name], (f"{path.stem} ({n}){path.suffix}" for n in itertools.count(2)))
-        kept = next(one for name in names if not (one := path.parent / REPLACED / name).exists())
-        kept.parent.mkdir(exist_ok=True)
-        path.rename(kept)
-        notify(f"The earlier {path.suffix} file may hold edits, so it was moved to {kept}")
+        spared = next(one for name in names if not (one := path.parent / REPLACED / name).exists())
+        spared.parent.mkdir(exist_ok=True)
+        path.rename(spared)
+        notify(f"The earlier {path.suffix} file may hold edits, so it was moved to {spared}")
     new.parent.mkdir(exist_ok=True)
     write_atomically(new, b"", sync=False)
     write_atomically(path, data)

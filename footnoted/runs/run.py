@@ -25,7 +25,7 @@ from footnoted.model.setbacks import Setbacks
 from footnoted.model.sizes import sizes_for
 from footnoted.net.calls import Calls
 from footnoted.prompts.loading import load_prompts
-from footnoted.report.formats import rendering as formats
+from footnoted.report.formats import rendering
 from footnoted.report.markdown import describe
 from footnoted.report.outline import load_outline
 from footnoted.report.phrases import Phrases
@@ -61,7 +61,7 @@ class Run:
         self._announced: set[Notice] = set()
         self._speaking = threading.RLock()
 
-        formats.require(settings.format)
+        rendering.require(settings.format)
         self.outline = load_outline(settings.outline)
         profiles = _profiles(settings)
         writers_sizes = sizes_for(profiles[-1].context if profiles else None)

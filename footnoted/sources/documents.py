@@ -37,7 +37,7 @@ T = TypeVar("T")
 
 # Under a time limit, reading stops when what is left is only this share of what it has taken.
 LEFT_FOR_RESEARCH = 0.5
-KEPT_PAGES = 200  # In memory. A batch or a table may come to open every document.
+MOST_CACHED_PAGES = 200  # In memory. A batch or a table may come to open every document.
 SILENT_SECONDS = 5
 TITLED_DOCUMENTS, LISTED_DOCUMENTS = 20, 80
 
@@ -197,7 +197,7 @@ class Documents:
         if path not in self._names or (since and date and date < since):
             return None
         if (file, path) not in self._pages:
-            if len(self._pages) >= KEPT_PAGES:
+            if len(self._pages) >= MOST_CACHED_PAGES:
                 del self._pages[next(iter(self._pages))]
             self._pages[file, path] = _as_private(tables.page(file), self._names[path])
         return self._pages[file, path]

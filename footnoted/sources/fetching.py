@@ -20,7 +20,7 @@ from footnoted.net.connections import Connections
 from footnoted.net.guard import Guard, RefusedError
 from footnoted.net.politeness import CONTACT_CURE, ROBOT_NAME, asks_for_contact, request_headers, turn
 from footnoted.net.retry import Deadline, Pause, Transient, UnavailableError, is_transient, retry_after
-from footnoted.readers import reading as readers
+from footnoted.readers import reading
 from footnoted.readers.file import File
 from footnoted.readers.workers import Watcher
 from footnoted.sources.scope import Scope
@@ -33,7 +33,7 @@ REQUESTS_PER_HOST = 4
 MAX_ROBOTS_BYTES = 512 * 1024
 MAX_SHEET_BYTES = 1_000_000
 IN_MEMORY_BYTES = 1_000_000  # A longer body waits on disk, so that many at once cost no memory.
-KEPT_ROBOTS = 500  # The rows of a table may visit thousands of sites.
+MOST_CACHED_ROBOTS = 500  # The rows of a table may visit thousands of sites.
 ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/plain;q=0.9,*/*;q=0.5"
 START_BYTES = 65_536  # As much of a body as is searched for a refresh, or for the reason of a refusal.
 
@@ -116,10 +116,10 @@ class Fetcher:
         try:
             with body, ExitStack() as stack:
                 if not _PDF.match(reply.start):
-                    file.sheets = self._sheets.of(file.url, readers.sheets_of_download(body, file, watcher))
+                    file.sheets = self._sheets.of(file.url, reading.sheets_of_download(body, file, watcher))
                 if body.seek(0, os.SEEK_END) > IN_MEMORY_BYTES:
                     stack.enter_context(turn("large page", 1, self._pause))
-                return readers.read_download(body, file, question, watcher)
+                return reading.read_download(body, file, question, watcher)
         except UnreadableError as error:
             if "html" in file.content_type.lower():
                 raise self._blocked(error, reply.url) from None
@@ -219,7 +219,7 @@ class Fetcher:
             with deadline.suspended():
                 stack.enter_context(turn(f"{id(self)} {address}", 1, self._pause))
             if (rules := self._robots.get(address)) is None:
-                if len(self._robots) >= KEPT_ROBOTS:
+                if len(self._robots) >= MOST_CACHED_ROBOTS:
                     self._robots.clear()
                 rules = self._robots[address] = self._fetch_robots(address, deadline)
         if isinstance(rules, UnreadableError):
@@ -287,7 +287,7 @@ def _save(body: IO[bytes], response: httpx2.Response) -> bytes:
     start = b""
     for chunk in response.iter_bytes():
         start += chunk[: START_BYTES - len(start)]
-        limit = readers.MAX_PDF_BYTES if _PDF.match(start) else readers.MAX_PAGE_BYTES
+        limit = reading.MAX_PDF_BYTES if _PDF.match(start) else reading.MAX_PAGE_BYTES
         size = max(body.tell() + len(chunk), _declared_size(response) if len(start) >= 16 else 0)
         if size > limit:
             raise UnreadableError(f"larger than {limit // 1_000_000} MB")

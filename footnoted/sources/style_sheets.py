@@ -18,7 +18,7 @@ from footnoted.system import threads
 
 SHEETS_A_PAGE = 12
 SECONDS_A_PAGE = 3.0
-KEPT_SHEETS = 500  # The rows of a table may visit thousands of sites.
+MOST_CACHED_SHEETS = 500  # The rows of a table may visit thousands of sites.
 SAVED_BYTES_A_PAGE = 3_000_000
 
 
@@ -48,7 +48,7 @@ class StyleSheets:
     def _fetch(self, address: str) -> Future[bytes | None]:
         with self._lock:
             if address not in self._packed:
-                if len(self._packed) >= KEPT_SHEETS:
+                if len(self._packed) >= MOST_CACHED_SHEETS:
                     del self._packed[next(iter(self._packed))]
                 self._packed[address] = threads.start(partial(self._pack, address))
             return self._packed[address]

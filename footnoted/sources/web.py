@@ -15,7 +15,7 @@ from footnoted.language.text import one_line
 from footnoted.net.addresses import is_web, page_key
 from footnoted.net.connections import check_proxies
 from footnoted.net.retry import UnavailableError
-from footnoted.readers import reading as readers
+from footnoted.readers import reading
 from footnoted.readers.file import File
 from footnoted.settings import SERVICE_KEYS, Settings
 from footnoted.sources.adapter import Recorder, as_page
@@ -193,7 +193,7 @@ class Web:
                 continue
             if isinstance(text, str) and text:
                 with suppress(UnreadableError):
-                    return replace(readers.read_text(text, block.url), access="scraper")
+                    return replace(reading.read_text(text, block.url), access="scraper")
         raise block.failure from None
 
     def _tell(self, text: str) -> None:

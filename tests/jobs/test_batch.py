@@ -20,8 +20,8 @@ from standin import name_of, prompt_of
 import footnoted
 from footnoted import errors, research_batch
 from footnoted.jobs.batch.job import write_index
-from footnoted.jobs.batch.listing import read_list
 from footnoted.jobs.batch.topic import TopicResult
+from footnoted.jobs.batch.topic_list import read_list
 from footnoted.model import budget
 from footnoted.runs.scheduler import SharedCap
 from footnoted.sources import documents

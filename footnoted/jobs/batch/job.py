@@ -14,8 +14,8 @@ from typing import Any
 
 from footnoted.errors import SaveError, UsageError
 from footnoted.events import Listener, Notice
-from footnoted.jobs.batch.listing import read_list
 from footnoted.jobs.batch.topic import TopicResult, failed, recall, research_topic
+from footnoted.jobs.batch.topic_list import read_list
 from footnoted.language.text import one_line
 from footnoted.readers.sheets.delimited import guarded
 from footnoted.report.outline import load_outline

@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 from footnoted.errors import UsageError
 from footnoted.events import Completed, Listener, Notice
+from footnoted.jobs.filling.all_rows import Filling
 from footnoted.jobs.filling.records import Sheet, Table
-from footnoted.jobs.filling.running import Filling
 from footnoted.jobs.filling.saving import load_table, require
 from footnoted.jobs.filling.sheet_files import open_sheet, sheet_of_file
 from footnoted.jobs.filling.sheets import (

@@ -4,6 +4,13 @@ import re
 
 import regex
 
+from footnoted.jobs.verification.claim_signs import (
+    has_figure,
+    has_verb,
+    running_words,
+    states_a_figure,
+    states_something,
+)
 from footnoted.jobs.verification.marks import (
     ADDRESS,
     HELD,
@@ -13,13 +20,6 @@ from footnoted.jobs.verification.marks import (
     has_mark,
     link,
     plain,
-)
-from footnoted.jobs.verification.wording import (
-    has_figure,
-    has_verb,
-    running_words,
-    states_a_figure,
-    states_something,
 )
 from footnoted.language.sentences import ends_sentence, split_sentences
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from footnoted.jobs.verification.claim_signs import states_a_figure
 from footnoted.jobs.verification.records import Citation
-from footnoted.jobs.verification.wording import states_a_figure
 
 LONGEST_RANGE = 30
 

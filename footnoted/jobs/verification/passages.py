@@ -9,11 +9,12 @@ from itertools import count, groupby
 from urllib.parse import urljoin
 
 from footnoted.errors import UnreadableError
+from footnoted.jobs.verification.claim_signs import heads_sources
 from footnoted.jobs.verification.marks import has_mark, link, literal
 from footnoted.jobs.verification.records import Passage
-from footnoted.jobs.verification.wording import heads_sources
+from footnoted.language.text import LEVELLED
 from footnoted.readers import workers
-from footnoted.readers.characters import LEVELLED, clean
+from footnoted.readers.characters import clean
 from footnoted.readers.document import Block, Document, Span, Table, spans_of
 from footnoted.readers.file import File
 from footnoted.readers.formats import format_of

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from footnoted.jobs.verification.claim_signs import states_a_figure
 from footnoted.jobs.verification.entries import split_entry
 from footnoted.jobs.verification.marks import (
     ADDRESS,
@@ -17,7 +18,6 @@ from footnoted.jobs.verification.marks import (
     plain,
 )
 from footnoted.jobs.verification.records import Citation, LeftOut, Passage
-from footnoted.jobs.verification.wording import states_a_figure
 from footnoted.language.names import fold
 from footnoted.language.text import shorten
 from footnoted.report.phrases import in_any_language

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from footnoted.evidence.claims import BACKGROUND
+from footnoted.jobs.verification.claim_signs import heads_sources, states_a_figure, states_something
 from footnoted.jobs.verification.marks import HELD, MARKDOWN_LINK, Note, Scanner, has_mark, plain, tidy
+from footnoted.jobs.verification.prose_citations import hold_author_years, hold_bare_numbers
 from footnoted.jobs.verification.records import Citation, LeftOut, Passage, Statement
 from footnoted.jobs.verification.references import References, split_references
-from footnoted.jobs.verification.wording import heads_sources, states_a_figure, states_something
-from footnoted.jobs.verification.written_marks import hold_author_years, hold_bare_numbers
 from footnoted.language.figures import values_in
 from footnoted.language.proposals import PROPOSED
 from footnoted.language.sentences import ends_sentence, split_sentences

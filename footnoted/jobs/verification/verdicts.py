@@ -15,9 +15,9 @@ from footnoted.evidence.records import QUOTE_GAP, Fact, Page, Setback, Source
 from footnoted.gathering.looking_up import closest_sentences
 from footnoted.gathering.shelf import Shelf
 from footnoted.jobs.verification.cited_sources import Reach
+from footnoted.jobs.verification.claim_signs import gives_an_opinion, own_figures
 from footnoted.jobs.verification.recorded_judge import RememberingJudge
 from footnoted.jobs.verification.records import Outcome, Statement, VerifiedClaim
-from footnoted.jobs.verification.wording import gives_an_opinion, own_figures
 from footnoted.language.languages import differ_in_language
 from footnoted.language.proposals import PROPOSED
 from footnoted.language.same_figures import find, read_passage

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from footnoted.readers.characters import LEVELLED
+from footnoted.language.text import LEVELLED
 from footnoted.readers.document import SOFT_BREAK, Marked, Span, in_parts, joined, marked
 from footnoted.readers.html.appearance import APART
 from footnoted.readers.html.formulas import subscript, superscript

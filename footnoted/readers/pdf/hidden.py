@@ -69,7 +69,8 @@ class Unseen:
         self._covers: dict[int, list[Cover]] = defaultdict(list)
         for cover in sorted(covers, key=lambda cover: -cover.box.area):
             for strip in self._strips(cover.box):
-                self._covers[strip] += [cover] * (len(self._covers[strip]) < MOST_COVERS)
+                if len(self._covers[strip]) < MOST_COVERS:
+                    self._covers[strip].append(cover)
 
     def marks(self, characters: str) -> dict[int, str]:
         """By its position, what is to stand for each unseen character."""
@@ -168,7 +169,7 @@ class Unseen:
 
     def _pieces(self, characters: str, owners: list[int], suspects: dict[int, _Text]) -> Iterator[_Piece]:
         dangers = {address: self._dangers(text) for address, text in suspects.items()}
-        inked = (owner * (not sign.isspace()) for owner, sign in zip(owners, characters, strict=False))
+        inked = (0 if sign.isspace() else owner for owner, sign in zip(owners, characters, strict=False))
         for is_suspect, word in groupby(enumerate(inked), lambda pair: pair[1] in suspects):
             parts: dict[tuple[int, int | None], tuple[_Text, Cover | None, dict[int, Box]]] = {}
             for at, owner in word if is_suspect else ():

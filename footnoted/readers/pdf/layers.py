@@ -61,7 +61,7 @@ def _grouped(
     yield outer, [address for address in addresses if address not in marks and address not in forms]
     yield from ((outer + own, [address]) for address, own in marks.items() if address not in forms)
     for form, inner in forms.items():
-        holders = outer + marks.get(form, ()) + (form,) * with_forms
+        holders = outer + marks.get(form, ()) + ((form,) if with_forms else ())
         if depth < objects.MAX_DEPTH:
             yield from _grouped(inner, holders, with_forms, depth + 1)
         else:

@@ -141,7 +141,8 @@ class SlideColours:
             behind += self._own(shape)
         else:
             behind += self._paint(cell.findall("{*}tcPr")) + self._paint(table)
-            behind += [None] * is_styled
+            if is_styled:
+                behind.append(None)
         return ink if all(are_alike(ink, one) for one in behind[:1] or self._beneath(shape)) else None
 
     def _defaults(self, run: Element, shape: Element) -> Iterator[Element]:

@@ -158,9 +158,9 @@ class _Converter:
         html = html.replace("<p>", "<div></div>")
         return f"<h1>{self._title}</h1><div>{html}</div>{''.join(self._notes)}"
 
-    def _convert(self, floor: int = 0) -> str:
+    def _convert(self) -> str:
         parts = []
-        while len(self._tokens) > floor:
+        while self._tokens:
             parts.append(self._next())
         return "".join(parts)
 

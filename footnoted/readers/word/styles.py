@@ -177,7 +177,8 @@ class Backgrounds:
         if shape is None:
             return
         if shape.get("filled") in ("f", "false") or find(shape, "spPr/noFill") is not None:
-            yield from [None] * self._has_many_shapes  # It may lie on any of them.
+            if self._has_many_shapes:
+                yield None  # It may lie on any of them.
         elif name_of(shape) != "wsp":  # A shape of Word 2007 or earlier.
             fill = shape.get("fillcolor", "white").partition(" ")[0]
             yield _THEME.get(fill, from_hex(fill)) if find(shape, "fill") is None else None

@@ -8,7 +8,7 @@ from footnoted.evidence.records import Report, Source
 from footnoted.language.text import one_line
 from footnoted.language.words import STOP_WORDS, words
 from footnoted.net.addresses import host_of
-from footnoted.report.links import source_url
+from footnoted.report.links import is_online, source_url
 from footnoted.report.markdown import with_fact_ids
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -108,7 +108,7 @@ def _bibtex_name(name: str) -> str:
 
 def _web_address(source: Source) -> str:
     """A path on the user's own disk means nothing to the readers of a paper."""
-    return source_url(source) if source.url.lower().startswith(("http://", "https://")) else ""
+    return source_url(source) if is_online(source.url) else ""
 
 
 def _doi(source: Source) -> str:

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from footnoted.evidence.records import Report
 from footnoted.language.text import one_line, printable, shorten
-from footnoted.report.links import FileLinks, Folder, is_file
+from footnoted.report.links import FileLinks, Folder, is_file, is_online
 from footnoted.report.phrases import Phrases
 from footnoted.settings import NO_MODEL
 
@@ -117,7 +117,7 @@ def clean(text: str) -> str:
 
 def may_link(url: str, files: Container[str]) -> bool:
     """Whether an address is on the web or is one of `files`, the report's own documents."""
-    return url.lower().startswith(("http://", "https://")) or unquote(url.partition("#")[0]) in files
+    return is_online(url) or unquote(url.partition("#")[0]) in files
 
 
 def is_rtl(text: str, share: float) -> bool:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from footnoted.evidence.records import Page
 from footnoted.sources.index import cache
-from footnoted.sources.index.naming import Holder
+from footnoted.sources.index.document_names import Holder
 from footnoted.sources.index.preparing import Prepared, unpack
 
 BUSY_SECONDS = 60

@@ -15,8 +15,8 @@ from footnoted.readers.html.css import Sheets
 from footnoted.readers.passages import passages_of, text_of
 from footnoted.readers.reading import read_here, sheets_of
 from footnoted.readers.secrets import why_withheld
+from footnoted.sources.index.document_names import Name, names_of, spaced
 from footnoted.sources.index.listing import cannot_open, shown
-from footnoted.sources.index.naming import Name, names_of, spaced
 from footnoted.sources.style_sheets import saved_sheets, states_of
 
 MAX_FILE_BYTES = 500_000_000

@@ -13,8 +13,8 @@ from footnoted.readers.passages import best_sentence
 from footnoted.sources.adapter import Ranked
 from footnoted.sources.index import meaning
 from footnoted.sources.index.database import SPAN, Tables
+from footnoted.sources.index.document_names import naming
 from footnoted.sources.index.meaning import Embedder
-from footnoted.sources.index.naming import naming
 
 MOST_TERMS = 200
 MOST_LEADS = 8
