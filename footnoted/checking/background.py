@@ -11,8 +11,8 @@ from footnoted.report.inline import LINK
 
 CLAIMS_FOR_EACH = 10
 
-# A number that is part of a term or a path, as in UTF-8, "third-party" and `/etc/00-mpm.conf`.
-_TERM = re.compile(r"\b[A-Z][A-Za-z]*-?\d{1,3}\b(?![.,]\d|%)|\b(?i:two|three|third)-\w+|`/?[a-z][\w./-]+`")
+# Numbers that state no amount: UTF-8, "third-party", "two hosts" and `/etc/00-mpm.conf`.
+_TERM = re.compile(r"\b[A-Z][A-Za-z]*-?\d{1,3}\b(?![.,]\d|%)|\b(?i:two\b|three-|third-)|`/?[a-z][\w./-]+`")
 
 
 def fault_of(claim: Claim) -> str:

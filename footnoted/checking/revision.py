@@ -134,7 +134,7 @@ def _lost_ground(
     claim = verdict.claim
     if not all(settled[id].stands for id in verdict.rests_on if id in settled):
         return "it rested on a claim that was removed"
-    if claim.about and before and before[0].claim.form == "label" and not before[0].stands:
+    if claim.about and before and not (before[0].claim.about or before[0].stands):
         return "the name of its row was removed"
     if claim.form != "sentence":
         return ""

@@ -35,7 +35,7 @@ class Screen:
         for claim in claims:
             self._cited_in.setdefault(claim.paragraph, {}).update((f.id, f) for f in self._cited_by(claim))
         self._cited = {id: fact for facts in self._cited_in.values() for id, fact in facts.items()}
-        self._labelled = {claim.paragraph for claim in claims if claim.form == "label"}
+        self._labelled = {claim.paragraph for claim in claims if not claim.about}
         self._background = [claim for claim in claims if claim.is_background]
 
         # What a claim works out or proposes, later ones may build on, and any may repeat a result.

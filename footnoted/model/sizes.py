@@ -26,7 +26,7 @@ class Sizes:
 # fmt: off
 SIZES = (
     #     context pages together passages facts parts    facts claims most ranked  small
-    Sizes(32_000,     6,       9,  15_000,   10,   40, 110_000,   30, 110, 75_000, False),
+    Sizes(32_000,     6,       9,  15_000,   10,   40, 110_000,   30, 110, 70_000, False),
     Sizes( 8_000,     6,       2,   8_000,    6,   12,  45_000,   20, 20,      0, False),
     Sizes( 4_000,     3,       1,   6_000,    4,    4,  45_000,    8,  8,      0,  True),
     Sizes(     0,     2,       1,   4_000,    4,    4,  45_000,    5,  5,      0,  True),

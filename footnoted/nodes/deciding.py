@@ -18,7 +18,7 @@ from footnoted.report.outline import Section
 from footnoted.report.sections import is_open_to_design
 
 # Of evidence. The best lines for each part show what is missing, but laying out a report takes all of it.
-CHARACTERS = 20_000
+CHARACTERS = 17_000
 LAST_CHARACTERS = 45_000
 LAYOUT_CHARACTERS = 170_000
 MOST_GAPS = 16

@@ -22,7 +22,7 @@ from footnoted.runs.state import Shared
 from footnoted.system import threads
 
 PASSAGES_A_NEED = 2
-NEEDS_CHARACTERS = 35_000
+NEEDS_CHARACTERS = 28_000
 
 
 class SynthesizerNode(ResearchNode):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from footnoted.evidence.claims import Block, Claim, Draft, Form, Verdict
+from footnoted.evidence.claims import BACKGROUND, Block, Claim, Draft, Form, Verdict
 from footnoted.language.figures import LONE_MARK
 from footnoted.language.scales import read_header
 from footnoted.language.sentences import ends_sentence
@@ -195,7 +195,8 @@ class _Reader:
         header = [self._claims(text, "label") for text in rows[0]]
         self._add(Block("header", tuple(header)))
         for first, *others in rows[1:]:
-            cells = [self._claims(first, "label" if len(header) > 1 else "cell")]
+            # A row's name that is offered as background says something, and is no mere label.
+            cells = [self._claims(first, "label" if len(header) > 1 and BACKGROUND not in first else "cell")]
             for text, column in zip([*others, *[""] * len(header)], header[1:], strict=False):
                 about = ", ".join(
                     filter(None, (_plain(cells[0]), _with_scale(_plain(column), _plain(header[0]))))

@@ -11,7 +11,7 @@ from footnoted.language.sentences import is_row
 from footnoted.report.outline import Section
 
 PROSE_CHARACTERS = 1_000  # A longer run of sentences is several passages. A table is always one.
-SPARE_CHARACTERS_A_WORD = 10
+SPARE_CHARACTERS_A_WORD = 5
 LEAST_WORDS_A_CALL = 350
 MOST_CALLS = 5  # Neighbouring sections share a call. More calls repeat the rules, and each other.
 

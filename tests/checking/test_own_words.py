@@ -252,3 +252,10 @@ def test_a_scenario_table_builds_on_the_reports_own_figures(deliver):
     )
     report = deliver(f"{OPENED}\n\n{draft}", kinds={"inference": ("Assume", "Would leave")})
     assert not report.removed and "| 2.8‡" in report.body
+
+
+def test_a_rows_name_may_be_background_and_takes_its_row_along_if_it_fails(deliver):
+    table = "| Cause | Remedy |\n|---|---|\n| Lagoons silt up between two tides† | Use a dredger |"
+    assert "| Lagoons silt up between two tides† | Use a dredger" in deliver(f"{SOURCED}\n\n{table}").body
+    report = deliver(f"{SOURCED}\n\n{table}", rejected=["silt up"])
+    assert "dredger" not in report.body
