@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Literal
 
 from footnoted.checking.names import borrowed_names, displaces, missing_names
@@ -125,7 +126,11 @@ def apply_rules(claim: Claim, grounds: Grounds) -> Findings:
 def _concerns(objection: Objection, text: str) -> bool:
     if not objection.item or objection.subject == "working":
         return objection.subject != "name"
-    return bool(re.search(rf"(?<![\d.,]){re.escape(objection.item)}(?![.,]?\d)", plain(text)))
+    return _is_written(objection.item, text)
+
+
+def _is_written(figure: str, text: str) -> bool:
+    return bool(re.search(rf"(?<![\d.,]){re.escape(figure)}(?![.,]?\d)", plain(text)))
 
 
 def _prose_and_formulas(claim: str) -> tuple[str, str]:
@@ -193,12 +198,14 @@ class _Figures:
         asked_dates, asked = read_passage(self._grounds.question)
         evidence = [figure for _, figures in passages for figure in figures]
         stated = [*evidence, *asked]
-        yield from self._check_dates([*asked_dates, *(d for dates, _ in passages for d in dates)], stated)
 
         waiting = [under(self._header, figure) for figure in self._figures]
+        years = [
+            Figure(str(y), (Decimal(y),), kind="year") for date in self._dates if (y := date.readings[0][0])
+        ]
+        results = [*waiting, *(one.figure for one in self.assumptions), *years]
         # A cell's working is for its own figure, not for one in the name of its row.
-        results = [*waiting, *(one.figure for one in self.assumptions)]
-        results = [one for one in results if not self._claim.about or one.text in plain(self._claim.text)]
+        results = [one for one in results if not self._claim.about or _is_written(one.text, self._claim.text)]
         earlier = [result for result in self._grounds.results if result.claim.id < self._claim.id]
         for working in self._claim.workings:
             known = Numbers(evidence, asked, [*earlier, *self.assumptions, *self.calculations])
@@ -212,6 +219,7 @@ class _Figures:
             else:
                 self.calculations.append(calculation)
                 waiting = [figure for figure in waiting if figure.text != calculation.figure.text]
+        yield from self._check_dates([*asked_dates, *(d for dates, _ in passages for d in dates)], stated)
         for figure in waiting:
             yield from self._check_figure(figure, stated)
         yield from (Objection("working", done.doubt, False) for done in self.calculations if done.doubt)
@@ -221,9 +229,11 @@ class _Figures:
         today = split_dates(self._grounds.today)[0]
         for date in self._dates:
             if date.sure and not is_stated(date, dates, years):
-                is_today = date.readings[0][0] and is_stated(date, today, set())
+                year = date.readings[0][0]
+                is_worked_out = any(done.figure.text == str(year) for done in self.calculations)
+                is_doubt = year and (is_worked_out or is_stated(date, today, set()))
                 yield Objection(
-                    "date", f"the date {date.text} is not in the cited quotes", not is_today, date.text
+                    "date", f"the date {date.text} is not in the cited quotes", not is_doubt, date.text
                 )
 
     def _check_figure(self, figure: Figure, stated: list[Stated]) -> Iterator[Objection]:

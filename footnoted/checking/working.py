@@ -224,8 +224,10 @@ def _ways_to_state(
             yield f"the quotes do not give the scale of {figure.text}" if is_guess else ""
     if not figure.power and rounds_to(result, figure):
         yield f"{figure.text} is stated without the scale that its quotes give"
-    # A report's own figures leave their scales to a header or an earlier sentence, so code cannot be sure.
-    if any(one.origin for one in operands.values()) and rounds_to(result.scaleb(figure.power), figure):
+    # Code cannot follow the scale through a change of units, or from a header of the report's own.
+    converts = any(number >= 10 and _is_power_of_ten(number) for number in numbers_in(term))
+    is_unsure = converts or any(operand.origin for operand in operands.values())
+    if is_unsure and rounds_to(result.scaleb(figure.power), figure):
         yield f"the scale of {figure.text} could not be worked out"
 
 

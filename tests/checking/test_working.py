@@ -41,6 +41,8 @@ def problems(draft, question=""):
         "Costs rose 33% [= (31,089 / 23,402 - 1) * 100] to $31.1 billion.",
         "Repairs cost $0.2 billion.",
         "It hashes 500,000 times.",
+        "It will be replaced in March 2036 [= 2023 + (2023 - 2010)].",
+        "At that margin, each MW earns $132 thousand [= 240 * 5.5 / 10].",
         "With that margin, repairs would cost $211 million [= 200 * 1.055].",
         "The cars would fill 0.02 million [= 80 * 240 / 1,000,000] spaces.",
         "Costs were $18.6 billion [= 31.1 - 12.5] more than inventories.",
