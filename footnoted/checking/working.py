@@ -96,6 +96,17 @@ class _Operand:
 
 def redo(working: str, claim: Claim, figures: Sequence[Figure], known: Numbers) -> Calculation:
     """The calculation of one of `figures`, those of the claim. Raises WorkingError if it is none."""
+    # "5.5% - 4.0%" is in percent throughout, but "46,000 * 28%" takes a share.
+    as_shares = re.sub(r"([\d.]+) ?%", lambda percent: f"({percent[1]} / 100)", working)
+    try:
+        return _redo_as_written(working, claim, figures, known)
+    except WorkingError:
+        if as_shares == working:
+            raise
+        return _redo_as_written(as_shares, claim, figures, known)
+
+
+def _redo_as_written(working: str, claim: Claim, figures: Sequence[Figure], known: Numbers) -> Calculation:
     found = {number: _operand(number, known) for number in numbers_in(parse(working))}
     operands = {number: operand for number, operand in found.items() if operand}
     # The 2 of an average is no reason to rest on a claim that happens to propose a 2.

@@ -41,6 +41,8 @@ def problems(draft, question=""):
         "Costs rose 33% [= (31,089 / 23,402 - 1) * 100] to $31.1 billion.",
         "Repairs cost $0.2 billion.",
         "It hashes 500,000 times.",
+        "That margin on the repairs is $11 million [= 200 * 5.5%].",
+        "The margin rose by 1.5 percentage points [= 5.5% - 4.0%].",
         "It will be replaced in March 2036 [= 2023 + (2023 - 2010)].",
         "At that margin, each MW earns $132 thousand [= 240 * 5.5 / 10].",
         "With that margin, repairs would cost $211 million [= 200 * 1.055].",
