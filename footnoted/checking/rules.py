@@ -261,7 +261,7 @@ class _Figures:
     def _is_stated_unscaled(self, figure: Figure, stated: list[Stated]) -> bool:
         """A table in millions may have a row of counts."""
         written = next((one for one in self._figures if one.text == figure.text), figure)
-        counts = [one for one in stated if not (one.powers or one.figure.unit)]
+        counts = [one for one in stated if not one.powers and one.figure.unit == written.unit]
         return written != figure and any(match == "stated" for match, _ in find(written, counts))
 
     def _check_sign(self, figure: Figure) -> Iterator[Objection]:

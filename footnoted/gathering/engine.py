@@ -75,7 +75,9 @@ def _read(
         findings.refusal = results.refusal or findings.refusal
         findings.limit = results.limit or findings.limit
         findings.failures += results.failures
-    task = Task(" ".join(results.query for results in batch), parts=tuple(findings.open_parts))
+    task = Task(
+        " ".join(results.query for results in batch), parts=tuple(findings.open_parts) or findings.task.parts
+    )
     pages = {one.hit: one for pages in opened for one in pages}
     picked = picker.pick(task, list(pages.values()), background)
     findings.readings += picked.readings

@@ -197,12 +197,17 @@ def test_the_decision_says_what_kind_each_source_is(broad):
 
 
 def test_further_searches_that_the_decision_names_are_made_without_a_step(broad):
-    more = {"action": "research", "gaps": ["Who insures it?"], "queries": ["one", "two", "three"]}
+    gaps = ["Is there blade erosion?", "What loan interest?", "When is salmon migration?"]
+    more = {"action": "research", "gaps": gaps, "queries": ["one", "two", "three"]}
+    broad.pages["/late"] = article("Late", "Tidal power has four or five insurers.")
+    broad.results = lambda query: [
+        {"url": broad.url(path)} for path in (PAGES if " " in query else ["/late"] if query == "four" else [])
+    ]
     decisions = iter([more | {"more_queries": ["four", "five", "One"]}, {"action": "finalize"}])
     broad.script["decision"] = lambda prompt: next(decisions)
     footnoted.research("Is tidal power worth it?", loops=1)
     assert sorted(broad.queries[3:]) == ["five", "four", "one", "three", "two"]
-    assert not broad.prompts("step")
+    assert "/late" in broad.fetched and not broad.prompts("step") and not broad.prompts("facts")
 
 
 def test_a_small_folder_is_evidence_as_a_whole_for_a_broad_question(broad):
