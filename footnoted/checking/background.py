@@ -12,7 +12,9 @@ from footnoted.report.inline import LINK
 CLAIMS_FOR_EACH = 10
 
 # Numbers that state no amount: UTF-8, "third-party", "two hosts" and `/etc/00-mpm.conf`.
-_TERM = re.compile(r"\b[A-Z][A-Za-z]*-?\d{1,3}\b(?![.,]\d|%)|\b(?i:two\b|three-|third-)|`/?[a-z][\w./-]+`")
+_TERM = re.compile(
+    r"\b(?:[A-Z][A-Za-z]*-?|[a-z]+)\d{1,3}\b(?![.,]\d|%)|\b(?i:two\b|three-|third-)|`/?[a-z][\w./-]+`"
+)
 
 
 def fault_of(claim: Claim) -> str:

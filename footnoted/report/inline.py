@@ -10,7 +10,7 @@ from footnoted.report.marks import CITATION, PROPOSAL, WORKING, with_plain_citat
 
 _UNSPACED_MARKS = r"\u3000-\u303f\uff00-\uffef"
 _PATH = rf"[^\s<>\[\]`\"{_UNSPACED_MARKS}]*[^\s<>\[\]`\"'”*_.,;:!?){_UNSPACED_MARKS}]"
-_URL = rf"(?:(?:https?|ftp|file)://|\bwww\.){_PATH}"
+_URL = rf"(?:(?:https?|ftp|file)://|(?<!\w/)\bwww\.){_PATH}"
 LINK = re.compile(rf"{_URL}|\b10\.\d{{4,9}}/{_PATH}", re.I)  # An address or a DOI.
 
 _CODE = r"(?<!`)(?P<ticks>`{1,3})(?!`).{1,500}?(?<!`)(?P=ticks)(?!`)"

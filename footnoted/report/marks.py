@@ -49,7 +49,7 @@ def ids_in(notes: str) -> set[str]:
 
 
 def without_ids(notes: str) -> str:
-    return re.sub(r" ?[(\[][ ,;]*[)\]]", "", _NAMED.sub("", notes))
+    return re.sub(rf",? ?[(\[]?(?:{_NAMED.pattern}(?:[,;] ?(?=F\d))?)+[)\]]?", "", notes)
 
 
 def _ids(listed: str) -> Iterator[str]:

@@ -112,6 +112,12 @@ def test_the_mark_of_background_carries_no_particulars(deliver, abuse, why):
     assert why in removed.reason and "†" not in report.markdown_report and "Lagoons" not in report.body
 
 
+def test_a_number_in_a_name_or_a_path_is_no_figure_or_link(deliver):
+    assert not deliver(
+        f"{SOURCED} Lagoons are tested by k6, as `/etc/php/pool.d/www.conf` sets out.†"
+    ).removed
+
+
 def test_background_is_never_the_answer_nor_more_than_a_tenth(deliver):
     report = deliver(f"Lagoons are best.†\n\n{SOURCED}")
     assert "cannot be the report's answer" in report.removed[0].reason
