@@ -26,7 +26,7 @@ SECONDS_A_CALL = 600.0
 LOCAL_PATIENCE = 3  # A model on a CPU writes a few tokens a second.
 
 
-class Caller(Protocol):
+class Asker(Protocol):
     """The run on whose behalf a question is asked."""
 
     def seconds_left(self) -> float: ...
@@ -76,7 +76,7 @@ class Client:
     def dialect(self, profile: Profile) -> Dialect:
         return self._server.dialects.get(profile.name) or Dialect.usual(self._url, profile)
 
-    def complete(self, profile: Profile, question: Question, caller: Caller) -> Completion:
+    def complete(self, profile: Profile, question: Question, caller: Asker) -> Completion:
         """Sits out rate limits and rewords rejected requests. Any other failure is raised."""
         guess: Dialect | None = None  # Kept to this call until the server has taken it.
         while True:
@@ -112,7 +112,7 @@ class Client:
                 raise error
             caller.rejected(quoted(outcome, self.settings))
 
-    def _exchange(self, request: dict[str, Any], turn: Turn, caller: Caller) -> Any:
+    def _exchange(self, request: dict[str, Any], turn: Turn, caller: Asker) -> Any:
         """The body of the answer, or a Rejection."""
         try:
             connection = self._opened()

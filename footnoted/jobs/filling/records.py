@@ -31,7 +31,7 @@ class Quote:
 
 
 @dataclass(frozen=True, slots=True)
-class Proposal:
+class RejectedValue:
     """A value that failed its check."""
 
     value: str
@@ -59,7 +59,7 @@ class Cell:
     why: Why = ""
     detail: str = ""
     # A table's run is named by the repr of its sheet, which need not change with these.
-    proposed: tuple[Proposal, ...] = field(default=(), repr=False)
+    proposed: tuple[RejectedValue, ...] = field(default=(), repr=False)
     stored: Stored | None = field(default=None, repr=False)
 
     @classmethod
@@ -67,7 +67,7 @@ class Cell:
         return cls("", NOT_ESTABLISHED, evidence, why=why, detail=detail)
 
     @classmethod
-    def rejected(cls, proposed: tuple[Proposal, ...]) -> "Cell":
+    def rejected(cls, proposed: tuple[RejectedValue, ...]) -> "Cell":
         detail = "; ".join(f"proposed “{one.value}”: {one.reason}" for one in proposed)
         return cls("", NOT_ESTABLISHED, why="not found", detail=detail, proposed=proposed)
 

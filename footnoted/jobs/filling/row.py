@@ -16,7 +16,7 @@ from footnoted.evidence.relevance import best_for_parts
 from footnoted.gathering.engine import gather
 from footnoted.gathering.records import Background, Effort, Findings, Opened, Picked, Picker, Reading, Step
 from footnoted.jobs.filling.numbers import number_in
-from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Proposal, Quote
+from footnoted.jobs.filling.records import NOT_ESTABLISHED, Cell, Quote, RejectedValue
 from footnoted.jobs.filling.subjects import Subject
 from footnoted.language.keywords import keywords, query_of
 from footnoted.language.languages import language_of
@@ -240,9 +240,9 @@ def _cell(verdicts: Sequence[Verdict], question: str, evidence: Evidence, hindra
     )
 
 
-def _proposal(verdict: Verdict, evidence: Evidence) -> Proposal:
+def _proposal(verdict: Verdict, evidence: Evidence) -> RejectedValue:
     value, reason = (shorten(one_line(text), 300) for text in (_plain(verdict), verdict.reason))
-    return Proposal(value, reason, tuple(_quotes(verdict, evidence)))
+    return RejectedValue(value, reason, tuple(_quotes(verdict, evidence)))
 
 
 def _plain(verdict: Verdict) -> str:

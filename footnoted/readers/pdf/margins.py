@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 from footnoted.readers.pdf.runs import Run
-from footnoted.readers.pdf.shapes import Line, Sheet, Word, flows_on, is_finished, overlap, word_count
+from footnoted.readers.pdf.shapes import Line, PrintedPage, Word, flows_on, is_finished, overlap, word_count
 
 _PAGE_NUMBER = re.compile(
     r"(?i)\W{0,3}(?:page |seite )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|von|/) ?\d+)?\W{0,3}"
@@ -25,7 +25,7 @@ def without_line_numbers(runs: list[Run]) -> list[Run]:
     return [rest for run in runs if (rest := _without(run, numbers))] if numbers else runs
 
 
-def drop_running_heads(sheets: list[Sheet]) -> list[str]:
+def drop_running_heads(sheets: list[PrintedPage]) -> list[str]:
     """Page numbers, and what is repeated in one place at the pages' top or foot. Gives their words."""
 
     def key(line: Line) -> tuple[str, int]:

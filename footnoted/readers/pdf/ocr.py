@@ -16,7 +16,7 @@ from footnoted.readers.document import Document
 from footnoted.readers.file import File
 from footnoted.readers.pdf.lines import lines_of
 from footnoted.readers.pdf.pages import add_pages
-from footnoted.readers.pdf.shapes import BREAK_HYPHEN, Sheet, Word
+from footnoted.readers.pdf.shapes import BREAK_HYPHEN, PrintedPage, Word
 from footnoted.readers.worker_process import ask_for_memory, report_progress
 
 LONGEST_SIDE = 2_200  # In pixels: 200 to the inch on a letter page.
@@ -54,12 +54,12 @@ def announce(file: File, done: int, total: int) -> None:
     report_progress(done, total, f"Reading scans in {file.name}", SECONDS_A_PAGE)
 
 
-def sheet_of(image: Any, number: int) -> Sheet:
+def sheet_of(image: Any, number: int) -> PrintedPage:
     """The lines in a PIL image."""
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     # In points, as if the page were a letter page, so that its lengths compare with those of other pages.
     words = _words(_upright_findings(image), scale=792 / max(image.size))
-    return Sheet(number, lines_of(words, number), ocr=True)
+    return PrintedPage(number, lines_of(words, number), ocr=True)
 
 
 @cache

@@ -9,9 +9,9 @@ from footnoted.readers.characters import garbled
 from footnoted.readers.document import BULLET, Block, Document
 from footnoted.readers.pdf.margins import drop_running_heads
 from footnoted.readers.pdf.paragraphs import Paragraph, Paragraphs, Spelling
-from footnoted.readers.pdf.rows import Tables
-from footnoted.readers.pdf.shapes import Sheet, is_finished, word_count
-from footnoted.readers.pdf.tables import Table, tables_and_lines
+from footnoted.readers.pdf.rows import TableAdder
+from footnoted.readers.pdf.shapes import PrintedPage, is_finished, word_count
+from footnoted.readers.pdf.tables import PrintedTable, tables_and_lines
 
 STANDS_OUT = 1.05  # Type that is larger by less than this looks the same.
 PROSE_WORDS = 8
@@ -20,7 +20,7 @@ LETTERHEAD_LINES = 3  # In a stack of so many headings, a first one in capitals 
 _LABEL = re.compile(r"[^\W\d]+ (?!(?:19|20)\d\d)\d\S*")  # "Form 10-K", "Exhibit 99.1"
 
 
-def add_pages(sheets: list[Sheet], document: Document) -> None:
+def add_pages(sheets: list[PrintedPage], document: Document) -> None:
     for text in drop_running_heads(sheets):
         document.add(Block("paragraph", text, furniture="margin"))
     lines = [line for sheet in sheets for line in sheet.lines]
@@ -28,12 +28,12 @@ def add_pages(sheets: list[Sheet], document: Document) -> None:
         return
     paragraphs = Paragraphs(lines)
     spelling = Spelling(line.text for line in lines)
-    tables = Tables(document, spelling)
+    tables = TableAdder(document, spelling)
     scanned = {sheet.number for sheet in sheets if sheet.ocr}
 
-    cover = Cover()
+    cover = TitlePage()
     for block in paragraphs.blocks(chain.from_iterable(map(tables_and_lines, sheets))):
-        if isinstance(block, Table):
+        if isinstance(block, PrintedTable):
             document.turn_to(block.sheet.number, block.sheet.ocr)
             tables.add(block)
             continue
@@ -86,7 +86,7 @@ class _Heading:
     height: float
 
 
-class Cover:
+class TitlePage:
     """It is told of the first page's headings and paragraphs, in order."""
 
     def __init__(self) -> None:

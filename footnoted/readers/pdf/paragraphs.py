@@ -10,10 +10,10 @@ from footnoted.readers.colours import BAR
 from footnoted.readers.document import BULLET
 from footnoted.readers.pdf.runs import CLAUSE_NUMBER
 from footnoted.readers.pdf.shapes import BREAK_HYPHEN, STRUCK, UNSPACED, Line, flows_on, is_finished
-from footnoted.readers.pdf.tables import Table
+from footnoted.readers.pdf.tables import PrintedTable
 
 Paragraph = list[Line]
-Block = Paragraph | Table
+Block = Paragraph | PrintedTable
 
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c"}
 _BROKEN_WORD = re.compile(r"(?<![\w-])([\w-]++)\ufffe ?([\w-]*)")
@@ -34,10 +34,10 @@ class Paragraphs:
         )
         self._leading = min(max(steps.most_common(1)[0][0], 1.0), 2.8) if steps else 1.4
 
-    def blocks(self, parts: Iterable[Line | Table]) -> list[Block]:
+    def blocks(self, parts: Iterable[Line | PrintedTable]) -> list[Block]:
         blocks: list[Block] = []
         for part in parts:
-            if isinstance(part, Table):
+            if isinstance(part, PrintedTable):
                 blocks.append(part)
             elif blocks and isinstance(last := blocks[-1], list) and self._continues(last, part):
                 last.append(part)

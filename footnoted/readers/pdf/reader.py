@@ -21,7 +21,7 @@ from footnoted.readers.pdf.layers import may_have_layered_forms, may_have_layers
 from footnoted.readers.pdf.lines import lines_of
 from footnoted.readers.pdf.order import words_in_ruled_order
 from footnoted.readers.pdf.pages import add_pages
-from footnoted.readers.pdf.shapes import Sheet
+from footnoted.readers.pdf.shapes import PrintedPage
 from footnoted.readers.pdf.strokes import mark_cells, strike_out, strokes_through_text, with_fractions
 from footnoted.readers.pdf.text_layer import TextLayer
 from footnoted.readers.worker_process import ask_for_memory
@@ -85,7 +85,7 @@ class _Pages:
     def __init__(self, pdf: Any, data: bytes) -> None:
         if len(pdf) > MAX_PDF_PAGES:
             raise UnreadableError(f"too large: over {MAX_PDF_PAGES:,} pages")
-        self.sheets: list[Sheet] = []
+        self.sheets: list[PrintedPage] = []
         self.scanned: list[int] = []  # The pages that are pictures with no text.
         self.illustrated: list[int] = []  # Those with text and large pictures, which are not read.
         self.struck: list[int] = []
@@ -98,7 +98,7 @@ class _Pages:
             with closing(pdf[number - 1]) as page:
                 self.sheets.append(self._sheet(page, number))
 
-    def _sheet(self, page: Any, number: int) -> Sheet:
+    def _sheet(self, page: Any, number: int) -> PrintedPage:
         has_text_turned_off = self._has_layers and turn_off_layers(page, self._has_layered_forms)
         layer = self._upright_text(page)
         drawings = Drawings(page, layer.quarter_turns)
@@ -132,7 +132,7 @@ class _Pages:
         elif covered > 0.2 and not has_scanners_text:
             self.illustrated.append(number)
         lines = lines_of(with_entries(words, annotations.entries + ticks), number)
-        return Sheet(number, lines, drawings.rules, drawings.dividers, ocr=has_scanners_text)
+        return PrintedPage(number, lines, drawings.rules, drawings.dividers, ocr=has_scanners_text)
 
     def _upright_text(self, page: Any) -> TextLayer:
         """pdfium orders words by where they show, so sideways text is turned upright first."""
@@ -168,7 +168,7 @@ def _read_scans(pdf: Any, pages: _Pages, file: File) -> list[int]:
     return pages.scanned[most:]
 
 
-def _length(sheet: Sheet) -> int:
+def _length(sheet: PrintedPage) -> int:
     return sum(len(line.text) for line in sheet.lines)
 
 

@@ -7,12 +7,11 @@ from itertools import chain, pairwise
 
 from footnoted.language.scales import NEW_PART
 from footnoted.language.text import shorten
-from footnoted.readers.document import Document, Row
-from footnoted.readers.document import Table as WholeTable
+from footnoted.readers.document import Document, Row, Table
 from footnoted.readers.pdf.grid import Grid
 from footnoted.readers.pdf.paragraphs import Spelling
 from footnoted.readers.pdf.shapes import BREAK_HYPHEN, Box, Line, word_count
-from footnoted.readers.pdf.tables import Table
+from footnoted.readers.pdf.tables import PrintedTable
 from footnoted.readers.tables.cells import (
     CURRENCY,
     caption_from,
@@ -192,11 +191,11 @@ class _Context:
     names: list[str]
     grid: Grid
     page: int
-    table: WholeTable
+    table: Table
     outline: Outline = field(default_factory=Outline)
 
 
-class Tables:
+class TableAdder:
     """Adds a document's tables in turn. It is told of the text between them."""
 
     def __init__(self, document: Document, spelling: Spelling) -> None:
@@ -214,7 +213,7 @@ class Tables:
             self._standing_scale = scale
         self._above.append((text, page))
 
-    def add(self, table: Table) -> None:
+    def add(self, table: PrintedTable) -> None:
         document = self._document
         context = self._last = self._context(table)
         self._above = []
@@ -230,7 +229,7 @@ class Tables:
                 groups = context.outline.over(cells[0], row.first, margin)
                 document.add_row(context.table, Row(cells, groups=groups))
 
-    def _context(self, table: Table) -> _Context:
+    def _context(self, table: PrintedTable) -> _Context:
         page, last = table.sheet.number, self._last
         # A scale that is centred over the columns holds for them all.
         scales = [line for line in table.header if len(line.cells) == 1 and _is_just_a_scale(line.text)]
@@ -257,14 +256,14 @@ class Tables:
             caption = f"{caption} {self._standing_scale}".strip()
         return _Context(caption, names, grid, page, self._document.start_table(caption, names))
 
-    def _go_on(self, last: _Context, table: Table, grid: Grid) -> None:
+    def _go_on(self, last: _Context, table: PrintedTable, grid: Grid) -> None:
         last.page = table.sheet.number
         if len(grid.columns) == len(last.grid.columns):
             last.grid = grid
         if subheading := self._subheading_above(table, last):
             table.body.insert(0, subheading)
 
-    def _names(self, table: Table, grid: Grid) -> list[str]:
+    def _names(self, table: PrintedTable, grid: Grid) -> list[str]:
         if not table.header:
             return []
         columns = grid.names(table.header, table.sheet.rules)
@@ -273,7 +272,7 @@ class Tables:
     def _on(self, page: int) -> list[str]:
         return [text for text, its_page in self._above if its_page == page]
 
-    def _may_go_on(self, table: Table, last: _Context) -> bool:
+    def _may_go_on(self, table: PrintedTable, last: _Context) -> bool:
         """The last table ended its page and this one opens the next, but for a footer or a repeated title."""
         page = table.sheet.number
         if page != last.page + 1 or table.is_stacked or len(self._above) > 5:
@@ -287,7 +286,7 @@ class Tables:
             return False
         return all(text in last.caption for text in title) or bool(self._subheading_above(table, last))
 
-    def _subheading_above(self, table: Table, last: _Context) -> Line | None:
+    def _subheading_above(self, table: PrintedTable, last: _Context) -> Line | None:
         """The one short line with which a page may open, above the rows that go on there."""
         lines = table.sheet.lines
         if (
@@ -308,7 +307,7 @@ class Tables:
             else None
         )
 
-    def _header_is_a_row(self, table: Table, names: list[str], last: _Context) -> bool:
+    def _header_is_a_row(self, table: PrintedTable, names: list[str], last: _Context) -> bool:
         """In a table of words, the first row on a new page looks like a header."""
         if len(table.header) != 1 or names == last.names or table.header[0].is_bold:
             return False

@@ -109,7 +109,7 @@ class Line:
 
 
 @dataclass
-class Sheet:
+class PrintedPage:
     """One page."""
 
     number: int

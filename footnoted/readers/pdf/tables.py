@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from footnoted.readers.pdf.grid import Grid
-from footnoted.readers.pdf.shapes import Line, Sheet, Word, overlap, word_count
+from footnoted.readers.pdf.shapes import Line, PrintedPage, Word, overlap, word_count
 from footnoted.readers.tables import grid
 from footnoted.readers.tables.cells import (
     is_amount,
@@ -26,10 +26,10 @@ _SENTENCE_END = re.compile(r"[^.]{3}(?<!Inc|Ltd|etc| Co)(?<!Corp)\.$|(?:follows|
 
 
 @dataclass
-class Table:
+class PrintedTable:
     header: list[Line]
     body: list[Line]  # Rows, subheadings, and the further lines of wrapped cells.
-    sheet: Sheet
+    sheet: PrintedPage
     is_stacked: bool = False  # It stands directly under another table.
 
 
@@ -55,7 +55,7 @@ class _Labels:
         return line.cells[1:] if self.has_one(line) else line.cells
 
 
-def tables_and_lines(sheet: Sheet) -> Iterator[Line | Table]:
+def tables_and_lines(sheet: PrintedPage) -> Iterator[Line | PrintedTable]:
     lines = sheet.lines
     done = at = 0
     while at < len(lines):
@@ -166,7 +166,7 @@ def _is_stranded_header(lines: list[Line], at: int) -> bool:
     )
 
 
-def _stacked_tables(lines: list[Line], sheet: Sheet) -> Iterator[Line | Table]:
+def _stacked_tables(lines: list[Line], sheet: PrintedPage) -> Iterator[Line | PrintedTable]:
     """Where a new header stands among the rows, a new table starts."""
     is_stacked = False
     while lines:
@@ -179,7 +179,7 @@ def _stacked_tables(lines: list[Line], sheet: Sheet) -> Iterator[Line | Table]:
             return
         header = _header_length(lines, labels)
         end = _next_header(lines, header, labels)
-        yield Table(lines[:header], lines[header:end], sheet, is_stacked)
+        yield PrintedTable(lines[:header], lines[header:end], sheet, is_stacked)
         lines, is_stacked = lines[end:], True
 
 

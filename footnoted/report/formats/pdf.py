@@ -8,10 +8,10 @@ import regex
 import typst
 
 from footnoted.errors import FootnotedError
-from footnoted.report.formats.tree import Document, Node, fit
+from footnoted.report.formats.tree import Node, ReportTree, fit
 
 
-def render(document: Document) -> bytes:
+def render(document: ReportTree) -> bytes:
     parts = {"title": document.title, "front": document.front, "body": document.body}
     about = {"name": document.title.plain(), "byline": document.byline, "language": document.language}
     return _typeset(json.dumps(parts | about, default=_fields, ensure_ascii=False))

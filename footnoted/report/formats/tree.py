@@ -56,7 +56,7 @@ class Node:
 
 
 @dataclass
-class Document:
+class ReportTree:
     report: Report  # With its documents' addresses as they may be shown.
     files: set[str]  # Those of them that may be linked.
     title: Node
@@ -72,7 +72,7 @@ class Document:
         return clean(" · ".join(filter(None, [self.report.date, model, edited])))
 
 
-def parse(report: Report, folder: Folder = None) -> Document:
+def parse(report: Report, folder: Folder = None) -> ReportTree:
     """Links to the user's documents start from `folder`."""
     links = FileLinks.of_sources(report.sources, folder)
     files = {unquote(links.target(one.url)) for one in report.sources if is_file(one.url)} - {""}
@@ -90,7 +90,7 @@ def parse(report: Report, folder: Folder = None) -> Document:
     body.rtl = is_rtl(prose, share=0.5)
     for node in (title, *front, *body.children):
         _settle_direction(node, body.rtl)
-    return Document(
+    return ReportTree(
         _without_paths(report, links), files, title, front, body, _language(report.language, prose)
     )
 

@@ -13,7 +13,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor, Twips
 
-from footnoted.report.formats.tree import RTL_LETTER, Document, Node, fit
+from footnoted.report.formats.tree import RTL_LETTER, Node, ReportTree, fit
 
 INDENT = 400  # Twentieths of a point, for each level of a list or quote.
 
@@ -24,7 +24,7 @@ _AGAINST = {
 }
 
 
-def render(document: Document) -> bytes:
+def render(document: ReportTree) -> bytes:
     writer = _Writer(document)
     writer.paragraph(document.title, "Title")
     writer.paragraph(Node("p", [Node("text", text=document.byline)], rtl=document.body.rtl), "Subtitle")
@@ -62,7 +62,7 @@ def _run(parent: Any, text: str, tags: frozenset[str], size: float, rtl: bool) -
 
 
 class _Writer:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: ReportTree) -> None:
         self.file: Any = docx.Document()
         anchors = (node.target for node in document.body.walk() if node.tag == "anchor")
         self.bookmarks = {name: number for number, name in enumerate(anchors)}  # Word restricts their names.

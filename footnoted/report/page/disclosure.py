@@ -7,11 +7,11 @@ from urllib.parse import unquote
 import regex
 
 from footnoted.evidence.records import QUOTE_GAP, Fact, Report, Round, Search, Source
-from footnoted.report.formats.tree import Document
+from footnoted.report.formats.tree import ReportTree
 from footnoted.report.page.places import Place, facts_of, letters
 
 
-def disclosed(document: Document, places: list[Place]) -> Report:
+def disclosed(document: ReportTree, places: list[Place]) -> Report:
     """The report's records, cut down. They are built field by field, so a new field stays private."""
     report, shown = document.report, Shown(document)
     cited = {key for node in document.body.walk() if node.tag == "cite" for key in facts_of(node)}
@@ -42,7 +42,7 @@ def disclosed(document: Document, places: list[Place]) -> Report:
 class Shown:
     """Each method answers from the text and links that a reader of the report sees."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: ReportTree) -> None:
         nodes = [document.title, *document.front, *document.body.walk()]
         blocks = [node for node in nodes if node.tag in ("p", "h", "th", "td", "pre")]
         whole = " ".join(block.plain() for block in blocks)

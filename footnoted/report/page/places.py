@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import regex
 
 from footnoted.evidence.records import ReportedClaim
-from footnoted.report.formats.tree import Document, Node, parse_markdown
+from footnoted.report.formats.tree import Node, ReportTree, parse_markdown
 
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
 
@@ -30,7 +30,7 @@ def facts_of(citation: Node) -> list[str]:
     return [f"F{number}" for number in citation.target[2:].split("-")]
 
 
-def locate_claims(document: Document) -> list[Place]:
+def locate_claims(document: ReportTree) -> list[Place]:
     """A claim stands where its facts are cited right after its words. This marks each start in the tree."""
     waiting: dict[frozenset[str], deque[tuple[ReportedClaim, list[str]]]] = {}
     for claim in document.report.claims:
@@ -98,7 +98,7 @@ def _mark_start(leaves: list[Node], count: int) -> Node:
     return start
 
 
-def mark_changes(document: Document, places: list[Place]) -> list[ReportedClaim]:
+def mark_changes(document: ReportTree, places: list[Place]) -> list[ReportedClaim]:
     """Put the changes into the tree, each numbered by its place among the claims that are returned."""
     report = document.report
     drafted = sorted((one for one in places if one.claim.position), key=lambda one: one.claim.position)

@@ -14,7 +14,7 @@ from footnoted.evidence.records import QUOTE_GAP, Report, ReportedClaim
 from footnoted.language.proposals import PROPOSED
 from footnoted.language.sentences import is_row
 from footnoted.report.body import MARKS, MEANINGS
-from footnoted.report.formats.tree import Document, Node, fit, is_rtl, may_link, parse, parse_markdown
+from footnoted.report.formats.tree import Node, ReportTree, fit, is_rtl, may_link, parse, parse_markdown
 from footnoted.report.links import passage_url
 from footnoted.report.notes import ROLES
 from footnoted.report.page.disclosure import Shown, disclosed
@@ -28,7 +28,7 @@ INFERENCE = "An inference is a conclusion that was judged to follow from the quo
 _WORD = rf"[^\s{BACKGROUND}{PROPOSED}\p{{Han}}\p{{Hiragana}}\p{{Katakana}}\p{{Thai}}]{{0,40}}"
 
 
-def render(document: Document) -> bytes:
+def render(document: ReportTree) -> bytes:
     places = locate_claims(document)
     view = _view(document, places, disclosed(document, places), Shown(document).only, [])
     return standalone(document.title.plain(), view, _language(document), document.body.rtl)
@@ -42,7 +42,7 @@ def owners_view(report: Report) -> str:
 
 
 def _view(
-    document: Document,
+    document: ReportTree,
     places: list[Place],
     records: Report,
     is_shown: Callable[[str], object],
@@ -93,7 +93,7 @@ def _view(
     )
 
 
-def _explain_marks(document: Document, say: Phrases) -> dict[str, tuple[str, str]]:
+def _explain_marks(document: ReportTree, say: Phrases) -> dict[str, tuple[str, str]]:
     """Make each mark in the text open a card. Returns, by card, the mark and what it means."""
     claims, explained = document.report.claims, {}
     words = {f"({word})" for word in in_any_language(MARKS["inference"])}
@@ -135,7 +135,7 @@ def _uncited(heading: Node) -> str:
     return "".join(node.plain() for node in heading.children if node.tag not in ("cite", "inference")).strip()
 
 
-def _language(document: Document) -> str:
+def _language(document: ReportTree) -> str:
     """A report in English names no language."""
     named = document.report.language
     return document.language or code_of(named) or ("und" if named or document.body.rtl else "en")
