@@ -61,6 +61,9 @@ def parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
     Items start in order, as the crew has room. One can always run, so nested calls cannot deadlock.
     """
+    items = list(items)
+    if len(items) == 1 and _crew.get():  # This thread is one of ours already, and would only wait.
+        return [copy_context().run(work, items[0])]
     crew = _crew.get() or _Crew()
     running = 0
 

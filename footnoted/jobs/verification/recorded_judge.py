@@ -24,7 +24,6 @@ from footnoted.system.threads import parallel
 T = TypeVar("T")
 
 ANSWERS = "answers"
-BATCHES_AT_ONCE = 16
 
 
 @dataclass
@@ -85,8 +84,7 @@ class RememberingJudge:
             for batch in batches:
                 ask(batch)
 
-        # A batch waits in several threads, so it counts as more than one request.
-        parallel(work_off, range(min(count, max(BATCHES_AT_ONCE, self._run.settings.max_requests // 2))))
+        parallel(work_off, range(min(count, self._run.settings.max_requests)))
 
     def _keep(self, answers: _Answers) -> None:
         self._known.rulings |= answers.rulings
