@@ -1,6 +1,7 @@
 import compileall
 import os
 import socket
+from contextlib import ExitStack, closing
 from functools import cache
 
 import pytest
@@ -36,28 +37,24 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("FOOTNOTED_EMBEDDING_MODEL", "none")
     monkeypatch.setattr(retry, "FIRST_WAIT", 0.005)
-    resolve = socket.getaddrinfo
+    resolve, outside = socket.getaddrinfo, []
 
     def loopback_only(host, *arguments, **options):
         if host not in (None, "localhost", "::1") and not str(host).startswith("127."):
+            outside.append(host)
             pytest.fail(f"A test tried to reach {host}")
         return resolve(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    yield
+    assert not outside  # In another thread, the failure above may go unseen.
 
 
 @pytest.fixture
 def serve():
     """`serve(respond)` starts a loopback server that lives as long as the test."""
-    servers = []
-
-    def start(respond, host="127.0.0.1"):
-        servers.append(Server(respond, host))
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.close()
+    with ExitStack() as servers:
+        yield lambda respond, host="127.0.0.1": servers.enter_context(closing(Server(respond, host)))
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -72,7 +73,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    """Answers with `respond(request)`: a Response, a Response's body, or None to hang up."""
+    """Answers with `respond(request)`: a Response, a Response's body, or None to hang up.
+
+    A client takes an error in `respond` for a hang-up and tries again, so `close` raises it to fail the test.
+    """
 
     request_queue_size = 512
     block_on_close = False
@@ -80,12 +84,17 @@ class Server(ThreadingHTTPServer):
     def __init__(self, respond, host="127.0.0.1"):
         super().__init__((host, 0), Handler)
         self.respond = respond
-        self.requests = []
+        self.requests, self.errors = [], []
         self.url = f"http://{host}:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        self.errors.append(sys.exception())
 
     def close(self):
         with suppress(OSError):  # On Linux this wakes the loop, which saves each test its poll.
             self.socket.shutdown(socket.SHUT_RDWR)
         self.shutdown()
         self.server_close()
+        if self.errors:
+            raise self.errors[0]

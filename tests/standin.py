@@ -5,6 +5,7 @@ import re
 import sys
 import time
 import zlib
+from contextlib import ExitStack
 from urllib.parse import unquote
 
 from loopback import Response, Server
@@ -105,8 +106,9 @@ class StandIn:
         }
 
     def close(self):
-        for server in (self.model, self.search, *self.sites):
-            server.close()
+        with ExitStack() as closing:
+            for server in (self.model, self.search, *self.sites):
+                closing.callback(server.close)
 
     def url(self, path, site=0):
         return self.sites[site % len(self.sites)].url + path

@@ -358,7 +358,8 @@ def test_the_same_sentence_about_two_things_is_no_disagreement(world):
         )
         for name, size in (("Rance", 240), ("Sihwa", 254))
     }
-    assert "disagree" not in run(pages=3)["report"]
+    report = run(pages=3)["report"]
+    assert "gives 240 MW" in report and "gives 254 MW" in report and "disagree" not in report
 
 
 def test_a_subclass_that_edits_the_topic_keeps_the_runs_settings(world):
