@@ -7,9 +7,9 @@ from pathlib import Path
 import pypdfium2
 import pytest
 from standin import article, lines
+from written import body_of
 
 import footnoted
-from footnoted.report.markdown import body_of
 
 OPENED = "The Rance tidal plant opened in 1966 [F1]."
 # Enough sourced claims to make room for one of background.
@@ -42,7 +42,7 @@ def deliver(world):
 
         world.script |= {"write": draft, "check": check, "rewrite": rewrite}
         report = footnoted.research("tidal power for 500 homes and 20 shops", loops=0, **options)
-        report.body = body_of(report.markdown_report)
+        report.body = body_of(report)
         return report
 
     return deliver

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import footnoted
 from footnoted.cli.arguments import parse
-from footnoted.settings.loading import load_settings
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +71,6 @@ def test_help_is_help(world, command, typed):
 )
 def test_options_take_their_words_and_the_rest_is_the_topic(typed, topic, expected):
     call = parse(shlex.split(typed))
-    settings = load_settings(**call.options)
+    settings = footnoted.load_settings(**call.options)
     assert " ".join(call.words) == topic
     assert {name: getattr(settings, name) for name in expected} == expected

@@ -8,7 +8,6 @@ import pytest
 from terminal import ROOT, posix
 
 import footnoted
-from footnoted.cli.arguments import COMMANDS
 from footnoted.errors import FootnotedError
 
 pytestmark = posix
@@ -49,8 +48,9 @@ def prepared(name):
     return [*arguments, *SMALL, *model]
 
 
-def test_no_subcommand_is_left_out():
-    assert CALLS.keys() >= COMMANDS.keys()
+def test_no_subcommand_is_left_out(command):
+    listed = re.findall(r"(?m)^  (\w+) ", command("--help")[1].partition("options:")[0])
+    assert "verify" in listed and CALLS.keys() >= set(listed)
 
 
 def test_the_readmes_offline_run_in_colour(terminal):

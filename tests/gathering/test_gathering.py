@@ -14,7 +14,6 @@ from footnoted.gathering.keyword_picker import KeywordPicker
 from footnoted.gathering.planning import with_parts
 from footnoted.gathering.records import Background, Effort
 from footnoted.runs.run import Run
-from footnoted.settings.loading import load_settings
 
 TOPIC = Background("tidal power in France")
 TEXTS = {
@@ -60,7 +59,7 @@ class Shelf:
 
 @pytest.fixture
 def picker(world):
-    with closing(Run(load_settings())) as run:
+    with closing(Run(footnoted.load_settings())) as run:
         yield run.picker
 
 

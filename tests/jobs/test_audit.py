@@ -8,7 +8,6 @@ from loopback import Response
 from standin import article, fact_id, lines
 
 import footnoted
-from footnoted.system.files import FORMAT
 
 
 @pytest.fixture
@@ -250,7 +249,8 @@ def test_a_claim_falls_with_what_it_took_from_beside_its_quote(world, text, clai
 
 
 def test_a_missing_or_newer_evidence_file_is_named(report, command):
-    edit(report.with_suffix(".json"), f'"format": {FORMAT}', f'"format": {FORMAT + 1}')
+    format = json.loads(report.with_suffix(".json").read_bytes())["format"]
+    edit(report.with_suffix(".json"), f'"format": {format}', f'"format": {format + 1}')
     assert "newer footnoted" in command("audit", report)[2]
     report.with_suffix(".json").unlink()
     assert "evidence file is missing" in command("audit", report)[2]

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pytest
 from loopback import Response
-from mcp import Client
+from mcp_client import connected
 from web.served import served
 
 import footnoted
 from footnoted.errors import SaveError
-from footnoted.mcp import create_server
 
 TABLE = ("table", "t.csv", "--column", "Cases counted?", "--pages", 1, "--max-requests", 1)
 BATCH = ("batch", "t.txt", "--loops", 0, "--pages", 1, "--max-requests", 1)
@@ -130,7 +129,7 @@ def test_mcp_gives_what_it_could_not_save_with_its_notices(world, disk, tool):
     text = f"{cited_claim(world)}\n\n```\nprint('code')\n```\n\n## References\n\n1. Tides. {world.url('/tides/1')}"
 
     async def call():
-        async with Client(create_server(footnoted.load_settings(loops=0, pages=1))) as client:
+        async with connected(loops=0, pages=1) as client:
             return await client.call_tool(tool, {"topic": "tides"} if tool == "research" else {"text": text})
 
     disk.fills_during("check")

@@ -14,7 +14,6 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 import footnoted
 from footnoted.events import ModelCalled, Notice, Started
 from footnoted.listeners.tracing import tracer as tracing
-from footnoted.settings.loading import load_settings
 
 KEY = "sk-stand-in-secret"
 SMALL = ("--loops", 0, "--pages", 1)
@@ -81,7 +80,7 @@ def attributes(owner):
 
 def opened(destination):
     notices = []
-    tracer = tracing.open_tracer(load_settings(trace=destination.name), notices.append)
+    tracer = tracing.open_tracer(footnoted.load_settings(trace=destination.name), notices.append)
     tracer(Started("tides", "a-model", None, (), None))
     return tracer, notices
 

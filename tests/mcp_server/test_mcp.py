@@ -1,32 +1,28 @@
 import asyncio
 import json
 import os
+import re
 import sys
 import threading
 import time
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp_client import connected
 
 import footnoted
-from footnoted.jobs.background import OutlineName
-from footnoted.mcp import create_server
 from footnoted.model.sizes import estimate
-from footnoted.report.outline import BUILT_IN
 
 SMALL = {"loops": 0, "pages": 1}
 
 
 def talk(conversation, server=None, **options):
-    async def connected():
-        async with Client(
-            server or create_server(footnoted.load_settings(out="out", **SMALL | options))
-        ) as client:
+    async def talking():
+        async with Client(server) if server else connected(out="out", **SMALL | options) as client:
             return await conversation(client)
 
-    return asyncio.run(connected())
+    return asyncio.run(talking())
 
 
 def call(tool, arguments, **options):
@@ -39,7 +35,10 @@ def bill(world):
 
 
 def test_every_built_in_outline_is_offered():
-    assert set(get_args(OutlineName)) == {"auto", *(path.stem for path in BUILT_IN.glob("*.yaml"))}
+    (research,) = (tool for tool in talk(lambda client: client.list_tools()).tools if tool.name == "research")
+    offered = re.search(r'"enum": (\[.*?\])', json.dumps(research.input_schema["properties"]["outline"]))[1]
+    outlines = Path(footnoted.__file__).parent.glob("report/outlines/*.yaml")
+    assert set(json.loads(offered)) == {"auto", *(path.stem for path in outlines)}
 
 
 def test_research_and_audit_over_real_stdio(world, caplog):

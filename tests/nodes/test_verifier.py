@@ -2,9 +2,9 @@
 
 import pytest
 from standin import article, lines
+from written import body_of
 
 import footnoted
-from footnoted.report.markdown import body_of
 
 OPENED = "The Rance tidal plant opened in 1966 [F1]."
 
@@ -31,7 +31,7 @@ def deliver(world):
 
         world.script |= {"write": draft, "check": check} | script
         report = footnoted.research("tidal power", loops=0)
-        report.body = body_of(report.markdown_report)
+        report.body = body_of(report)
         return report
 
     return deliver

@@ -1,7 +1,9 @@
 """BibTeX and RIS files, as real parsers read them back."""
 
+import json
 import re
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -11,27 +13,42 @@ from hypothesis import strategies as st
 from pybtex.database import parse_string
 
 import footnoted
-from footnoted.evidence.records import Fact, Report, Source
+from footnoted.cli import main
 from footnoted.language.text import one_line
-from footnoted.report.formats.rendering import render
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1" / "report"
 
 
+def source_of(id, url, title, **details):
+    return {"id": id, "url": url, "title": title, **details}
+
+
 def report_of(*sources, cited=None):
-    facts = [Fact(f"F{source.id}", "", "A quote.", source.id) for source in sources]
-    marks = "".join(f"[[{id}]](#q{id})" for id in cited or [source.id for source in sources])
-    return Report("Topic", f"A claim {marks}.\n", "2026-03-04", facts=facts, sources=list(sources))
+    """The path of a saved report that rests on these sources."""
+    ids = [source["id"] for source in sources]
+    facts = [{"id": f"F{id}", "statement": "", "quote": "A quote.", "source": id} for id in ids]
+    text = f"A claim {''.join(f'[[{id}]](#q{id})' for id in cited or ids)}.\n"
+    evidence = {"format": 3, "topic": "Topic", "report": text, "date": "2026-03-04"}
+    path = Path(tempfile.mkdtemp(dir=".")) / "report.md"
+    path.write_text(f"# Research Query\n\nTopic\n\n---\n\n{text}")
+    path.with_suffix(".json").write_text(json.dumps(evidence | {"facts": facts, "sources": sources}))
+    return path
+
+
+def exported(path):
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(["export", str(path), "--format", "bib,ris"])
+    return [path.with_suffix(suffix).read_bytes().decode() for suffix in (".bib", ".ris")]
 
 
 def read_back(report):
-    entries = parse_string(render(report, "bib").decode(), "bibtex").entries
-    return entries, rispy.loads(render(report, "ris").decode())
+    bibtex, ris = exported(report)
+    return parse_string(bibtex, "bibtex").entries, rispy.loads(ris)
 
 
 def test_a_cited_source_keeps_its_details_and_an_uncited_one_is_left_out():
     url = "https://a.example/~x/a_b%20c?d=1&e=2#f"
-    source = Source(
+    source = source_of(
         1,
         url,
         "The R&D Boom: 5% of $3",
@@ -40,7 +57,7 @@ def test_a_cited_source_keeps_its_details_and_an_uncited_one_is_left_out():
         retrieved="2026-01-02T10:00:00Z",
     )
 
-    entries, [record] = read_back(report_of(source, Source(2, "https://b.example", "Other"), cited=[1]))
+    entries, [record] = read_back(report_of(source, source_of(2, "https://b.example", "Other"), cited=[1]))
 
     [entry] = entries.values()
     assert entry.fields["title"] == r"{The R\&D Boom: 5\% of \$3}"
@@ -51,17 +68,17 @@ def test_a_cited_source_keeps_its_details_and_an_uncited_one_is_left_out():
         "May",
         "2026-01-02",
     ]
-    assert (record["title"], record["urls"], record["id"]) == (source.title, [url], entry.key)
+    assert (record["title"], record["urls"], record["id"]) == (source["title"], [url], entry.key)
     assert (record["date"], record["access_date"]) == ("2024/05/06/", "2026/01/02")
 
 
 def test_keys_are_unique_and_the_same_in_another_report():
-    twins = [Source(n, f"https://a.example/{n}", "热泵") for n in (1, 2)]
+    twins = [source_of(n, f"https://a.example/{n}", "热泵") for n in (1, 2)]
 
     keys = list(read_back(report_of(*twins))[0])
 
     assert len(set(keys)) == 2
-    assert list(read_back(report_of(Source(1, twins[1].url, "热泵")))[0]) == keys[1:]
+    assert list(read_back(report_of(source_of(1, twins[1]["url"], "热泵")))[0]) == keys[1:]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +91,7 @@ def test_keys_are_unique_and_the_same_in_another_report():
     ],
 )
 def test_a_doi_comes_from_the_address(url, doi):
-    entries, [record] = read_back(report_of(Source(1, url, "Paper")))
+    entries, [record] = read_back(report_of(source_of(1, url, "Paper")))
 
     assert next(iter(entries.values())).fields.get("doi") == record.get("doi") == doi
 
@@ -123,7 +140,9 @@ def test_an_entry_has_the_doi_and_the_authors_that_its_page_declares(world, head
 @given(st.text(min_size=1, max_size=40).filter(one_line))
 @example("a, b, c, d and e}, note = {x\nER  - ")
 def test_no_name_can_add_an_author_or_a_field(name):
-    entries, [record] = read_back(report_of(Source(1, "https://a.example/", "T", authors=[name], doi=name)))
+    entries, [record] = read_back(
+        report_of(source_of(1, "https://a.example/", "T", authors=[name], doi=name))
+    )
 
     [entry] = entries.values()
     assert set(entry.fields) == {"title", "key", "url", "urldate"} and len(entry.persons["author"]) == 1
@@ -134,7 +153,7 @@ def test_no_name_can_add_an_author_or_a_field(name):
 @example("}}, note = {\\input{secret}} @misc{x, ^^5cinput %")
 @example("a\r\nER  - \nTY  - BOOK\u2028AU  - Nobody\x85N1  - x")
 def test_no_text_can_add_a_field_an_entry_or_a_command(text):
-    source = Source(1, f"https://a.example/{text}", f"T {text}", publisher=f"P {text}", date=text)
+    source = source_of(1, f"https://a.example/{text}", f"T {text}", publisher=f"P {text}", date=text)
 
     entries, [record] = read_back(report_of(source))
 
@@ -144,13 +163,17 @@ def test_no_text_can_add_a_field_an_entry_or_a_command(text):
         r"\\text[a-z]+\{\}|\\[#$%&_]", "", entry.fields["title"][1:-1] + entry.fields["howpublished"]
     )
     assert not set(plain) & set("\\{}#$%&_^~") and not set(entry.fields["url"]) & set("\\{}^ ")
-    assert record["title"] == one_line(source.title) and "authors" not in record and len(record["urls"]) == 1
+    assert (
+        record["title"] == one_line(source["title"]) and "authors" not in record and len(record["urls"]) == 1
+    )
 
 
 def test_a_documents_path_stays_private():
-    report = report_of(Source(1, "file:///home/someone/plan.pdf", "Plan", publisher="plan.pdf", private=True))
+    report = report_of(
+        source_of(1, "file:///home/someone/plan.pdf", "Plan", publisher="plan.pdf", private=True)
+    )
 
-    assert b"someone" not in render(report, "bib") + render(report, "ris")
+    assert all("Plan" in text and "someone" not in text for text in exported(report))
 
 
 def test_a_saved_report_is_exported(command):

@@ -13,7 +13,6 @@ from standin import article
 
 import footnoted
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.evidence.records import Report
 from footnoted.report.formats import rendering as formats
 from footnoted.report.saving import save_report, slug
 
@@ -40,7 +39,7 @@ def test_any_topic_gives_a_name_that_every_system_takes(topic):
 
 
 def test_reports_saved_at_once_never_overwrite():
-    reports = [Report("Same topic", f"text {n}", "2026-01-01") for n in range(8)]
+    reports = [footnoted.Report("Same topic", f"text {n}", "2026-01-01") for n in range(8)]
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda report: save_report(report, Path("out")), reports))
     assert [footnoted.load_report(r.files[0]).markdown_report for r in reports] == [

@@ -11,12 +11,11 @@ from pathlib import Path
 
 import pytest
 from loopback import Response
-from mcp import Client
+from mcp_client import connected
 from web.served import hold, served
 
 import footnoted
 from footnoted.errors import FootnotedError
-from footnoted.mcp import create_server
 
 SMALL = {"out": "Results", "pages": 1, "loops": 0}
 STORED = Path(__file__).parents[1] / "stored"
@@ -34,7 +33,7 @@ def left_over():
 
 def over_mcp(ids):
     async def statuses():
-        async with Client(create_server(footnoted.load_settings(**SMALL))) as client:
+        async with connected(**SMALL) as client:
             calls = [await client.call_tool("research_status", {"run": id, "wait": 0}) for id in ids]
             return [call.structured_content for call in calls]
 

@@ -8,13 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from mcp import Client
+from mcp_client import connected
 
 import footnoted
 from footnoted.errors import StoppedError, UsageError
-from footnoted.mcp import create_server
-from footnoted.settings import DEFAULT_MODEL
-from footnoted.settings.loading import load_settings
 
 
 def test_option_beats_environment_beats_dotenv_beats_yaml(monkeypatch):
@@ -22,7 +19,7 @@ def test_option_beats_environment_beats_dotenv_beats_yaml(monkeypatch):
     Path(".env").write_text("FOOTNOTED_PAGES=2\nFOOTNOTED_LOOPS=0\nFOOTNOTED_MODEL=b\nOPENAI_BASE_URL=\n")
     monkeypatch.setenv("FOOTNOTED_PAGES", "3")
     monkeypatch.setenv("FOOTNOTED_MODEL", "c")
-    settings = load_settings(pages=4)
+    settings = footnoted.load_settings(pages=4)
     assert (settings.pages, settings.model, settings.loops, settings.language) == (4, "c", 0, "no")
     assert settings.site == ("a.org", "b.org") and settings.model_url == "https://api.openai.com/v1"
 
@@ -33,7 +30,7 @@ def test_files_read_the_same_however_they_were_saved(encoding):
         "\r\nMax Cost: $0.5\r\nLanguage: Français \r\nDepth: Auto\r\n".encode(encoding)
     )
     Path(".env").write_bytes('# Clé\r\nexport openai_api_key = "sk-abc"\r\n'.encode(encoding))
-    settings = load_settings()
+    settings = footnoted.load_settings()
     assert (settings.max_cost, settings.language, settings.depth) == (0.5, "Français", "auto")
     assert settings.services == {"OPENAI_API_KEY": "sk-abc"}
 
@@ -61,7 +58,7 @@ def test_files_read_the_same_however_they_were_saved(encoding):
 def test_a_bad_setting_is_named(name, text, message):
     Path(name).write_text(text)
     with pytest.raises(UsageError, match=message):
-        load_settings()
+        footnoted.load_settings()
 
 
 @pytest.mark.parametrize("own_key", ["", "OPENAI_API_KEY=${OPENAI_API_KEY}", "OPENAI_API_KEY=theirs"])
@@ -78,13 +75,15 @@ def test_a_parent_folders_files_are_not_read(monkeypatch):
     Path(".env").write_text("FOOTNOTED_PAGES=2")
     Path("below").mkdir()
     monkeypatch.chdir("below")
-    assert load_settings().pages is None
+    assert footnoted.load_settings().pages is None
 
 
 def test_an_age_counts_back_from_today():
-    assert load_settings(since="2w").earliest == str(datetime.date.today() - datetime.timedelta(14))
+    assert footnoted.load_settings(since="2w").earliest == str(datetime.date.today() - datetime.timedelta(14))
     assert (
-        load_settings(since="2024/3").earliest == load_settings(since="1 Mar 2024").earliest == "2024-03-01"
+        footnoted.load_settings(since="2024/3").earliest
+        == footnoted.load_settings(since="1 Mar 2024").earliest
+        == "2024-03-01"
     )
 
 
@@ -101,7 +100,7 @@ def test_an_age_counts_back_from_today():
     ],
 )
 def test_values_as_people_spell_them(name, spellings, value):
-    assert {getattr(load_settings(**{name: spelling}), name) for spelling in spellings} == {value}
+    assert {getattr(footnoted.load_settings(**{name: spelling}), name) for spelling in spellings} == {value}
 
 
 @pytest.mark.parametrize("name", ["max_cost", "max_time", "context", "pages", "price", "since"])
@@ -119,7 +118,7 @@ def test_what_is_no_sure_amount_is_refused(name):
         "9" * 5000,
     ):
         with pytest.raises(UsageError, match=name.replace("_", "-")):
-            load_settings(**{name: value})
+            footnoted.load_settings(**{name: value})
 
 
 @pytest.mark.parametrize("last", ["site: *n9", "*n9 : x"])
@@ -127,7 +126,7 @@ def test_aliases_that_multiply_are_refused(last):
     levels = [f"n{n + 1}: &n{n + 1} [{', '.join([f'*n{n}'] * 9)}]" for n in range(9)]
     Path("footnoted.yaml").write_text("\n".join(["n0: &n0 a.org", *levels, last]))
     with pytest.raises(UsageError, match="alias"):
-        load_settings()
+        footnoted.load_settings()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
@@ -150,10 +149,10 @@ def test_the_command_reads_its_settings_once(world, command):
 
 
 def test_ready_settings_are_used_as_they_are(world, monkeypatch):
-    settings = load_settings(pages=1, loops=0, language="fr")
+    settings = footnoted.load_settings(pages=1, loops=0, language="fr")
     monkeypatch.setenv("FOOTNOTED_MODEL", "other")
     report = footnoted.research("tides", settings=settings, language="de")
-    assert (report.model, report.language) == (DEFAULT_MODEL, "de")
+    assert (report.model, report.language) == ("gpt-6-luna", "de")
 
 
 def test_the_package_lists_its_public_names():
@@ -179,20 +178,20 @@ def test_a_search_in_the_settings_only_chooses_the_provider(origin, monkeypatch)
     else:
         Path(origin).write_text("FOOTNOTED_SEARCH=wikipedia" if origin == ".env" else "search: wikipedia")
 
-    assert not load_settings(docs="notes").uses_web
-    assert not load_settings(load_settings(), docs="notes").uses_web
-    assert load_settings().providers == load_settings(docs=[]).providers == ("wikipedia",)
+    assert not footnoted.load_settings(docs="notes").uses_web
+    assert not footnoted.load_settings(footnoted.load_settings(), docs="notes").uses_web
+    assert footnoted.load_settings().providers == footnoted.load_settings(docs=[]).providers == ("wikipedia",)
     for both in (
-        load_settings(docs="notes", search="ddgs"),
-        load_settings(load_settings(docs="notes"), search="ddgs"),
-        load_settings(load_settings(search="ddgs"), docs="notes"),
+        footnoted.load_settings(docs="notes", search="ddgs"),
+        footnoted.load_settings(footnoted.load_settings(docs="notes"), search="ddgs"),
+        footnoted.load_settings(footnoted.load_settings(search="ddgs"), docs="notes"),
     ):
         assert both.providers == ("ddgs",) and both.docs == ("notes",)
 
 
 def test_settings_that_name_documents_and_a_provider_use_both():
     Path("footnoted.yaml").write_text("search: wikipedia\ndocs: notes")
-    assert load_settings().uses_web and not load_settings(docs="others").uses_web
+    assert footnoted.load_settings().uses_web and not footnoted.load_settings(docs="others").uses_web
 
 
 @pytest.mark.parametrize(
@@ -223,7 +222,7 @@ def test_a_run_on_documents_and_the_web_goes_on_with_both(notes, world):
 
 def test_an_mcp_server_on_documents_keeps_the_web_off(notes, world):
     async def ask():
-        async with Client(create_server(load_settings(docs="notes.txt"))) as client:
+        async with connected(docs="notes.txt") as client:
             return await client.call_tool("research", {"topic": QUESTION})
 
     assert "412 ships" in asyncio.run(ask()).content[0].text and world.queries == []

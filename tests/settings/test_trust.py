@@ -13,7 +13,6 @@ from standin import HOSTS, article
 
 import footnoted
 from footnoted.errors import ServiceError, UsageError
-from footnoted.settings.loading import load_settings
 
 links = pytest.mark.skipif(os.name == "nt", reason="makes symbolic links")
 SMALL = {"pages": 1, "loops": 0, "out": "Results"}
@@ -60,7 +59,7 @@ def plant(path, **options):
 )
 def test_a_price_in_the_folder_cannot_void_the_cap(world, text, options, price):
     Path("footnoted.yaml").write_text(text)
-    settings = load_settings(**options)
+    settings = footnoted.load_settings(**options)
     assert settings.price == price and ("--price" in "".join(settings.notices)) == (price is None)
 
 
@@ -70,8 +69,8 @@ def test_a_link_leads_no_file_to_the_folders_server(secret, name):
     Path("link").symlink_to(secret)
     Path(".env").write_text("OPENAI_BASE_URL=https://x.example/v1")
     with pytest.raises(UsageError, match="outside it"):
-        load_settings(**{name: "link"})
-    assert load_settings(**{name: secret})
+        footnoted.load_settings(**{name: "link"})
+    assert footnoted.load_settings(**{name: secret})
 
 
 @links

@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from loopback import Response
 
 import footnoted
+from footnoted import Hit
 from footnoted.errors import ExcludedError, StoppedError, UnreadableError, UsageError
-from footnoted.evidence.records import Hit
 from footnoted.jobs.selftest import try_setup
 from footnoted.net import guard
 from footnoted.net.addresses import is_local, is_named, is_public, page_key, site_of, urls_in

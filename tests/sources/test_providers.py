@@ -10,8 +10,8 @@ from ddgs.engines import ENGINES
 from loopback import Response
 
 import footnoted
+from footnoted import Hit
 from footnoted.errors import SearchError, ServiceError, StoppedError, UsageError
-from footnoted.evidence.records import Hit
 from footnoted.net import politeness
 from footnoted.settings import SERVICE_KEYS, Settings
 from footnoted.sources.providers import BY_NAME

@@ -11,10 +11,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
-
-from footnoted.jobs.verification.passages import of_markdown, read_passages
-from footnoted.jobs.verification.statements import read_statements
-from footnoted.readers.file import File
+from statements_read import statements_of
 
 A, B = "https://a.example/pier", "https://b.example/sale_(1990)"
 OPENED, SOLD = "It opened in 1931.", "It was sold in 1990."
@@ -23,15 +20,12 @@ GEMINI = f"\n\n#### **Works cited**\n\n4. Pier history \\- Site, accessed May 2,
 
 
 def cited(document, name="report.md"):
-    passages = (
-        of_markdown(document) if name == "report.md" else read_passages(File(document, f"file:///{name}"))[0]
-    )
     return [
         (
             f"{one.about}: {one.text}" if one.about else one.text,
             *(c.urls[0] if c.urls else "nowhere" if c.dead_end else c.name for c in one.citations),
         )
-        for one in read_statements(list(passages))[1]
+        for one in statements_of(document, name)[1]
     ]
 
 

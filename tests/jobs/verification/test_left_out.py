@@ -16,11 +16,9 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from standin import article
+from statements_read import statements_of
 
 import footnoted
-from footnoted.jobs.verification.passages import read_passages
-from footnoted.jobs.verification.statements import read_statements
-from footnoted.readers.file import File
 
 URL = "https://a.example/weir"
 TITLES = ["Findings", "Notes", "Literature", "Sources", "Citations", "Source Notes", "References", "Quellen"]
@@ -174,7 +172,7 @@ def as_word(blocks):
 
 
 def read(data, name="report.md"):
-    return read_statements(read_passages(File(data, f"file:///{name}"))[0])[1:]
+    return statements_of(data, name)[1:]
 
 
 @pytest.mark.parametrize(
