@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import socket
 from contextlib import ExitStack, closing
@@ -13,6 +14,8 @@ from terminal import Terminal
 
 import footnoted
 from footnoted.cli import main
+from footnoted.jobs.filling import private_cells
+from footnoted.model import budget, client
 from footnoted.net import retry
 from footnoted.settings import KEY_VARIABLES, SERVICE_KEYS
 
@@ -25,6 +28,13 @@ def pytest_sessionstart():
     compileall.compile_dir(footnoted.__path__[0], quiet=2)
 
 
+def pytest_collection_finish():
+    """Batches and tables collect garbage as they go, and would scan all that pytest has loaded each time."""
+    client.load_package()
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path, tmp_path_factory):
     """An empty folder, none of the developer's settings, short retry waits and no host but loopback."""
@@ -34,9 +44,10 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
         ours = name.startswith(("FOOTNOTED_", "OTEL_", "OPENAI_")) or name in (*SERVICE_KEYS, *KEY_VARIABLES)
         if ours or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "caches" / tmp_path.name))
     monkeypatch.setenv("FOOTNOTED_EMBEDDING_MODEL", "none")
     monkeypatch.setattr(retry, "FIRST_WAIT", 0.005)
+    monkeypatch.setattr(private_cells, "_unsaved", set())
     resolve, outside = socket.getaddrinfo, []
 
     def loopback_only(host, *arguments, **options):
@@ -48,6 +59,17 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     yield
     assert not outside  # In another thread, the failure above may go unseen.
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A model gets 0.2 seconds for a reply, in place of minutes."""
+    monkeypatch.setattr(client, "SECONDS_A_CALL", 0.2)
+
+
+@pytest.fixture
+def set_default_token_cap(monkeypatch):
+    return lambda tokens: monkeypatch.setattr(budget, "DEFAULT_MAX_TOKENS", tokens)
 
 
 @pytest.fixture

@@ -1,4 +1,33 @@
-"""Ways to look at a page that a reader has read."""
+"""The readers, called directly, and ways to look at the page that they give.
+
+A run that reads one file takes some 40 ms and the reader alone about 3, so tests of reading come through here.
+"""
+
+from footnoted.readers import reading
+from footnoted.readers.file import File
+
+
+def read_file(data, url, content_type="", sheets=None):
+    """In this process. `data` is text or bytes."""
+    return reading.read_here(_file(data, url, content_type, sheets or {}))
+
+
+def read_in_worker(data, url, content_type=""):
+    """As a run does, under the limits on time and memory."""
+    return reading.read_bytes(data, url, content_type)
+
+
+def read_markdown(text, url, title=""):
+    """As the text that a search provider hands over."""
+    return reading.read_text(text, url, title)
+
+
+def tables_in(data, url):
+    return reading.read_document(_file(data, url)).tables
+
+
+def _file(data, *details):
+    return File(data.encode() if isinstance(data, str) else data, *details)
 
 
 def texts(page):

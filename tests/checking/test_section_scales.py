@@ -1,9 +1,5 @@
 import pytest
-
-from footnoted.checking.rules import Grounds, apply_rules
-from footnoted.evidence.claims import Claim
-from footnoted.evidence.quoting import evidence_of, quote_fact
-from footnoted.readers.reading import read_text
+from rule_findings import check_claim, last_quote
 
 PROSE = "These accounts were prepared by the company's management.\n\n"
 TABLE = "| | 2022 |\n|-|-|\n| Sales | 40 |\n\n"
@@ -12,9 +8,7 @@ PRICE = "The contract has a price of $890."
 
 
 def stands(claim, above, quote=PRICE):
-    page = read_text(f"{above}{quote}\n", "notes.md")
-    evidence = evidence_of(quote_fact(page.sentences, [len(page.sentences) - 1]), page)
-    return not apply_rules(Claim(1, claim), Grounds([evidence])).objections
+    return check_claim(claim, last_quote(f"{above}{quote}\n")) == ([], [])
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,7 @@
 import time
 
 import pytest
-
-from footnoted.checking.rules import Grounds, apply_rules
-from footnoted.report.draft import parse_draft
+from rule_findings import check_draft
 
 EVIDENCE = [
     "(Dollars in Millions)\nItem | 2022 | 2021\nCost of products sold | 31,089 | 23,402",
@@ -17,8 +15,7 @@ EVIDENCE = [
 
 
 def problems(draft, question=""):
-    (claim,) = parse_draft(draft).claims
-    return [found.message for found in apply_rules(claim, Grounds(EVIDENCE, question)).problems]
+    return check_draft(draft, EVIDENCE, question).problems
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from standin import completion, name_of
 
 import footnoted
 from footnoted.errors import OutageError, ServiceError
-from footnoted.model import client
 from utils import call_llm, search_web
 
 PLAN = json.dumps({"queries": ["one a", "two b", "three c"]})
@@ -135,8 +134,7 @@ def test_a_text_that_stays_cut_off_ends_at_a_whole_sentence_and_says_so(world):
     assert "cut off" in report.markdown_report
 
 
-def test_a_server_that_answers_one_at_a_time_causes_no_time_outs(world, monkeypatch):
-    monkeypatch.setattr(client, "SECONDS_A_CALL", 0.2)
+def test_a_server_that_answers_one_at_a_time_causes_no_time_outs(world, impatient):
     turn = threading.Lock()
 
     def one_at_a_time(kind, request):

@@ -12,7 +12,6 @@ from standin import EVENT_STREAM, completion, delta, events, name_of
 from test_model import error, fail_first
 
 import footnoted
-from footnoted.model import client
 from utils import call_llm
 
 USAGE = {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": 900}}
@@ -101,13 +100,12 @@ def test_a_server_that_cannot_stream_is_asked_without_and_loses_nothing_else(wor
     assert {"response_format", "reasoning_effort"} <= world.model.requests[-1].json.keys()
 
 
-def test_a_stream_that_never_ends_is_given_up(world, monkeypatch):
+def test_a_stream_that_never_ends_is_given_up(world, impatient):
     def endless():
         while True:
             time.sleep(0.02)
             yield events(delta(content="more "), done=False).body
 
-    monkeypatch.setattr(client, "SECONDS_A_CALL", 0.2)
     fail_first(world, Response(endless(), headers=EVENT_STREAM))
     assert call_llm("Hello") == "ready"
 

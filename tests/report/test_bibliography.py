@@ -14,9 +14,14 @@ from pybtex.database import parse_string
 
 import footnoted
 from footnoted.cli import main
-from footnoted.language.text import one_line
 
+UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]"
 STORED = Path(__file__).parents[1] / "stored" / "format-1" / "report"
+
+
+def one_line(text):
+    words = re.sub(UNPRINTABLE, "", " ".join(text.split())).split()
+    return " ".join(words)
 
 
 def source_of(id, url, title, **details):

@@ -10,7 +10,6 @@ from standin import lines
 
 import footnoted
 from footnoted.errors import UsageError
-from footnoted.jobs.filling import private_cells
 
 SECRET = "Project Kingfisher"
 
@@ -18,7 +17,6 @@ SECRET = "Project Kingfisher"
 @pytest.fixture
 def first_fill(world, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    monkeypatch.setattr(private_cells, "_unsaved", set())
     Path("notes").mkdir()
     Path("notes/merger-plan.txt").write_text(f"The buyer of Alder Dam is {SECRET}.")
 

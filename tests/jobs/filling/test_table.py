@@ -19,8 +19,6 @@ from standin import article, lines
 import footnoted
 from footnoted.errors import ServiceError, StoppedError, UsageError
 from footnoted.events import Completed, RowFilled
-from footnoted.model import budget
-from footnoted.prompts.loading import BUILT_IN
 
 CAPACITY, OPENED = "Capacity in MW?", "Year opened?"
 PLANTS = {
@@ -334,9 +332,10 @@ def test_a_row_added_to_a_sheet_among_the_documents_is_all_that_is_paid_for(worl
 def test_a_row_is_paid_for_again_after_an_edit_to_a_prompt_but_not_after_a_touch(world, rows):
     Path("notes.txt").write_text("Alder Dam has a capacity of 80 MW.")
     Path("mine").mkdir()
+    built_in = (Path(footnoted.__file__).parent / "prompts/cells.txt").read_text("utf-8")
     for day, wish in enumerate(("Be brief.", "Be brief.", "Be exact.")):
         os.utime("notes.txt", (1e9, 1e9 + day * 86_400))
-        Path("mine/cells.txt").write_text(f"{(BUILT_IN / 'cells.txt').read_text('utf-8')}\n{wish}")
+        Path("mine/cells.txt").write_text(f"{built_in}\n{wish}")
         assert first_cell(rows, docs="notes.txt", prompts="mine", out="out").value == "80"
     assert ["Be exact." in prompt for prompt in world.prompts("cells")] == [False, True]
 
@@ -452,9 +451,11 @@ def test_two_tables_that_share_a_row_run_at_once_and_pay_for_it_once(plants):
 
 
 @pytest.mark.parametrize("is_default", [False, True])
-def test_the_token_cap_holds_for_each_row_and_a_higher_one_pays_for_the_rest(world, monkeypatch, is_default):
+def test_the_token_cap_holds_for_each_row_and_a_higher_one_pays_for_the_rest(
+    world, set_default_token_cap, is_default
+):
     def fill(cap):
-        monkeypatch.setattr(budget, "DEFAULT_MAX_TOKENS", cap if is_default else 10**9)
+        set_default_token_cap(cap if is_default else 10**9)
         options = {"model": "unpriced", "max_tokens": None if is_default else cap, "out": "out", "pages": 1}
         return footnoted.table([f"subject {n}" for n in range(12)], ["Cases counted?"], **options)
 

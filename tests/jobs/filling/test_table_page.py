@@ -1,29 +1,41 @@
 """A filled table's page in real Chromium."""
 
+import re
+from pathlib import Path
+
 import pytest
 from browsers import needs_chromium
+from standin import lines
 
-from footnoted.evidence.records import Usage
-from footnoted.jobs.filling.records import Cell, Quote, Row, Sheet, Table
+import footnoted
 
 pytestmark = needs_chromium
 
 
 @pytest.fixture
-def visit(tab, tmp_path):
-    def open_page(sizes, device="desktop"):
-        rows = [Row(f"Plant {at}", {"Size?": cell(size)}) for at, size in enumerate(sizes, 1)]
-        table = Table(Sheet("plants.csv", "Plant", ["Size?"], rows), "2026-01-02", "a model", Usage())
-        (file := tmp_path / "table.html").write_bytes(table.render("html"))
+def visit(tab, world):
+    def open_page(sizes, device="desktop", typed=0):
+        """A row to fill for each size, and then `typed` rows that the user has filled."""
+
+        def search(query):
+            size = sizes[int(re.search(r"Plant (\d+)", query)[1]) - 1]
+            return (
+                [footnoted.Hit("https://a.example/p", query, text=f"It has {size} turbines.")] if size else []
+            )
+
+        rows = [{"Plant": f"Plant {at}", "Size?": ""} for at in range(1, len(sizes) + 1)]
+        rows += [{"Plant": f"Dam {at}", "Size?": "7"} for at in range(typed)]
+        table = footnoted.table(rows, search=search, out="out", format="html")
         page = tab(device)
         page.emulate_media(media="screen")
-        page.goto(file.as_uri())
+        page.goto(Path(table.files[1]).resolve().as_uri())
         return page
 
-    def cell(size):
-        quote = Quote(size, f"It has {size} turbines.", "https://a.example/p", "A page")
-        return Cell(size, "checked", (quote,)) if size else Cell.open("not found")
+    def cells(prompt):
+        ((number, text),) = lines(prompt, "F")
+        return {"cells": [{"question": 1, "value": re.search(r"has (\S+)", text)[1], "facts": [number]}]}
 
+    world.script["cells"] = cells
     return open_page
 
 
@@ -35,7 +47,7 @@ def test_it_sorts_by_size_with_empty_cells_last_and_a_cell_opens_its_quote(visit
 
     page.click(".cell:text('80')")
     assert page.inner_text(".card mark") == "It has 80 turbines."
-    assert page.get_attribute(".card a", "href") == "https://a.example/p"
+    assert page.get_attribute(".card a", "href") == "https://a.example/p#:~:text=It%20has%2080%20turbines."
 
 
 def test_without_scripts_the_quote_unfolds_in_its_cell(visit):
@@ -46,7 +58,7 @@ def test_without_scripts_the_quote_unfolds_in_its_cell(visit):
 
 
 def test_a_long_table_shows_its_last_rows_when_asked(visit):
-    page = visit(["7"] * 501)
+    page = visit(["7"], typed=500)
     assert not page.is_visible("tbody tr:last-child")
     page.click("text=Show all 501 rows")
     assert page.is_visible("tbody tr:last-child")

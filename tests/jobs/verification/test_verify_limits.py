@@ -117,7 +117,8 @@ def test_many_claims_take_few_threads(world):
     world.fault = lambda kind, request: counts.append(
         sum(t.name == "footnoted" for t in threading.enumerate())
     )
-    assert footnoted.verify("memo.md", context=3000).counts["supported"] == 250 and max(counts) <= 60
+    result = footnoted.verify("memo.md", context=3000, max_requests=24)  # Each request takes two threads.
+    assert result.counts["supported"] == 250 and max(counts) <= 60
 
 
 @pytest.fixture
