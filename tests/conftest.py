@@ -44,7 +44,8 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
         ours = name.startswith(("FOOTNOTED_", "OTEL_", "OPENAI_")) or name in (*SERVICE_KEYS, *KEY_VARIABLES)
         if ours or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "caches" / tmp_path.name))
+    (caches := tmp_path_factory.getbasetemp() / "caches" / tmp_path.name).mkdir(parents=True)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(caches))
     monkeypatch.setenv("FOOTNOTED_EMBEDDING_MODEL", "none")
     monkeypatch.setattr(retry, "FIRST_WAIT", 0.005)
     monkeypatch.setattr(private_cells, "_unsaved", set())

@@ -34,7 +34,7 @@ def bill(world):
     return sum(len(prompt) // 4 + 1 for prompt in world.prompts()) / 1000
 
 
-def test_every_built_in_outline_is_offered():
+def test_every_built_in_outline_is_offered(world):
     (research,) = (tool for tool in talk(lambda client: client.list_tools()).tools if tool.name == "research")
     offered = re.search(r'"enum": (\[.*?\])', json.dumps(research.input_schema["properties"]["outline"]))[1]
     outlines = Path(footnoted.__file__).parent.glob("report/outlines/*.yaml")
