@@ -105,7 +105,7 @@ class Cap:
         per_thousand = self.unit.at_worst(profile, *split) / 10
         if not per_thousand or self.reserve < self.most / 2:
             return profile.context
-        return max(1500, int(1000 * self.reserve * (1 - LEAVES["write"]) / per_thousand))
+        return int(1000 * self.reserve * (1 - LEAVES["write"]) / per_thousand)
 
     def room_to_think(self, stage: Stage, price: Price, wanted: int) -> int:
         return affordable(price, wanted, price(0) + self.allowed(stage) * THINKING_SHARE)

@@ -12,6 +12,7 @@ from footnoted.model.sizes import clip, estimate
 from footnoted.net.calls import Stage
 
 REPLY_SHARE = 0.35
+LEAST_WRITING_TOKENS = 1500  # For the facts and the reply, beside the instructions.
 SECOND_TRY_TOKENS = 4000
 NUDGE = "\n\nYour last reply could not be used. Reply in exactly the form asked for, and briefly."
 
@@ -39,11 +40,12 @@ class Prompt:
     ) -> None:
         self._model, self._name, self._stage = model, name, stage
         self._window = model.profile.context
+        template = model.templates[name]
         if stage == "write":
-            self._window = min(self._window, model.budget.writing_window(model.profile, REPLY_SHARE))
+            covered = model.budget.writing_window(model.profile, REPLY_SHARE)
+            self._window = min(self._window, max(covered, estimate(template.template) + LEAST_WRITING_TOKENS))
         self.is_rationed = self._window < model.profile.context  # By a cap rather than by the window.
         self.reply_tokens = min(reply_tokens, int(self._window * REPLY_SHARE))
-        template = model.templates[name]
         self._fields: dict[str, object] = dict.fromkeys(template.get_identifiers(), "") | fields
 
     def __str__(self) -> str:

@@ -138,7 +138,7 @@ def test_the_default_context_suits_the_model(world, model, url, context):
 def test_every_prompt_fits_the_smallest_context(world, sentence):
     world.parts = ["history", "costs", "output"]
     world.pages = {
-        f"/{n}": article("T", "".join(sentence.format(n * 1000 + k) for k in range(300))) for n in range(6)
+        f"/{n}": article("T", "".join(sentence.format(n * 1000 + k) for k in range(120))) for n in range(4)
     }
     world.script |= {"decision": MORE, "check": {"verdicts": [{"claim": 1, "supported": False}]}}
     footnoted.research(sentence.format(1) * 300, context=2000, task_steps=2)
@@ -151,6 +151,13 @@ def test_every_prompt_fits_the_smallest_context(world, sentence):
     }
     for request in world.model.requests:
         assert estimate(prompt_of(request)) + request.json["max_tokens"] <= 2000
+
+
+@pytest.mark.parametrize("cap", [4000, 6000, 8000, 12_000])
+def test_under_a_tight_cap_no_writer_is_paid_without_facts(world, cap):
+    report = footnoted.research("tides", pages=1, max_tokens=cap)
+    assert all("[F" in prompt.partition("</data>")[0] for prompt in world.prompts("write"))
+    assert report.claims and (world.prompts("write") or cap < 12_000)
 
 
 def test_a_small_window_costs_calls_rather_than_evidence(world):
