@@ -5,7 +5,18 @@ import shutil
 import pytest
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Without these, Chromium spends half its time on new processes and on parts of its own window.
+UNUSED_FEATURES = """DestroyProfileOnBrowserClose HttpsUpgrades LensOverlay MediaRouter OptimizationHints PaintHolding
+PreloadTopChromeWebUI ProactivelySwapBrowsingInstance RenderDocument SpareRendererForSitePerProcess Translate
+WebUIOmniboxAimPopup WebUIOmniboxPopup"""
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-site-isolation-trials",
+    f"--disable-features={','.join(UNUSED_FEATURES.split())}",
+]
 DESKTOP = {"viewport": {"width": 1280, "height": 720}}
 DEVICES = {
     "desktop": DESKTOP,

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from loopback import Response
+from read_pages import read_markdown
 from standin import fact_id, name_of
 
 import footnoted
@@ -19,7 +20,6 @@ from footnoted.evidence.quoting import quote_fact
 from footnoted.evidence.relevance import rank_facts
 from footnoted.language.keywords import keyword_queries
 from footnoted.language.words import words
-from footnoted.readers.reading import read_text
 
 GOLD = Path(quality.__file__).parent / "gold"
 QUESTION = "In what year was the operator of the Varnholt Ferry founded?"
@@ -58,7 +58,7 @@ def test_one_run_shows_the_verifier_on_and_off_and_the_judge_is_labelled(world, 
 def dossier_of(topic, texts):
     dossier = Dossier(topic, "2026-01-01")
     for title, text in texts.items():
-        page = read_text(text, f"doc:{title}", title)
+        page = read_markdown(text, f"doc:{title}", title)
         dossier.add(page, [quote_fact(page.sentences, [at]) for at in range(len(page.sentences))])
     return dossier
 

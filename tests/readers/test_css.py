@@ -5,10 +5,9 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from read_pages import read_file
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_here
 
 FEE = '<div id=fees><p class="fee">The fee is <span class=old>500</span> 750 euros.</p></div>'
 SHOWN, HIDDEN = "The fee is 500 750 euros.", "The fee is 750 euros."
@@ -63,7 +62,7 @@ SHOWING = [
 
 def read(body, head="", sheets=None):
     html = f"<!doctype html><html><head>{head}</head><body>{body}</body></html>"
-    return read_here(File(html.encode(), "https://example.org/", "text/html; charset=utf-8", sheets or {}))
+    return read_file(html.encode(), "https://example.org/", "text/html; charset=utf-8", sheets or {})
 
 
 @pytest.mark.parametrize("sheet", HIDING + SHOWING)

@@ -5,11 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from read_pages import texts
+from read_pages import read_file, read_in_worker, read_markdown, texts
 
 from footnoted.errors import UnreadableError
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_bytes, read_here, read_text
 
 FAULTS = Path(__file__).parent / "faults"
 URL = "https://www.example.org/news/tides"
@@ -20,7 +18,7 @@ OTHER_SHEET = '<link rel="stylesheet" href="site.css">'
 
 def read(body, head="", url=URL):
     html = f"<!doctype html><html><head>{head}</head><body>{body}</body></html>"
-    return read_here(File(html.encode(), url, "text/html; charset=utf-8"))
+    return read_file(html.encode(), url, "text/html; charset=utf-8")
 
 
 def rows(page):
@@ -28,7 +26,7 @@ def rows(page):
 
 
 def fault(name):
-    return read_bytes((FAULTS / f"{name}.html").read_bytes(), URL)
+    return read_in_worker((FAULTS / f"{name}.html").read_bytes(), URL)
 
 
 @pytest.mark.parametrize(
@@ -280,7 +278,7 @@ FIRST, SECOND = "Sandy water wears out seals, doi:10.5555/pw.114", "Paying with 
         lambda: read(f"<span>{FIRST}</span><span>{SECOND}</span>", "<style>span { display: block }</style>"),
         lambda: read(f"<ul><li><a href=/1>{FIRST}</a><li><a href=/2>{SECOND}</a></ul>"),
         lambda: read(f"<pre>{FIRST}\n{SECOND}</pre>"),
-        lambda: read_text(f"{FIRST}\n{SECOND}", URL),
+        lambda: read_markdown(f"{FIRST}\n{SECOND}", URL),
     ],
 )
 def test_each_entry_of_a_reading_list_is_a_paragraph(page):
@@ -313,7 +311,7 @@ def test_a_page_gives_its_article_without_the_furniture():
         <p>{PROSE} See <a href="../data#top">the data</a> or <a href="javascript:x()">this</a>.</p>
         <section id="related-work"><h2>Earlier</h2><p>Mills ran on <time>1 May</time>.</p></section></div>
         <div id="comments"><p>I for one do not believe a single word of what is written here.</p></div>"""
-    page = read_bytes(html.encode(), URL)
+    page = read_in_worker(html.encode(), URL)
     assert texts(page) == ["Tides", PROSE, "See the data or this.", "Earlier", "Mills ran on 1 May."]
     assert (page.title, page.publisher, page.date) == ("Tides", "The Post", "2024-03-05")
     assert [link.url for link in page.links] == ["https://www.example.org/data"]
@@ -393,7 +391,7 @@ def test_only_a_publication_date_dates_a_page(head):
             lambda: read("<p>A part of this site could not load.</p>", "<title>Client Challenge</title>"),
             "robots",
         ),
-        (lambda: read_text("# Just a moment...\n\nVerify you are human.", URL), "robots"),
+        (lambda: read_markdown("# Just a moment...\n\nVerify you are human.", URL), "robots"),
         (lambda: read("<h1>Access Denied</h1><p>Request 12.</p>"), "robots"),
         (lambda: read(f"<h1>Security check</h1><p>{PROSE} Your request was logged.</p>"), "robots"),
         (lambda: fault("soft-404"), "does not exist"),

@@ -4,11 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from read_pages import sentence_with, texts
+from read_pages import read_file, sentence_with, texts
 
-from footnoted.readers.file import File
 from footnoted.readers.html import parts
-from footnoted.readers.reading import read_here
 
 PADDING = f'data-padding="{"x" * 300}"'  # So that a few hundred rows fill several pieces of the parser.
 COUNT = 700
@@ -19,7 +17,7 @@ def each(pattern, start=0, end=COUNT):
 
 
 def read(html):
-    return read_here(File(f"<!doctype html><title>Tides</title>{html}".encode(), "https://example.org/"))
+    return read_file(f"<!doctype html><title>Tides</title>{html}".encode(), "https://example.org/")
 
 
 @pytest.fixture

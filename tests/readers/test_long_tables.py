@@ -4,18 +4,17 @@ import json
 import random
 
 import pytest
+from read_pages import read_file
 from standin import fact_id, lines
 
 import footnoted
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_here
 
 
 def findings(*rows, filler="{}"):
     """By kind, for fifty ordinary rows, from 101 to 150, with these in the middle or, if last, at the end."""
     ordinary = [f"Site {n};{filler.format(n)}" for n in range(101, 151)]
     text = "\n".join(["Site;Output", *ordinary[:25], *rows[:-1], *ordinary[25:], *rows[-1:]])
-    page = read_here(File(text.encode(), "file:///a.csv"))
+    page = read_file(text.encode(), "file:///a.csv")
     return {s.finding: s for s in page.sentences if s.finding}
 
 
@@ -59,7 +58,7 @@ def test_a_row_of_totals_is_not_the_highest(rows):
 
 def findings_of(rows):
     text = "\n".join(["Area;Voters", *(f"{name};{value}" for name, value in rows)])
-    return {s.finding: s for s in read_here(File(text.encode(), "file:///a.csv")).sentences if s.finding}
+    return {s.finding: s for s in read_file(text.encode(), "file:///a.csv").sentences if s.finding}
 
 
 def county(sizes, above=True, whole_above=True, shown=str):
@@ -130,7 +129,7 @@ def test_tables_of_other_formats_have_findings_too():
         "a.json": json.dumps(records),
         "a.html": f"<html><table><tr><th>site<th>output{html}",
     }.items():
-        page = read_here(File(text.encode(), f"file:///{name}"))
+        page = read_file(text.encode(), f"file:///{name}")
         assert [(s.holder, s.extreme) for s in page.sentences if s.finding == "highest"] == [
             ("Site 30", "100")
         ]

@@ -9,17 +9,16 @@ from pathlib import Path
 
 import pytest
 from office_files import RELATIONSHIPS, archive, links, open_document, pptx, shape
+from read_pages import read_file
 
 import footnoted
 from footnoted.errors import UnreadableError
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_here
 
 SAMPLES = Path(__file__).parent / "office"
 
 
 def read(data, name):
-    return read_here(File(data.encode() if isinstance(data, str) else data, f"file:///{name}"))
+    return read_file(data, f"file:///{name}")
 
 
 def by_text(page):

@@ -9,11 +9,10 @@ import pytest
 import xlsxwriter
 from loopback import Response
 from office_files import open_document, xlsx
+from read_pages import read_file
 
 import footnoted
 from footnoted.errors import UnreadableError
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_here
 from footnoted.readers.sheets.number_formats import displayed
 from footnoted.readers.sheets.xlsx import xlsx_grids
 
@@ -22,7 +21,7 @@ SAMPLES = Path(__file__).parent / "office"
 
 
 def read(data, name):
-    return read_here(File(data.encode() if isinstance(data, str) else data, f"file:///{name}"))
+    return read_file(data, f"file:///{name}")
 
 
 def lead_ins(text):

@@ -2,9 +2,7 @@ import zlib
 
 import pytest
 from pdf_files import WHOLE_PAGE_PICTURE, at, pdf
-from read_pages import texts
-
-from footnoted.readers.reading import read_bytes
+from read_pages import read_in_worker, texts
 
 URL = "https://www.example.org/news/tides"
 PROSE = "The barrage across the estuary has made electricity from the tides for over fifty years."
@@ -22,7 +20,7 @@ def test_a_pdf_sentence_stays_whole_over_lines_columns_and_pages():
         + at(300, 30, "1")
     )
     second = at(50, 780, "Harbour Review") + at(50, 700, "the owner. It runs on.") + at(300, 30, "2")
-    page = read_bytes(pdf(first, second), URL)
+    page = read_in_worker(pdf(first, second), URL)
     assert [(each.text, each.page) for each in page.sentences if "annual" not in each.text] == [
         ("Tidal power", 1),
         ("The barrage across the river makes electricity twice a day for the people of North Brittany.", 1),
@@ -36,7 +34,7 @@ def test_a_pdf_sentence_stays_whole_over_lines_columns_and_pages():
 def test_a_pdf_table_keeps_its_columns(turn):
     rows = [["Site", "2023", "2024"], ["La Rance", "500", "540"], ["Sihwa", "", "552"]]
     cells = [at(50 + 100 * x, 680 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
-    page = read_bytes(
+    page = read_in_worker(
         pdf(turn + at(50, 700, "Output in GWh") + "".join(cells) + at(266.7, 656, "2", size=6)), URL
     )
     assert texts(page)[-2:] == ["La Rance | 500 | 540", "Sihwa | | 552²"]
@@ -49,7 +47,7 @@ def test_a_pdf_row_with_wrapped_cells_is_one_sentence():
     centred = (
         at(50, 640, "MeyGen") + at(150, 646, "Turbines on") + at(150, 634, "the bed") + at(300, 640, "6")
     )
-    page = read_bytes(pdf(header + top_aligned + centred), URL)
+    page = read_in_worker(pdf(header + top_aligned + centred), URL)
     assert texts(page) == [
         "Site | Kind | MW",
         "Sihwa Lake | Sea wall | 254",
@@ -61,9 +59,9 @@ def test_a_huge_drawing_does_not_cost_a_pdf_its_text():
     drawing = zlib.compress(at(50, 600, "Label.").encode() + b" " * 7_000_000, 1)
     form = b"9 0 obj\n<</Subtype/Form/Filter/FlateDecode/Length %d>>stream\n%s\nendstream\nendobj\n"
     data = pdf(at(50, 700, PROSE) + "/X Do").replace(b"/Resources<<", b"/Resources<</XObject<</X 9 0 R>>")
-    assert texts(read_bytes(data.replace(b"trailer", form % (len(drawing), drawing) + b"trailer"), URL)) == [
-        PROSE
-    ]
+    assert texts(
+        read_in_worker(data.replace(b"trailer", form % (len(drawing), drawing) + b"trailer"), URL)
+    ) == [PROSE]
 
 
 def test_a_long_printed_table_gets_its_extremes_but_no_sum():
@@ -76,12 +74,12 @@ def test_a_long_printed_table_gets_its_extremes_but_no_sum():
         for y, row in enumerate(rows)
         for x, cell in zip((72, 300, 400), row, strict=True)
     ]
-    found = {sentence.finding for sentence in read_bytes(pdf("".join(drawn)), URL).sentences}
+    found = {sentence.finding for sentence in read_in_worker(pdf("".join(drawn)), URL).sentences}
     assert "highest" in found and "sum" not in found
 
 
 def test_large_pictures_and_attached_files_are_named_as_not_read():
     photo = WHOLE_PAGE_PICTURE.replace("800 0 0", "300 0 0")
     attached = "/Names<</EmbeddedFiles<</Names[(a.csv)<</Type/Filespec/F(a.csv)>>]>>>>"
-    page = read_bytes(pdf(photo + at(50, 700, PROSE), catalog=attached), URL)
+    page = read_in_worker(pdf(photo + at(50, 700, PROSE), catalog=attached), URL)
     assert page.omissions == ["attached files", "pictures on page 1"]

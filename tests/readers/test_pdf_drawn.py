@@ -4,10 +4,7 @@ import random
 
 import pytest
 from pdf_files import at, pdf
-from read_pages import texts
-
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_here
+from read_pages import read_file, texts
 
 ROWS = [
     ["Notice", "Company", "Town", "Jobs"],
@@ -22,7 +19,7 @@ RULING = "".join(f"45 {711 - 14 * y} m 445 {711 - 14 * y} l S\n" for y in range(
 
 
 def read(page):
-    return read_here(File(pdf(page), "a.pdf"))
+    return read_file(pdf(page), "a.pdf")
 
 
 def drawn(cells):

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import pytest
 from pdf_files import at, pdf
-from read_pages import texts
-
-from footnoted.readers.reading import read_bytes
+from read_pages import read_in_worker, texts
 
 FAULTS = Path(__file__).parent / "faults"
 PARAGRAPH = [
@@ -24,7 +22,7 @@ BUSES = ["The bus company lost money again", "and will cut 12 services a week", 
 
 
 def read(*pages, **options):
-    return read_bytes(pdf(*pages, **options), "file:///a.pdf")
+    return read_in_worker(pdf(*pages, **options), "file:///a.pdf")
 
 
 def lines(x, y, strings, step=13, **look):
@@ -52,7 +50,7 @@ def in_turn(*columns):
     ],
 )  # fmt: skip
 def test_a_pdf_is_quoted_as_it_is_shown(name, sentences):
-    assert texts(read_bytes((FAULTS / name).read_bytes(), name)) == sentences
+    assert texts(read_in_worker((FAULTS / name).read_bytes(), name)) == sentences
 
 
 # Each letter is 6 points wide, so "30" reaches from 130 to 142.
@@ -135,7 +133,7 @@ def test_a_fraction_keeps_its_bar():
 def test_a_fonts_own_raised_digits_are_no_part_of_a_figure():
     typst = pytest.importorskip("typst")
     data = typst.compile(b"We replaced 48#super[2] valves, #strike[30]60 pipes and $x^2$ pumps.")
-    assert texts(read_bytes(data, "a.pdf")) == ["We replaced 48² valves, 60 pipes and x² pumps."]
+    assert texts(read_in_worker(data, "a.pdf")) == ["We replaced 48² valves, 60 pipes and x² pumps."]
 
 
 @pytest.mark.parametrize("x", [30, 420])

@@ -2,10 +2,7 @@
 
 import pytest
 from pdf_files import WHOLE_PAGE_PICTURE, at, pdf
-from read_pages import texts
-
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_here
+from read_pages import read_file, texts
 
 # Each letter is 6 points wide, so the figure reaches from 166 to 202.
 FEE = at(100, 700, "The fee is 48,500 euros.", font="C")
@@ -18,7 +15,7 @@ SCAN = "q 600 0 0 800 0 0 cm BI /W 400 /H 1 /BPC 8 /CS /G /F /AHx ID " + "00ff" 
 
 
 def read(page, **options):
-    return read_here(File(pdf(page, **options).replace(b"/Resources<<", STATES), "file:///a.pdf"))
+    return read_file(pdf(page, **options).replace(b"/Resources<<", STATES), "file:///a.pdf")
 
 
 def picture(pixels):
@@ -117,7 +114,7 @@ def test_a_bar_on_a_scan_hides_the_scanners_text(page):
 def with_objects(data, *bodies):
     """They are numbered from 20."""
     added = "".join(f"{number} 0 obj\n{body}\nendobj\n" for number, body in enumerate(bodies, 20))
-    return read_here(File(data.replace(b"trailer", added.encode() + b"trailer"), "a.pdf"))
+    return read_file(data.replace(b"trailer", added.encode() + b"trailer"), "a.pdf")
 
 
 def form(content, keys="/BBox[0 0 600 800]"):

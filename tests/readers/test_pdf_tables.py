@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pdf_files import at, pdf
-
-from footnoted.readers.reading import read_bytes
+from read_pages import read_in_worker
 
 FAULTS = Path(__file__).parent / "faults"
 COLUMNS = [50, 300, 360, 420, 480]
@@ -28,11 +27,11 @@ def table(*rows, top=700, by_column=False):
 
 
 def rows(*pages):
-    return {each.text: each.lead_in for each in read_bytes(pdf(*pages), "a.pdf").sentences}
+    return {each.text: each.lead_in for each in read_in_worker(pdf(*pages), "a.pdf").sentences}
 
 
 def fault(name):
-    return {each.text: each.lead_in for each in read_bytes((FAULTS / name).read_bytes(), name).sentences}
+    return {each.text: each.lead_in for each in read_in_worker((FAULTS / name).read_bytes(), name).sentences}
 
 
 def test_the_lower_of_two_stacked_tables_has_its_own_header():
@@ -213,7 +212,7 @@ def test_no_layout_loses_a_figure_or_joins_it_to_another(grid, by_column):
         "|".join(cell.replace("#", f"{y + 1},{x}50") for x, cell in enumerate(row))
         for y, row in enumerate(grid)
     ]
-    page = read_bytes(pdf(at(50, 760, "Figures follow.") + table(*lines, by_column=by_column)), "a.pdf")
+    page = read_in_worker(pdf(at(50, 760, "Figures follow.") + table(*lines, by_column=by_column)), "a.pdf")
     figures = r"(?<![\d,])\d,\d50(?!\d)"
     assert set(re.findall(figures, page.text)) == set(re.findall(figures, " ".join(lines)))
 

@@ -4,10 +4,7 @@ from math import cos, radians, sin
 
 import pytest
 from pdf_files import WHOLE_PAGE_PICTURE, at, pdf
-from read_pages import texts
-
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_here
+from read_pages import read_file, texts
 
 SENTENCES = [
     "In 2019 the plant made 48,500 tonnes in 12 of its halls, up from 310 in 1998.",
@@ -24,7 +21,7 @@ tilts = pytest.mark.parametrize("degrees", [0.5, -1, 2, 3, -3])
 
 
 def read(page):
-    return texts(read_here(File(pdf(page), "a.pdf")))
+    return texts(read_file(pdf(page), "a.pdf"))
 
 
 def turned(degrees, drawing):

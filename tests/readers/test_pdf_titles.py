@@ -1,7 +1,6 @@
 import pytest
 from pdf_files import at, pdf
-
-from footnoted.readers.reading import read_bytes
+from read_pages import read_in_worker
 
 PROSE = "The barrage across the estuary has made electricity from the tides for over fifty years."
 NAME = "ACME_2018.pdf"
@@ -23,4 +22,4 @@ NAME = "ACME_2018.pdf"
 def test_a_title_stands_out_on_its_cover_or_is_the_files_name(lines, title):
     lines = [*lines, *[(PROSE, 10)] * 4]
     cover = "".join(at(50, 760 - 60 * n, text, size=size) for n, (text, size) in enumerate(lines))
-    assert read_bytes(pdf(cover), f"file:///{NAME}").title == title
+    assert read_in_worker(pdf(cover), f"file:///{NAME}").title == title

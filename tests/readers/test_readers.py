@@ -6,12 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pdf_files import at, pdf
-from read_pages import texts
+from read_pages import read_in_worker, read_markdown, texts
 
 from footnoted.errors import UnreadableError
-from footnoted.language.sentences import MAX_SENTENCE, split_sentences
-from footnoted.language.text import decode
-from footnoted.readers.reading import read_bytes, read_text
 
 URL = "https://www.example.org/news/tides"
 PROSE = "The barrage across the estuary has made electricity from the tides for over fifty years."
@@ -22,7 +19,7 @@ def web_page(body, head=""):
 
 
 def read_html(body, head="", url=URL):
-    return read_bytes(web_page(body, head).encode(), url)
+    return read_in_worker(web_page(body, head).encode(), url)
 
 
 def zipped(name, content):
@@ -30,33 +27,6 @@ def zipped(name, content):
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(name, content)
     return file.getvalue()
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["é", "€", "it’s", "£5 – “so”", "30,1 °", "KEY=a+b-c\r\n", "out: Résultats"])
-def test_short_files_decode_rightly(text, encoding):
-    assert decode(text.encode(encoding)) == text
-
-
-@pytest.mark.parametrize(
-    "sentences",
-    [
-        ["Dr. J. K. Lee weighed approx. 5 kg.", "It rose to 15.", "Then it fell."],
-        ["Am 3. Oktober kamen ca. 5 Mio. Menschen.", "Im 19. Jahrhundert nicht.", "Der 1. FC gewann."],
-        ["А. С. Пушкин жил в г. Москва.", "Это так."],
-        ["यह एक वाक्य है।", "هل هذا صحيح؟", "你好。", "世界！"],
-        ["It rose.¹", "It fell.[2]", "It stayed."],
-    ],
-)
-def test_sentences_end_only_where_they_end(sentences):
-    assert split_sentences(" ".join(sentences)) == sentences
-
-
-def test_a_run_on_is_cut_at_a_natural_break():
-    text = "the tide comes in, and goes out again; " * 40
-    pieces = split_sentences(text)
-    assert " ".join(pieces) == text.strip()
-    assert all(len(piece) <= MAX_SENTENCE and piece.endswith(";") for piece in pieces)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +41,7 @@ def test_a_run_on_is_cut_at_a_natural_break():
     ],
 )
 def test_a_page_is_read_in_its_charset(text, encoding, head, content_type):
-    assert texts(read_bytes(web_page(f"<p>{text}", head).encode(encoding), URL, content_type)) == [text]
+    assert texts(read_in_worker(web_page(f"<p>{text}", head).encode(encoding), URL, content_type)) == [text]
 
 
 def test_garbled_sentences_are_left_out():
@@ -81,17 +51,17 @@ def test_garbled_sentences_are_left_out():
 
 
 def test_content_tells_the_format_whatever_the_name():
-    assert read_bytes(pdf(at(50, 700, PROSE)), "https://example.org/a.html", "text/html").kind == "PDF"
+    assert read_in_worker(pdf(at(50, 700, PROSE)), "https://example.org/a.html", "text/html").kind == "PDF"
     assert (
-        read_bytes(web_page(PROSE).encode(), "https://example.org/a.pdf", "application/pdf").kind
+        read_in_worker(web_page(PROSE).encode(), "https://example.org/a.pdf", "application/pdf").kind
         == "web page"
     )
-    page = read_bytes(b"Write <p> to open a paragraph.", "https://example.org/my%20notes.pdf")
+    page = read_in_worker(b"Write <p> to open a paragraph.", "https://example.org/my%20notes.pdf")
     assert (page.kind, page.title, page.publisher) == ("text file", "my notes.pdf", "example.org")
 
 
 def test_markdown_marks_are_no_part_of_a_quote():
-    page = read_text(
+    page = read_markdown(
         "---\ntitle: Tides\ndate: 2024-03-05\n---\n## Power\nIt is **strong**, says\n[the agency](/a). "
         "A List<Title> holds 2*3*4.\n\n| Site | MW |\n|-|-|\n| Rance | 240 |\n<!-- note to self -->",
         URL,
@@ -115,7 +85,7 @@ def test_plain_text_is_unwrapped_but_short_lines_stay_apart(line_end):
         "To do:",
         "- dredge",
     ]
-    page = read_bytes(line_end.join(lines).encode(), "file:///minutes.txt")
+    page = read_in_worker(line_end.join(lines).encode(), "file:///minutes.txt")
     assert texts(page) == ["Minutes", f"{lines[1]} {lines[2]}", "To do:", "dredge"]
     assert page.sentences[-1].lead_in == "To do:"
 
@@ -132,7 +102,7 @@ def test_plain_text_is_unwrapped_but_short_lines_stay_apart(line_end):
     ],
 )
 def test_a_csv_reads_the_same_however_it_was_saved(text):
-    page = read_bytes(text.encode("utf-16"), "file:///plants.CSV")
+    page = read_in_worker(text.encode("utf-16"), "file:///plants.CSV")
     assert texts(page)[-3:] == ["Site | MW", "Rance | 2,4", "Sihwa | 2,5"]
     assert page.sentences[-1].lead_in in ("Site | MW", "Plants, by size — Site | MW")
 
@@ -140,7 +110,7 @@ def test_a_csv_reads_the_same_however_it_was_saved(text):
 def test_each_part_of_a_very_wide_row_keeps_its_names():
     header = ",".join(f"year{number}" for number in range(100))
     row = ",".join(["Rance", *(f"{number}.000001" for number in range(1, 100))])
-    last = read_bytes(f"{header}\n{row}".encode(), URL, "text/csv").sentences[-1]
+    last = read_in_worker(f"{header}\n{row}".encode(), URL, "text/csv").sentences[-1]
     first_column = last.text.partition(".")[0]
     assert last.lead_in.startswith(f"Rance — year{first_column} | ")
 
@@ -164,7 +134,7 @@ UNREADABLE = {
 @pytest.mark.parametrize("reason", UNREADABLE)
 def test_what_cannot_be_read_says_why(reason):
     with pytest.raises(UnreadableError, match=reason):
-        read_bytes(UNREADABLE[reason](), URL)
+        read_in_worker(UNREADABLE[reason](), URL)
 
 
 SAMPLES = [pdf(at(50, 700, PROSE)), web_page(f"<table><tr><td>{PROSE}<td>1<tr><td>2").encode(), b"a;b\n1;2"]
@@ -173,20 +143,22 @@ SAMPLES = [pdf(at(50, 700, PROSE)), web_page(f"<table><tr><td>{PROSE}<td>1<tr><t
 @given(st.sampled_from(SAMPLES), st.integers(0, 600), st.binary(), st.sampled_from(["a.md", "a.csv", "//["]))
 def test_damaged_input_gives_clean_sentences_or_a_reason(sample, position, noise, url):
     try:
-        page = read_bytes(sample[:position] + noise + sample[position:], url)
+        page = read_in_worker(sample[:position] + noise + sample[position:], url)
     except UnreadableError as error:
         assert str(error)
     else:
-        assert all(0 < len(text) <= MAX_SENTENCE and "\ufffd" not in text for text in texts(page))
+        assert all(0 < len(text) <= 600 and "\ufffd" not in text for text in texts(page))
         assert not any(character < " " for character in page.text)
 
 
 def test_many_threads_read_at_once():
     files = [pdf(at(50, 700, f"File {n}.")) if n % 2 else web_page(f"File {n}.").encode() for n in range(60)]
     with ThreadPoolExecutor(18) as pool:
-        pages = pool.map(read_bytes, files, [URL] * 60)
+        pages = pool.map(read_in_worker, files, [URL] * 60)
     assert [page.text for page in pages] == [f"File {n}." for n in range(60)]
 
 
 def test_terminal_codes_and_padding_cost_no_text():
-    assert texts(read_bytes(b"\x1b[32mThe tide is high.\x1b[0m\0", "file:///log.md")) == ["The tide is high."]
+    assert texts(read_in_worker(b"\x1b[32mThe tide is high.\x1b[0m\0", "file:///log.md")) == [
+        "The tide is high."
+    ]

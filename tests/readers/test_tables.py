@@ -12,10 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from office_files import open_document, pptx
 from pdf_files import at, pdf
+from read_pages import read_file, tables_in
 
 import footnoted
-from footnoted.readers.file import File
-from footnoted.readers.reading import read_document, read_here
 
 FAULTS = Path(__file__).parent / "faults"
 NONE = "(no header row)"
@@ -115,7 +114,7 @@ TABLES = {
 
 def file_of(suffix, rows):
     content = FORMATS[suffix]([row.split("|") for row in rows])
-    return File(content.encode() if isinstance(content, str) else content, f"file:///a.{suffix}")
+    return content, f"file:///a.{suffix}"
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -123,7 +122,7 @@ def test_a_table_has_the_same_header_and_the_same_rows_in_every_format(name):
     rows, header = TABLES[name]
     whole = [" ".join(row.replace("|", " | ").split()) for row in (rows if header == NONE else rows[-1:])]
     for suffix in FORMATS:
-        sentences = read_here(file_of(suffix, rows)).sentences
+        sentences = read_file(*file_of(suffix, rows)).sentences
         quoted = {
             one.text: one.lead_in.removeprefix("table — ") for one in sentences
         }  # XML names its element.
@@ -132,7 +131,7 @@ def test_a_table_has_the_same_header_and_the_same_rows_in_every_format(name):
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_table_is_kept_as_a_grid(suffix):
-    (table,) = read_document(file_of(suffix, TABLES["years"][0])).tables
+    (table,) = tables_in(*file_of(suffix, TABLES["years"][0]))
     assert table.names == ["Town", "2022", "2023"]
     assert [row.cells for row in table.rows if row.kind == "data"] == [
         ["Northby", "", "275"],
@@ -143,7 +142,7 @@ def test_a_table_is_kept_as_a_grid(suffix):
 def test_a_table_over_two_pages_is_one_grid_whose_rows_know_their_page():
     first = at(50, 700, "Town") + at(300, 700, "Voters") + at(50, 686, "Orsby") + at(300, 686, "41")
     second = at(50, 700, "Amber") + at(300, 700, "52") + at(50, 686, "Hallam") + at(300, 686, "63")
-    (table,) = read_document(File(pdf(first, second), "a.pdf")).tables
+    (table,) = tables_in(pdf(first, second), "a.pdf")
     assert [(row.cells[0], row.where.page) for row in table.rows[1:]] == [
         ("Orsby", 1),
         ("Amber", 2),
@@ -152,15 +151,13 @@ def test_a_table_over_two_pages_is_one_grid_whose_rows_know_their_page():
 
 
 def test_a_header_is_quoted_whole_however_long():
-    page = read_here(
-        File(f"<html><table><tr><th>Ending<th>{CLAUSE * 3}<tr><td>Pets<td>None".encode(), "a.html")
-    )
+    page = read_file(f"<html><table><tr><th>Ending<th>{CLAUSE * 3}<tr><td>Pets<td>None".encode(), "a.html")
     assert page.sentences[0].text == f"Ending | {CLAUSE * 3}"
 
 
 def test_a_word_statements_signs_are_no_columns():
     rows = ["||2022|||2021|", "Sales|$|55,893||$|51,386|", "Costs||(53,969|)||(49,954|)"]
-    page = read_here(file_of("docx", rows))
+    page = read_file(*file_of("docx", rows))
     assert [one.text for one in page.sentences] == [
         "| 2022 | 2021",
         "Sales | $55,893 | $51,386",
@@ -218,5 +215,5 @@ def test_no_table_loses_a_figure(grid, data):
         ("a.csv", as_csv([*rows, [], ["End"]])),
         ("a.html", f"<html><table>{html}</table><p>End"),
     ):
-        page = read_here(File(text.encode(), f"file:///{name}"))
+        page = read_file(text.encode(), f"file:///{name}")
         assert "End" in page.text and set(re.findall(r"\d,\d50", page.text)) == figures

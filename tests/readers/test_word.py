@@ -3,9 +3,7 @@ import io
 import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from read_pages import sentence_with, texts
-
-from footnoted.readers.reading import read_bytes
+from read_pages import read_in_worker, sentence_with, texts
 
 URL = "https://www.example.org/news/tides"
 PROSE = "The barrage across the estuary has made electricity from the tides for over fifty years."
@@ -29,7 +27,7 @@ def test_word_gives_headings_lists_tables_and_accepted_changes():
     table.cell(1, 0).merge(table.cell(2, 0))
     for row, column, text in [(0, 0, "Port"), (0, 1, "Fee"), (1, 0, "Brest"), (1, 1, "7"), (2, 1, "9")]:
         table.cell(row, column).text = text
-    page = read_bytes(saved(document), "file:///fees.bin")
+    page = read_in_worker(saved(document), "file:///fees.bin")
     assert texts(page) == ["Costs", "The fee is 7 for:", "boats", "Port | Fee", "Brest | 7", "Brest | 9"]
     assert sentence_with(page, "boats").lead_in == "The fee is 7 for:"
     assert page.sentences[-1].lead_in.endswith("Port | Fee")

@@ -5,9 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from read_pages import texts
-
-from footnoted.readers.reading import read_bytes
+from read_pages import read_in_worker, texts
 
 FAULTS = Path(__file__).parent / "faults"
 NAMESPACES = (
@@ -22,11 +20,11 @@ def read(body, styles="", numbering=""):
     with zipfile.ZipFile(file, "w") as archive:
         for name, xml in {"document": body, "styles": styles, "numbering": numbering}.items():
             archive.writestr(f"word/{name}.xml", f"<w:{name} {NAMESPACES}>{xml}</w:{name}>")
-    return read_bytes(file.getvalue(), "file:///a.docx")
+    return read_in_worker(file.getvalue(), "file:///a.docx")
 
 
 def fault(name):
-    return read_bytes((FAULTS / name).read_bytes(), name)
+    return read_in_worker((FAULTS / name).read_bytes(), name)
 
 
 def run(text, look=""):

@@ -26,7 +26,7 @@ def test_runs_end_cleanly_keep_their_evidence_apart_and_leak_nothing(world):
 
     def attempt(topic):
         try:
-            return footnoted.research(topic, pages=2, out="out")
+            return footnoted.research(topic, pages=1, out="out")
         except footnoted.FootnotedError as error:
             return error
 

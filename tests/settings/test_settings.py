@@ -2,8 +2,8 @@
 
 import asyncio
 import datetime
+import io
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -197,12 +197,14 @@ def test_settings_that_name_documents_and_a_provider_use_both():
 @pytest.mark.parametrize(
     "arguments", [[QUESTION], ["batch", "topics.txt"], ["table", "ports.csv"], ["chat"]], ids=lambda a: a[0]
 )
-def test_no_command_takes_a_question_about_documents_to_the_web(notes, world, arguments):
+def test_no_command_takes_a_question_about_documents_to_the_web(
+    notes, world, command, monkeypatch, arguments
+):
     Path("topics.txt").write_text(QUESTION)
     Path("ports.csv").write_text("Port,Ships handled?\nLeith,\n")
-    command = [sys.executable, "-m", "footnoted", *arguments, "--docs", "notes.txt"]
-    done = subprocess.run(command, input=f"{QUESTION}\n\n\n", capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"{QUESTION}\n\n\n".encode())))
+    status, _, error = command(*arguments, "--docs", "notes.txt")
+    assert status == 0, error
     assert any("412 ships" in prompt for prompt in world.prompts()) and world.queries == []
 
 
