@@ -11,6 +11,7 @@ from footnoted.jobs import kinds, research
 from footnoted.jobs.background import Background
 from footnoted.jobs.filling import job as tables
 from footnoted.jobs.verification import job as verifications
+from footnoted.jobs.verification.marks import plain
 from footnoted.language.text import one_line, shorten
 from footnoted.runs import state
 from footnoted.runs.catalog import Entry
@@ -154,11 +155,8 @@ class Preparer:
             data = document.read_bytes() if document else order.text.encode(errors="replace")
             return verifications.begin(data, name, settings, caller)
 
-        title = (
-            name
-            if document
-            else shorten(one_line(order.text[:1000].strip().partition("\n")[0].lstrip("#")), 80)
-        )
+        first_line = order.text[:1000].strip().partition("\n")[0]
+        title = name if document else shorten(one_line(plain(first_line.lstrip("#"))), 80)
         return self._prepared(
             Record(job="verify", title=title or name), work, options | {"format": ()}, order
         )
