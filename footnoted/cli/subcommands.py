@@ -116,14 +116,13 @@ def runs(call: Call, settings: Settings) -> int:
         print(
             f"No run in {out} has those words." if query else f"There are no runs in {out}.", file=sys.stderr
         )
-    width = max((len(entry.id) for entry in entries), default=0)
+    id_width = max((len(entry.id) for entry in entries), default=0)
+    cost_width = max((len(dollars(entry.record.bill.cost)) for entry in entries), default=0)
     for entry in entries:
         record = entry.record
         began = time.strftime("%Y-%m-%d %H:%M", time.localtime(record.began))
-        facts = (
-            f"{entry.id:{width}}  {began}  {record.job:8}  {entry.status:7}  {dollars(record.bill.cost):>8}"
-        )
-        print(f"{facts}  {shorten(one_line(record.title), 100)}")
+        facts = f"{entry.id:{id_width}}  {began}  {record.job:8}  {entry.status:7}"
+        print(f"{facts}  {dollars(record.bill.cost):>{cost_width}}  {shorten(one_line(record.title), 100)}")
         if entry.status == "failed":
             print(f"    {shorten(one_line(entry.error), 300)}")
     return 0
@@ -137,6 +136,9 @@ def delete(call: Call, settings: Settings) -> int:
     except NotFoundError as error:
         error.add_note("footnoted runs lists the ids. Pass the --out that the run had.")
         raise
+    if settings.json:
+        print(json.dumps([entry.to_json() for entry in deleted]))
+        return 0
     for entry in deleted:
         print(f"Deleted {entry.id}: {shorten(one_line(entry.record.title), 100)}")
     return 0
