@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 
 from footnoted.errors import UnreadableError
 from footnoted.jobs.verification.claim_signs import heads_sources
-from footnoted.jobs.verification.marks import has_mark, link, literal
+from footnoted.jobs.verification.marks import MARKDOWN_LINK, has_mark, link, literal
 from footnoted.jobs.verification.records import Passage
 from footnoted.language.text import LEVELLED
 from footnoted.readers import workers
@@ -183,7 +183,10 @@ def _spelt(span: Span, words: str, base: str) -> str:
 def of_markdown(text: str) -> Iterator[Passage]:
     from markdown_it import MarkdownIt
 
-    hidden = [found[0] for found in _FRONT_MATTER.finditer(text) if not has_mark(found[0])]
+    # An answer may open with a note between two rules. Front matter cites nothing.
+    hidden = [
+        top for top in _FRONT_MATTER.findall(text) if not has_mark(top) and not MARKDOWN_LINK.search(top)
+    ]
     text = text.removeprefix("".join(hidden))
     hidden += [found[0] for found in _CODE_OR_COMMENT.finditer(text) if found["comment"]]
     text = _CODE_OR_COMMENT.sub(lambda found: "" if found["comment"] else found[0], text)
