@@ -243,11 +243,20 @@ class Catalog:
 
     def _results(self, names: Iterable[str]) -> list[Path]:
         """By name alone: the folder may have moved, and a saved path could lead anywhere."""
-        own = (name.replace("\\", "/").rpartition("/")[2] for name in names)
+        own = (_as_listed(name.replace("\\", "/").rpartition("/")[2]) for name in names)
         return list(filter(self._holds, (self.out / name for name in own if _RESULT.match(name))))
 
     def _holds(self, path: Path) -> bool:
         return not path.is_symlink() or is_inside(path, self.out)
+
+
+def _as_listed(name: str) -> str:
+    """A name that this locale cannot spell was saved under another, in UTF-8."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode(errors="replace"))
+    return name
 
 
 def _record_or_damage(file: Path, changed: float) -> Record:
