@@ -98,23 +98,41 @@ def _ask(job: NodeInput, ranked: Sequence[Fact], more: str, model: Model) -> Out
     )
     gaps = [gap for gap in reply.gaps if gap][:most]
     is_complete = parts and not gaps and not dossier.skimming
-    titled = {one.title.lower(): one for one in reply.sections[:sections] if one.title}
     return Outcome(
         "finalize" if is_complete else reply.action,
         gaps,
         [(pair.first, pair.second) for pair in reply.conflicts],
         queries=[*reply.queries[:count], *reply.more_queries[:further]],
         argument=reply.argument,
-        sections=[_section(one, parts) for one in titled.values()],
+        sections=[_section(one, parts) for one in _one_a_title(reply.sections[:sections])],
         roles={source: entry.role for entry in reply.roles for source in entry.sources},
         is_final=is_final,
         saw_all=saw_all,
     )
 
 
+def _one_a_title(planned: Sequence[SectionPlan]) -> list[SectionPlan]:
+    """A section that repeats a title joins its namesake, and one without a title joins its neighbour."""
+    titles = [one.title.lstrip("# ").strip("*") for one in planned]
+    title = next(filter(None, titles), "")
+    joined: dict[str, SectionPlan] = {}
+    for own, one in zip(titles, planned, strict=True) if title else ():
+        title = own or title
+        known = joined.get(title.lower(), SectionPlan(title=title))
+        joined[title.lower()] = known.model_copy(
+            update={
+                "brief": f"{known.brief} {one.brief}".strip(),
+                "parts": known.parts + one.parts,
+                "needs": known.needs + one.needs,
+                "words": known.words + one.words,
+            }
+        )
+    return list(joined.values())
+
+
 def _section(planned: SectionPlan, parts: Sequence[str]) -> Section:
     words = min(max(planned.words or Section.words, LEAST_WORDS), MOST_WORDS)
     own = tuple(parts[number - 1] for number in planned.parts if 0 < number <= len(parts))
     needs = tuple(filter(None, planned.needs[:MOST_NEEDS]))
-    title, cited = planned.title.lstrip("# "), tuple(sorted(ids_in(planned.brief)))
+    title, cited = planned.title, tuple(sorted(ids_in(planned.brief)))
     return Section(title, planned.brief, words, is_drafted=True, parts=own + needs, needs=needs, facts=cited)

@@ -24,6 +24,7 @@ TOKENS_A_WORD = 4  # With citations and working, and in languages that need more
 OPENING_CHARACTERS = 6_000  # Of evidence. The opening is written from the sections, which carry theirs.
 OTHER_BRIEF_CHARACTERS = 700
 CUT_OFF = "The model's text was cut off at its length limit, so the report ends early in places."
+NOT_WRITTEN = "The model left out a section that it was asked to write."
 LEFT_OUT = "The writer had room for only the best of the evidence. The evidence file has the rest."
 
 
@@ -103,7 +104,13 @@ class Writer:
 
     def _write_part(self, sections: Sequence[Section], prompt: Prompt) -> dict[Section, str]:
         with self.setbacks.tolerated("part of the report is missing"):
-            return _own_sections(self._reply(prompt), sections, self.layout.sections)
+            reply = self._reply(prompt)
+            texts = _own_sections(reply, sections, self.layout.sections)
+            # A section under a heading of the writer's own wording is there, as part of the one before.
+            subheadings = sum(text.count("### ") for text in texts.values())
+            if reply.strip() and sum(not text for text in texts.values()) > subheadings:
+                self.setbacks.note(Setback("note", "", NOT_WRITTEN))
+            return texts
         return {}
 
     def _prompt(
@@ -184,16 +191,31 @@ def _joined(texts: dict[Section, str]) -> str:
 
 def _own_sections(text: str, own: Sequence[Section], sections: Sequence[Section]) -> dict[Section, str]:
     """The text of each, with subheadings below its level, whatever else the model went on to write."""
-    titles = "|".join(re.escape(other.title) for other in sections)
-    opening, *rest = re.split(rf"(?im)^(?:#+ |\*\*)({titles})[:*]*\s*$", text)
-    bodies = list(zip(rest[::2], rest[1::2], strict=True))
+    opening, bodies = _split_at_titles(text, own, sections)
     texts = {
         one: "\n".join(body for title, body in bodies if title.lower() == one.title.lower()) for one in own
     }
     if not texts[own[0]]:
         is_mistitled = len(bodies) == 1 and not any(texts.values())
         texts[own[0]] = opening or (text if is_mistitled else "")
+    elif ids_in(opening):  # It is more than a word of greeting.
+        texts[own[0]] = f"{opening}\n{texts[own[0]]}"
     return {section: _below_its_heading(body) for section, body in texts.items()}
+
+
+def _split_at_titles(
+    text: str, own: Sequence[Section], sections: Sequence[Section]
+) -> tuple[str, list[tuple[str, str]]]:
+    """What stands before the first title, and each title with its text."""
+    titles = "|".join(re.escape(other.title) for other in sections)
+    lines = re.finditer(rf"(?im)^(?:(#+) |\*\*)({titles})[:*]*\s*$", text)
+    found = [line for line in lines if not text.count("```", 0, line.start()) % 2]
+    # A subheading may well have the name of another section.
+    names = {section.title.lower() for section in own}
+    deepest = max([2, *(len(line[1] or "") for line in found if line[2].lower() in names)])
+    found = [line for line in found if len(line[1] or "") <= deepest]
+    first, *ends = [*(line.start() for line in found), len(text)]
+    return text[:first], [(line[2], text[line.end() : end]) for line, end in zip(found, ends, strict=True)]
 
 
 def _below_its_heading(text: str) -> str:
