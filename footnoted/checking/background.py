@@ -13,7 +13,8 @@ CLAIMS_FOR_EACH = 10
 
 # Numbers that state no amount: UTF-8, "third-party", "two hosts" and `/etc/00-mpm.conf`.
 _TERM = re.compile(
-    r"\b(?:[A-Z][A-Za-z]*-?|[a-z]+)\d{1,3}\b(?![.,]\d|%)|\b(?i:two\b|three-|third-)|`/?[a-z][\w./-]+`"
+    r"\b(?!FY)(?:[A-Z][A-Za-z]*-?|[a-z]+)\d{1,3}\b(?![.,]\d|%)|`(?!v\d)/?[a-z][\w./-]+`"
+    r"|\b(?i:(?:two\b|three-|third-)(?![- ]?(?:third|quarter|fifth)s))"
 )
 
 
@@ -22,6 +23,8 @@ def fault_of(claim: Claim) -> str:
     text = plain(claim.full_text)
     dates, undated = split_dates(_TERM.sub(" ", text))
     figures = [figure for figure in figures_in(undated) if figure.kind != "word" or figure.value > 1]
+    # With a unit or a scale, it is an amount after all: USD500, "two billion".
+    figures += [figure for figure in figures_in(text) if figure.unit or figure.power]
     if claim.form == "label":
         return "a heading or label cannot be background"
     if held := [*(one.text for one in figures), *(one.text for one in dates if one.sure), *claim.workings]:

@@ -9,6 +9,7 @@ from footnoted.errors import Message
 from footnoted.evidence.claims import Claim, Verdict
 from footnoted.language.figures import values_in
 from footnoted.language.names import find_names
+from footnoted.language.proposals import PROPOSED
 from footnoted.language.words import terms
 from footnoted.report.inline import cited_sentences
 
@@ -27,7 +28,9 @@ def screen_gaps(
     shown: list[str | Message] = []
     removed = []
     written = (typed for typed in gaps if isinstance(typed, str))
-    for gap in (one.text for typed in written for one in cited_sentences(typed, split=False)):
+    # No judge sees a gap, so it can propose no figure.
+    sentences = (one for typed in written for one in cited_sentences(typed, split=False))
+    for gap in (one.text.replace(PROPOSED, "") for one in sentences):
         if problems := apply_rules(Claim(0, gap), grounds).problems:
             reason = f"as an open question: {'; '.join(problem.message for problem in problems)}"
             removed.append(Verdict(Claim(0, gap), "removed", reason=reason))

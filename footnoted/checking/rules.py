@@ -66,7 +66,7 @@ class Findings:
     objections: list[Objection] = field(default_factory=list)
     calculations: list[Calculation] = field(default_factory=list)
     assumptions: list[Calculation] = field(default_factory=list)  # Proposed figures, for workings to use.
-    proposed: list[str] = field(default_factory=list)  # All that it proposes, as it writes them.
+    proposed: list[str] = field(default_factory=list)  # Its own figures and their results, as written.
 
     @property
     def problems(self) -> list[Objection]:
@@ -120,6 +120,7 @@ def apply_rules(claim: Claim, grounds: Grounds) -> Findings:
             for one in objections
         ]
     proposed = [proposal.text for proposal in split_proposals(plain(claim.full_text))[0]]
+    proposed += in_prose.assumed
     return Findings(list(dict.fromkeys(objections)), in_prose.calculations, in_prose.assumptions, proposed)
 
 
@@ -187,6 +188,7 @@ class _Figures:
             ]
         self._header = read_header(text)
         self.calculations: list[Calculation] = []
+        self.assumed: list[str] = []  # Results of proposed figures, as this text writes them.
         self.assumptions = [
             Calculation(under(self._header, one.figure), "", claim) for one in proposals if one.figure
         ]
@@ -217,12 +219,17 @@ class _Figures:
                 unknown = f"{error.number:f}" if isinstance(error, UnknownNumberError) else ""
                 yield Objection("working", f"the working [= {working}] fails: {error}", item=unknown)
             else:
-                self.calculations.append(calculation)
+                self._accept(calculation, calculation.figure)
                 waiting = [figure for figure in waiting if figure.text != calculation.figure.text]
         yield from self._check_dates([*asked_dates, *(d for dates, _ in passages for d in dates)], stated)
         for figure in waiting:
             yield from self._check_figure(figure, stated)
         yield from (Objection("working", done.doubt, False) for done in self.calculations if done.doubt)
+
+    def _accept(self, calculation: Calculation, figure: Figure) -> None:
+        self.calculations.append(calculation)
+        if calculation.is_assumed:
+            self.assumed.append(figure.text)
 
     def _check_dates(self, dates: list[Date], stated: list[Stated]) -> Iterator[Objection]:
         years = {int(one.figure.value) for one in stated if one.figure.kind == "year"}
@@ -246,7 +253,7 @@ class _Figures:
         elif earlier := next(
             (one for one in self._grounds.results if restates(figure, self._text, one)), None
         ):
-            self.calculations.append(earlier)
+            self._accept(earlier, figure)
         elif found:
             missing = "unit" if found[0][0] == "unit missing" else "scale"
             yield Objection("figure", f"the quotes do not give the {missing} of {figure.text}", False)

@@ -161,8 +161,7 @@ class Screen:
             step.claim.id for one in findings.calculations for step in one.chain if step.claim is not claim
         ]
         quotes = [*facts, *(fact for id in used for fact in self._quotes_behind[id])]
-        assumed = [one.figure.text for one in findings.calculations if one.is_assumed]
-        proposed = tuple(dict.fromkeys([*findings.proposed, *assumed]))
+        proposed = tuple(dict.fromkeys(findings.proposed))
         if_a_fact = "it states as a fact a figure that is the writer's own" if proposed else ""
         if not all(any(step.is_cited for step in one.chain) for one in findings.calculations):
             if_a_fact = if_a_fact or "its working uses no figure of the cited quotes"

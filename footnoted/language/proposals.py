@@ -9,6 +9,8 @@ from footnoted.language.figures import Figure, figures_in, plain
 PROPOSED = "‡"  # What the reader sees after such a figure.
 WORDS_BEFORE_THE_MARK = 3  # As in "500 million transaction IDs‡".
 
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]{{1,3}}|[^\s{_UNSPACED}]+")
 _RANGE = re.compile(r" ?(?:[-–—/]|to|or) ?")
 
 
@@ -36,11 +38,13 @@ def without_stray_marks(text: str) -> str:
 
 
 def with_mark_after(figure: str, text: str) -> str:
-    """The text with the mark after this figure or, if it spells the figure otherwise, at its end."""
-    found = re.search(rf"(?<![\d.,]){re.escape(figure.lstrip('-'))}(?![.,]?\d)", text)
-    end = found.end() if found else len(text.rstrip(".。"))
-    is_marked = any(proposal.text == figure for proposal in split_proposals(plain(text))[0])
-    return text if is_marked else text[:end] + PROPOSED + text[end:]
+    """The text with the mark after each use of this figure or, if it is spelt otherwise, at its end."""
+    if any(proposal.text == figure for proposal in split_proposals(plain(text))[0]):
+        return text
+    written = rf"(?<![A-Za-z\d.,]){re.escape(figure.lstrip('-'))}(?![.,]?\d|%)"
+    marked, count = re.subn(written, rf"\g<0>{PROPOSED}", text)
+    end = len(text.rstrip(".。"))
+    return marked if count else text[:end] + PROPOSED + text[end:]
 
 
 def _last_figure(text: str) -> tuple[list[Proposal], str]:
@@ -55,7 +59,7 @@ def _last_figure(text: str) -> tuple[list[Proposal], str]:
     while placed := [(text.rfind(one.text, 0, start), one) for one in candidates if one.text in text[:start]]:
         at, last = max(placed, key=lambda pair: (pair[0] + len(pair[1].text), len(pair[1].text)))
         gap = text[at + len(last.text) : start]
-        if not (_RANGE.fullmatch(gap) if taken else len(gap.split()) <= WORDS_BEFORE_THE_MARK):
+        if not (_RANGE.fullmatch(gap) if taken else len(_WORD.findall(gap)) <= WORDS_BEFORE_THE_MARK):
             break
         text, start = f"{text[:at]}…{text[at + len(last.text) :]}", at
         taken.insert(0, last)
