@@ -12,6 +12,7 @@ from footnoted.checking.judge import Judge, Repair
 from footnoted.evidence.claims import Claim, Verdict
 from footnoted.language.proposals import PROPOSED
 from footnoted.language.words import opens_with_pronoun, term_set, words
+from footnoted.report.draft import cell_name
 from footnoted.report.inline import cited_sentences
 
 OFFERED_FACTS = 2  # From the picked facts, and as many again from the sources' whole text.
@@ -32,17 +33,34 @@ def check_and_revise(claims: Sequence[Claim], evidence: Evidence, judge: Judge) 
         for verdict in paragraph
         if (claim := _second_try(verdict, wordings.get(verdict.claim.id, ""), evidence))
     }
-    failed = {verdict.claim.id for verdict in first if not verdict.stands}
+    changed = _reworded(again) | {verdict.claim.id for verdict in first if not verdict.stands}
+    texts = {one.claim.id: again.get(one.claim.id, one.claim).text for one in first}
     is_reckoned_anew = any(claim.workings or claim.proposes for claim in again.values())
     for verdict in first:
         # Code may have failed it only for want of a result that has now been mended.
         may_now_pass = is_reckoned_anew and not (verdict.stands or verdict.is_judges)
-        if may_now_pass or failed.intersection(verdict.rests_on):
-            again.setdefault(verdict.claim.id, verdict.claim)
+        old = verdict.claim
+        if may_now_pass or changed.intersection(verdict.rests_on):
+            again.setdefault(old.id, old)
+        if (about := _about(old, texts)) != old.about:
+            again[old.id] = replace(again.get(old.id, old), about=about, replaces=old)
     standing = [verdict.claim for verdict in first if verdict.stands and verdict.claim.id not in again]
     claims = [again[id] for id in sorted(again)]
     second = {one.claim.id: one for one in check_claims(claims, evidence, judge, standing)}
-    return _only_deleting([_settled(verdict, second.get(verdict.claim.id)) for verdict in first], evidence)
+    return _only_deleting(_all_settled(first, second), evidence)
+
+
+def _reworded(claims: Mapping[int, Claim]) -> set[int]:
+    return {
+        id
+        for id, claim in claims.items()
+        if claim.replaces and (claim.text, claim.workings) != (claim.replaces.text, claim.replaces.workings)
+    }
+
+
+def _about(claim: Claim, texts: Mapping[int, str]) -> str:
+    """What a cell would be about, under labels with these texts."""
+    return cell_name(*(texts.get(id, "") for id in claim.labels)) if claim.labels else claim.about
 
 
 def _repairs(paragraph: Sequence[Verdict], evidence: Evidence) -> Iterator[Repair]:
@@ -92,6 +110,30 @@ def _same_digits(claim: Claim, text: str) -> bool:
     return [*filter(str.isdigit, claim.text)] == [*filter(str.isdigit, text)]
 
 
+def _all_settled(first: Sequence[Verdict], second: Mapping[int, Verdict]) -> list[Verdict]:
+    """A verdict counts only beside the wordings that it was reached with."""
+    reworded = _reworded({id: one.claim for id, one in second.items()})
+    stood = {verdict.claim.id for verdict in first if verdict.stands}
+    leans_on = {one.claim.id: {*one.rests_on, *one.claim.labels} for one in first}
+    while True:
+        passed = {id for id, one in second.items() if one.stands and one.status != "unchecked"}
+        taken_back = (reworded & stood) - passed
+        valid = {
+            id: one for id, one in second.items() if taken_back.isdisjoint([*one.rests_on, *leans_on[id]])
+        }
+        if len(valid) == len(second):
+            break
+        second = valid
+
+    def settled(verdict: Verdict) -> Verdict:
+        last = _settled(verdict, second.get(verdict.claim.id))
+        if last.stands and last.claim.id not in passed and (reworded & passed).intersection(last.rests_on):
+            return Verdict(last.claim, "removed", last.facts, "it rested on a claim that was reworded")
+        return last
+
+    return [*map(settled, first)]
+
+
 def _settled(first: Verdict, second: Verdict | None) -> Verdict:
     if second is None or second.status == "unchecked":
         return first
@@ -134,8 +176,9 @@ def _lost_ground(
     claim = verdict.claim
     if not all(settled[id].stands for id in verdict.rests_on if id in settled):
         return "it rested on a claim that was removed"
-    if claim.about and before and not (before[0].claim.about or before[0].stands):
-        return "the name of its row was removed"
+    names = {id: settled[id].claim.text for id in claim.labels if id in settled and settled[id].stands}
+    if _about(claim, names) != claim.about:
+        return "the name of its row or column was removed or reworded"
     if claim.form != "sentence":
         return ""
     before = [one for one in before if one.claim.form == "sentence"]

@@ -27,6 +27,7 @@ class Claim:
     paragraph: int = 0  # Claims of one paragraph, list item or table row share a number.
     section: str = ""  # The heading and lead-in that it stands under.
     about: str = ""  # For a table cell, its row and column.
+    labels: tuple[int, ...] = ()  # The claims that `about` is made of: row, column and corner, or 0 for none.
     replaces: "Claim | None" = None  # A revision keeps the id of the claim that it replaces.
     is_background: bool = False  # The writer offers it as general knowledge.
 

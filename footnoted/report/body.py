@@ -1,7 +1,8 @@
 """The claims that stand, as Markdown again, with numbered citations. Their wording is never touched."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from footnoted.evidence.claims import BACKGROUND, Block, Claim, Verdict
 from footnoted.evidence.records import Fact
@@ -47,9 +48,9 @@ class Citations:
 
 
 def standing(blocks: Sequence[Block], verdicts: Verdicts) -> list[Block]:
-    """Without what is empty now: paragraphs, tables, and the headings and lead-ins above nothing."""
+    """Without what is empty now: paragraphs, tables, columns, and the headings and lead-ins above nothing."""
     kept: list[Block] = []
-    for block in reversed(blocks):
+    for block in reversed([*_without_lost_columns(blocks, verdicts)]):
         following = kept[-1] if kept else None
         claims = [claim for claim in block.claims if verdicts[claim.id].stands]
         if block.kind == "heading":
@@ -77,9 +78,11 @@ def render_body(blocks: Sequence[Block], verdicts: Verdicts, cite: Citations, sa
 
     def sentence(verdict: Verdict) -> str:
         text = verdict.claim.text
+        about = verdict.claim.about
         # A scenario's cells need no marks beside the one on their row or column.
-        for figure in () if PROPOSED in verdict.claim.about else verdict.proposed:
-            text = with_mark_after(figure, text)
+        for figure in () if PROPOSED in about else verdict.proposed:
+            if figure in text or figure not in about:
+                text = with_mark_after(figure, text)
         if verdict.status == "background":
             return text + BACKGROUND
         if verdict.facts:
@@ -125,6 +128,20 @@ def legend(delivered: Sequence[Verdict], say: Phrases) -> str:
 
 def without_legend(markdown: str) -> str:
     return re.sub(rf"(?m)^\*[{''.join(MEANINGS)}] .*\*$", "", markdown)
+
+
+def _without_lost_columns(blocks: Sequence[Block], verdicts: Verdicts) -> Iterator[Block]:
+    """A column whose name was removed has lost its cells with it."""
+    kept: list[int] = []
+    for block in blocks:
+        if block.kind == "header":
+            names = enumerate(block.cells)
+            kept = [at for at, name in names if not at or all(verdicts[one.id].stands for one in name)]
+        if block.kind not in ("header", "row") or len(kept) == len(block.cells):
+            yield block
+        elif len(kept) > 1:
+            dashes = tuple(new for new, at in enumerate(kept) if at in block.dashes)
+            yield replace(block, cells=tuple(block.cells[at] for at in kept), dashes=dashes)
 
 
 def _is_item(block: Block) -> bool:

@@ -43,6 +43,11 @@ def parse_draft(draft: str, titles: Sequence[str] = (), evidence: str = "") -> D
     return Draft(tuple(kept), tuple(sorted([*reader.set_aside, *set_aside], key=lambda one: one.claim.id)))
 
 
+def cell_name(row: str, column: str, corner: str) -> str:
+    """What a cell is about, by the names that it stands under."""
+    return ", ".join(filter(None, (row.strip("*"), _with_scale(column.strip("*"), corner.strip("*")))))
+
+
 def _with_layout(draft: str, titles: Sequence[str]) -> str:
     """A weak model writes no headings: it runs a title into its text, and lists facts as it saw them."""
     draft = re.sub(
@@ -198,13 +203,15 @@ class _Reader:
             # A row's name that is offered as background says something, and is no mere label.
             cells = [self._claims(first, "label" if len(header) > 1 and BACKGROUND not in first else "cell")]
             for text, column in zip([*others, *[""] * len(header)], header[1:], strict=False):
-                about = ", ".join(
-                    filter(None, (_plain(cells[0]), _with_scale(_plain(column), _plain(header[0]))))
-                )
+                labels = (cells[0], column, header[0])
+                about = cell_name(*("".join(claim.text for claim in label) for label in labels))
+                ids = tuple(label[0].id if label else 0 for label in labels)
                 claims = () if _is_blank(text) else self._claims(text, "cell", about)
                 # A citation on a row's or column's name is meant for its cells.
                 shared = tuple(dict.fromkeys(id for label in (*cells[0], *column) for id in label.facts))
-                cells.append(tuple(replace(claim, facts=claim.facts or shared) for claim in claims))
+                cells.append(
+                    tuple(replace(claim, facts=claim.facts or shared, labels=ids) for claim in claims)
+                )
             dashes = tuple(at for at, text in enumerate(others, 1) if not text.strip(_NOTHING))
             self._add(Block("row", tuple(cells), dashes=dashes))
             extra = self._claims(" ".join(others[len(header) - 1 :]), "cell")
@@ -226,10 +233,6 @@ def _paragraphs(text: str) -> Iterator[str]:
 def _continued(indent: str) -> str:
     """What stands before an item's later lines."""
     return re.sub(r"[^>]", " ", indent)
-
-
-def _plain(cell: Sequence[Claim]) -> str:
-    return "".join(claim.text for claim in cell).strip("*")
 
 
 def _with_scale(column: str, corner: str) -> str:
