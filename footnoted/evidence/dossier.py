@@ -170,6 +170,7 @@ class Dossier:
                 added.append(replace(fact, id=f"F{self.facts_made}", source=owner.id))
                 self.facts[added[-1].id] = added[-1]
         if source:
+            source.private |= page.private  # A user's function may give its own text under a web address.
             source.seen = min(max(source.seen, seen), source.sentences)
             source.role = role if source.role == "unknown" else source.role
         return added

@@ -57,14 +57,14 @@ class Shelf:
     def __init__(self, by_sentence: bool = False) -> None:
         self._by_sentence = by_sentence
         self._pages: dict[str, _Indexed] = {}
-        self._indexed: dict[tuple[str, str], _Indexed] = {}
+        self._indexed: dict[tuple[str, str, bool], _Indexed] = {}
 
     def holding(self, pages: Iterable[Page]) -> "Shelf":
         """A shelf with these pages too. A snippet never replaces its page."""
         shelf = Shelf(self._by_sentence)
         shelf._pages, shelf._indexed = dict(self._pages), self._indexed
         for page in pages:
-            if (key := (page.url, page.access)) not in self._indexed:
+            if (key := (page.url, page.access, page.private)) not in self._indexed:
                 self._indexed[key] = _Indexed(page, self._by_sentence)
             if page.access != "snippet" or page.url not in shelf._pages:
                 shelf._pages[page.url] = self._indexed[key]
