@@ -1,5 +1,6 @@
 """One line of a model's Markdown: its sentences and their marks, and nothing that links or loads."""
 
+import html
 import re
 from dataclasses import dataclass
 
@@ -70,6 +71,7 @@ def cited_sentences(line: str, evidence: str = "", split: bool = True) -> list[C
             return _SPAN.sub(hold_span, span[0][:-1]) + span[0][-1]  # Two currency signs, not a formula.
         return hold(defuse(span[0]) if span["math"] else span[0])
 
+    line = re.sub(r"&#?\w+;", _as_mark, line)
     text = _SPAN.sub(hold_span, _HELD_CHARACTER.sub("", " ".join(line.split())))
     text = with_raised_citations(text)
     text = re.sub(_URL, lambda url: hold(f"`{url[0]}`") if url[0] in evidence else url[0], _unlinked(text))
@@ -108,6 +110,12 @@ def escape(text: str) -> str:
 def as_line_start(text: str) -> str:
     """Text that stays text at the start of a line, rather than opening a heading, list or fence."""
     return re.sub(r"^(?=[#>=]|[-+*] |[-~]{2})|^\d+(?=[.)] )", lambda start: start[0] + "\\", text)
+
+
+def _as_mark(entity: re.Match[str]) -> str:
+    """A reader would see `&dagger;` as our mark, so it is held to the same rules."""
+    shown = html.unescape(entity[0])
+    return shown if shown in (BACKGROUND, PROPOSED) else entity[0]
 
 
 def _unlinked(text: str) -> str:

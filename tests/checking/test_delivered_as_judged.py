@@ -111,3 +111,9 @@ def test_an_open_question_proposes_no_figure(deliver, world):
 def test_background_holds_no_amount_that_looks_like_a_term(deliver, particular):
     (removed,) = deliver(f"Lagoons {particular}.†", opening=SOURCED).removed
     assert "no figure" in removed.reason
+
+
+@pytest.mark.parametrize("entity", ["&dagger;", "&ddagger;", "&#x2021;"])
+def test_an_entity_forges_no_mark(deliver, entity):
+    body = deliver(f"At peak, the turbines{entity} deliver 240 MW [F2].").body
+    assert "the turbines deliver 240 MW" in body
