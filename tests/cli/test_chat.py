@@ -524,3 +524,15 @@ def test_the_library_takes_an_approver_and_follows_up(world, capsys):
     assert len(world.queries) == 3 and not world.prompts("step")
     assert shorter.earlier_topics == ["Tidal power"] and {c.status for c in shorter.claims} == {"checked"}
     assert capsys.readouterr() == ("", "") and not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("provider", [{}, {"search": "searxng"}])
+def test_a_follow_up_on_private_files_reaches_the_web_only_when_asked(world, monkeypatch, provider):
+    monkeypatch.setenv("FOOTNOTED_SEARCH", "searxng")
+    Path("notes.txt").write_text("Tidal power from the Zanzibar lagoon costs more than wind power does.")
+    report = footnoted.research("Tidal power", docs="notes.txt", loops=0)
+
+    later = footnoted.follow_up(report, "Who builds the Zanzibar lagoon?", loops=0, out="Results", **provider)
+
+    assert later.claims and len(world.prompts("plan")) == 2
+    assert bool(world.queries) == bool(provider)
