@@ -1,6 +1,7 @@
 import compileall
 import gc
 import os
+import signal
 import socket
 from contextlib import ExitStack, closing
 from functools import cache
@@ -21,6 +22,8 @@ from footnoted.settings import KEY_VARIABLES, SERVICE_KEYS
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_sessionstart():
