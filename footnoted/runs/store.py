@@ -30,6 +30,7 @@ TEXTS = "texts"
 # Pages come many at a time and cost nothing to get again, and a request waits for the note of its cost.
 UNSYNCED = ("page-", "unanswered")
 ROOM_TO_START = 250_000  # Bytes.
+LOOK_SECONDS = 0.05  # Whoever else only looks holds the lock for a moment, and is not at work on the run.
 LOCK_SECONDS = 0.2  # The catalog holds a lock for an instant, to see whether it is free.
 
 
@@ -74,7 +75,7 @@ def is_in_use(folder: Path) -> bool:
     for path in (folder / LOCK, folder / CLAIM):
         try:
             if path.is_file() and not path.is_symlink():
-                with FileLock(path, timeout=0):
+                with FileLock(path).acquire(timeout=LOOK_SECONDS, poll_interval=0.002):
                     pass
         except Timeout:
             return True

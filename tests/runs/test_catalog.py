@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from loopback import Response
 from mcp_client import connected
 from web.served import hold, served
@@ -38,6 +39,17 @@ def over_mcp(ids):
             return [call.structured_content for call in calls]
 
     return asyncio.run(statuses())
+
+
+def test_a_run_that_someone_else_is_looking_at_is_not_running(world, runs, monkeypatch):
+    monkeypatch.setattr("footnoted.runs.store.LOOK_SECONDS", 5)  # So that a busy machine cannot fail it.
+    with pytest.raises(FootnotedError):
+        footnoted.research("stopped", approve=lambda plan: False, **SMALL)
+    (folder,) = Path("Results/.runs").glob("2*")
+    look = FileLock(folder / "lock", thread_local=False)
+    look.acquire()
+    threading.Timer(0.3, look.release).start()
+    assert [run["status"] for run in runs()] == ["stopped"]
 
 
 def test_every_way_in_tells_the_same_state(world, runs, command):

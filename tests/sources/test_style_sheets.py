@@ -125,7 +125,7 @@ def research(world, body, sheet=HIDES, **options):
 def test_a_hidden_sentence_reaches_neither_the_model_nor_the_report(world, options):
     report = research(world, f'<p>{SEEN}<p class="note">{HIDDEN}', **options)
     assert [(fact.quote, fact.after) for fact in report.facts] == [(SEEN, "")]
-    assert "99" not in report.markdown_report + str(report.texts)
+    assert "Brest" not in report.markdown_report + str(report.texts)
     assert not any(HIDDEN in prompt for prompt in world.prompts())
 
 
